@@ -1,0 +1,35 @@
+# Headers are included as "kerf/protocol/units.hpp", here as when installed, so that folder names such
+# as server/ cannot clash with a game's own.
+set(KERF_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include")
+set(KERF_GENERATED_DIR "${PROJECT_BINARY_DIR}/generated")
+file(MAKE_DIRECTORY "${KERF_INCLUDE_DIR}/kerf" "${KERF_GENERATED_DIR}/kerf/schemas")
+foreach(folder protocol server client_sim tests)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${KERF_INCLUDE_DIR}/kerf/${folder}" SYMBOLIC)
+endforeach()
+
+# kerf_library(NAME [PUBLIC libs...] [PRIVATE libs...]): this folder's sources, but main.cpp, as kerf_NAME.
+function(kerf_library name)
+  cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(kerf_${name} STATIC ${sources})
+  target_link_libraries(kerf_${name} PUBLIC kerf_units ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# kerf_schema(NAME FILE): the target kerf_NAME_schema, which gives "kerf/schemas/<stem>_generated.h".
+function(kerf_schema name file)
+  get_filename_component(stem "${file}" NAME_WE)
+  set(header "${KERF_GENERATED_DIR}/kerf/schemas/${stem}_generated.h")
+  add_custom_command(
+    OUTPUT "${header}"
+    COMMAND "${KERF_FLATC}" --cpp --scoped-enums -o "${KERF_GENERATED_DIR}/kerf/schemas"
+            "${CMAKE_CURRENT_SOURCE_DIR}/${file}"
+    DEPENDS "${file}" VERBATIM)
+  add_library(kerf_${name}_schema INTERFACE "${header}")
+  target_include_directories(kerf_${name}_schema SYSTEM INTERFACE
+                             "$<BUILD_INTERFACE:${KERF_GENERATED_DIR}>" "${KERF_FLATBUFFERS_INCLUDE}")
+  add_dependencies(kerf_generated kerf_${name}_schema)
+endfunction()
+
+# All generated sources, which the linter needs without a build.
+add_custom_target(kerf_generated)

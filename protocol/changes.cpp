@@ -1,0 +1,14 @@
+#include "kerf/protocol/changes.hpp"
+
+#include <array>
+
+namespace kerf {
+
+std::string_view name_of(StrokeOutcome outcome) {
+  static constexpr std::array<std::string_view, 9> kNames{
+      "cut",      "missed",       "too_few_points", "too_many_points", "out_of_range",
+      "too_long", "too_frequent", "not_playing",    "spectator"};
+  return raw(outcome) < kNames.size() ? kNames[raw(outcome)] : "unknown";
+}
+
+}  // namespace kerf

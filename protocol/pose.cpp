@@ -1,0 +1,94 @@
+#include "kerf/protocol/pose.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace kerf {
+namespace {
+
+constexpr double kAngleStepsPerRadian = kAngleSteps / (2 * std::numbers::pi);
+
+// Halves go up. Spelled out, since std::lround is a library call and this runs for every body.
+std::int32_t nearest_within(double value, double limit) {
+  const double shifted = std::clamp(value, -limit, limit) + 0.5;
+  const auto truncated = static_cast<std::int32_t>(shifted);
+  return truncated - (shifted < truncated ? 1 : 0);
+}
+
+std::int16_t steps_per_tick(double steps_per_second) {
+  return static_cast<std::int16_t>(
+      nearest_within(steps_per_second / kTicksPerSecond, std::numeric_limits<std::int16_t>::max()));
+}
+
+Pose moved(const WirePose& from, double x, double y, double turn) {
+  return {{(from.x + x) / kPoseStepsPerMetre, (from.y + y) / kPoseStepsPerMetre},
+          (from.angle + turn) / kAngleStepsPerRadian};
+}
+
+}  // namespace
+
+WirePose to_wire(const Pose& pose, bool asleep) {
+  constexpr double kMaxAngleSteps = 1 << 30;
+  double angle = pose.angle * kAngleStepsPerRadian;
+  if (std::abs(angle) > kMaxAngleSteps) angle = std::fmod(angle, kAngleSteps);
+  return {nearest_within(pose.position.x * kPoseStepsPerMetre, kMaxPoseSteps),
+          nearest_within(pose.position.y * kPoseStepsPerMetre, kMaxPoseSteps),
+          static_cast<std::uint16_t>(nearest_within(angle, kMaxAngleSteps) & (kAngleSteps - 1)), asleep};
+}
+
+WireVelocity to_wire(const Velocity& velocity) {
+  return {steps_per_tick(velocity.linear.x * kPoseStepsPerMetre),
+          steps_per_tick(velocity.linear.y * kPoseStepsPerMetre),
+          steps_per_tick(velocity.spin * kAngleStepsPerRadian)};
+}
+
+Pose from_wire(const WirePose& pose) { return moved(pose, 0, 0, 0); }
+
+Placement::Placement(const Pose& pose, Point centre)
+    : position_{pose.position},
+      centre_{to_metres(centre)},
+      cos_{std::cos(pose.angle)},
+      sin_{std::sin(pose.angle)} {}
+
+PoseTrack::PoseTrack(Tick tick, const WirePose& pose, const WireVelocity& velocity)
+    : birth_velocity_{velocity} {
+  ring_[0] = {tick, pose};
+}
+
+void PoseTrack::add(Tick tick, const WirePose& pose) {
+  std::size_t place = size_;
+  while (place > 0 && slot(place - 1).tick > tick) --place;
+  if (place == 0 || slot(place - 1).tick == tick) return;
+  if (size_ == kSamples) {
+    first_ = static_cast<std::uint8_t>((first_ + 1U) % kSamples);
+    --size_;
+    --place;
+  }
+  for (std::size_t i = size_; i > place; --i) slot(i) = slot(i - 1);
+  slot(place) = {tick, pose};
+  ++size_;
+}
+
+Pose PoseTrack::at(Moment moment) const {
+  moment = std::clamp(moment, Moment::of((*this)[0].tick), Moment::of(newest().tick + kMaxExtrapolation));
+  const auto ticks_since = [moment](const Sample& sample) {
+    return static_cast<double>(moment.value - Moment::of(sample.tick).value) / Moment::kPerTick;
+  };
+  if (size_ == 1) {
+    const double ticks = ticks_since(newest());
+    return moved(newest().pose, birth_velocity_.x * ticks, birth_velocity_.y * ticks,
+                 birth_velocity_.spin * ticks);
+  }
+  std::size_t index = size_ - 2U;
+  while (index > 0 && Moment::of((*this)[index].tick) > moment) --index;
+  const Sample& from = (*this)[index];
+  const Sample& to = (*this)[index + 1];
+  const double share = ticks_since(from) / (to.tick - from.tick);
+  if (to.pose.asleep && share >= 1) return from_wire(to.pose);
+  return moved(from.pose, (to.pose.x - from.pose.x) * share, (to.pose.y - from.pose.y) * share,
+               turn_between(from.pose.angle, to.pose.angle) * share);
+}
+
+}  // namespace kerf

@@ -1,0 +1,118 @@
+// Where a fragment is: exactly, on the wire, and between two ticks.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "kerf/protocol/units.hpp"
+
+namespace kerf {
+
+/// Where a fragment's centre is in the world, and how far it has turned, anticlockwise, in radians.
+struct Pose {
+  Vec2 position;
+  double angle = 0;
+
+  friend bool operator==(const Pose&, const Pose&) = default;
+};
+
+struct Velocity {
+  Vec2 linear;      // Of the centre.
+  double spin = 0;  // Radians a second.
+
+  friend bool operator==(const Velocity&, const Velocity&) = default;
+};
+
+inline constexpr std::int32_t kPoseStepsPerMetre = 512;
+inline constexpr std::int32_t kAngleSteps = 4096;
+inline constexpr std::int32_t kMaxPoseSteps = 1024 * kPoseStepsPerMetre;  // Far outside any arena.
+inline constexpr Tick kTicksPerFrame = 2;  // Poses are taken at even ticks, 30 times a second.
+
+/// A pose as clients get it.
+struct WirePose {
+  std::int32_t x = 0;       // 1/512 m.
+  std::int32_t y = 0;       // 1/512 m.
+  std::uint16_t angle = 0;  // 1/4096 of a turn.
+  bool asleep = false;
+
+  friend bool operator==(const WirePose&, const WirePose&) = default;
+};
+
+/// A velocity as clients get it, in a pose's steps for each tick.
+struct WireVelocity {
+  std::int16_t x = 0;
+  std::int16_t y = 0;
+  std::int16_t spin = 0;
+
+  friend bool operator==(const WireVelocity&, const WireVelocity&) = default;
+};
+
+[[nodiscard]] WirePose to_wire(const Pose& pose, bool asleep = false);
+[[nodiscard]] WireVelocity to_wire(const Velocity& velocity);
+[[nodiscard]] Pose from_wire(const WirePose& pose);
+
+/// The shorter way from one angle to another, from -2048 to 2047.
+[[nodiscard]] constexpr std::int32_t turn_between(std::int32_t from, std::int32_t to) {
+  return ((to - from + kAngleSteps / 2) & (kAngleSteps - 1)) - kAngleSteps / 2;
+}
+
+/// Takes points between a fragment's material frame and the world.
+class Placement {
+ public:
+  /// `centre` is the point of the material frame that the pose speaks of.
+  Placement(const Pose& pose, Point centre);
+
+  [[nodiscard]] Vec2 to_world(Vec2 material) const {
+    const Vec2 d = material - centre_;
+    return {position_.x + cos_ * d.x - sin_ * d.y, position_.y + sin_ * d.x + cos_ * d.y};
+  }
+  [[nodiscard]] Vec2 to_material(Vec2 world) const {
+    const Vec2 d = world - position_;
+    return {centre_.x + cos_ * d.x + sin_ * d.y, centre_.y - sin_ * d.x + cos_ * d.y};
+  }
+
+ private:
+  Vec2 position_;
+  Vec2 centre_;
+  double cos_;
+  double sin_;
+};
+
+/// A fragment's latest poses. The mirror draws from one, and the server rewinds with one, so that both
+/// find the same pose for a moment.
+class PoseTrack {
+ public:
+  struct Sample {
+    Tick tick = 0;
+    WirePose pose;
+  };
+
+  static constexpr std::size_t kSamples = 16;    // Half a second: more than a stroke may reach back.
+  static constexpr Tick kMaxExtrapolation = 12;  // After 200 ms with no news, a guess is worse than a pause.
+
+  /// Starts at a birth. The velocity serves until there is a second sample.
+  PoseTrack(Tick tick, const WirePose& pose, const WireVelocity& velocity);
+
+  /// Samples may come in any order. One for a tick that is known, or older than all, is ignored.
+  void add(Tick tick, const WirePose& pose);
+
+  /// On the straight line between the samples around `moment`; past the last, along the line of the last two.
+  [[nodiscard]] Pose at(Moment moment) const;
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const Sample& operator[](std::size_t index) const {
+    return ring_[(first_ + index) % kSamples];
+  }
+  [[nodiscard]] const Sample& newest() const { return (*this)[size_ - 1U]; }
+  [[nodiscard]] const WireVelocity& birth_velocity() const { return birth_velocity_; }
+
+ private:
+  Sample& slot(std::size_t index) { return ring_[(first_ + index) % kSamples]; }
+
+  std::uint8_t first_ = 0;
+  std::uint8_t size_ = 1;
+  WireVelocity birth_velocity_;
+  std::array<Sample, kSamples> ring_;
+};
+
+}  // namespace kerf

@@ -1,0 +1,58 @@
+// What a client must know of an arena to draw it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kerf/protocol/units.hpp"
+
+namespace kerf {
+
+/// An axis-aligned rectangle in metres.
+struct Extent {
+  Vec2 low;
+  Vec2 high;
+
+  friend bool operator==(const Extent&, const Extent&) = default;
+};
+
+struct SpriteRef {
+  std::string hash;  // The picture is at /v1/sprites/<hash>.png.
+  Extent extent;     // What the whole picture covers in the material frame; its first row is at high.y.
+};
+
+/// One of the arena's shapes, as it is before any cut.
+struct Model {
+  std::string name;
+  std::shared_ptr<const Shape> shape;  // Never null.
+  Colour colour{};
+  std::optional<SpriteRef> sprite;
+};
+
+struct WallView {
+  Shape shape;  // In the world.
+  Colour colour{};
+};
+
+struct ZoneView {
+  std::string name;
+  Ring outline;  // Convex, in the world.
+  Colour colour{};
+  std::string label;  // What to write on it, such as "×3".
+};
+
+struct Scenery {
+  std::string arena;
+  std::string mode;
+  Extent view;  // What a camera should show.
+  Vec2 gravity;
+  Colour background{};
+  bool swipes = false;        // Whether the blade should cut while it is drawn, or on release.
+  std::vector<Model> models;  // By ModelId.
+  std::vector<WallView> walls;
+  std::vector<ZoneView> zones;
+};
+
+}  // namespace kerf

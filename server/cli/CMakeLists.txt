@@ -1,0 +1,6 @@
+kerf_library(cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(command_line.cpp PROPERTIES
+  COMPILE_DEFINITIONS KERF_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
+
+add_executable(kerf main.cpp)
+target_link_libraries(kerf PRIVATE kerf_cli)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "kerf/server/cli/command.hpp"
+
+namespace kerf {
+
+/// Every subcommand of `kerf`, in the order of its help.
+[[nodiscard]] std::vector<Command> all_commands();
+
+}  // namespace kerf

@@ -1,0 +1,62 @@
+// What goes into a tick of a match, and what comes out.
+#pragma once
+
+#include <vector>
+
+#include "kerf/protocol/changes.hpp"
+
+namespace kerf {
+
+struct JoinInput {
+  PlayerId player{};
+  TeamId team{};  // What the operator asked for; with kNone, the mode chooses.
+};
+
+struct StrokeInput {
+  PlayerId player{};
+  std::uint32_t ticket = 0;   // Handed back in its report.
+  Moment moment;              // In the match's ticks, as the player claims it.
+  std::uint32_t swipe = 0;    // 0 for a stroke that stands alone.
+  bool lifts = false;         // It is the last of its swipe.
+  std::vector<Point> points;  // In the world.
+};
+
+struct MessageInput {
+  PlayerId player{};
+  Bytes data;  // For the mode.
+};
+
+/// Applied in the order of the fields.
+struct Inputs {
+  std::vector<PlayerId> leaves;  // Seats given up. A player who only dropped has not left.
+  std::vector<JoinInput> joins;
+  std::vector<MessageInput> messages;
+  std::vector<StrokeInput> strokes;
+
+  [[nodiscard]] bool empty() const {
+    return leaves.empty() && joins.empty() && messages.empty() && strokes.empty();
+  }
+};
+
+struct StrokeReport {
+  PlayerId player{};
+  std::uint32_t ticket = 0;
+  StrokeOutcome outcome{};
+  std::uint16_t cuts = 0;   // Fragments that it split.
+  std::int32_t points = 0;  // Won or lost by it.
+  std::int64_t rewind = 0;  // How far back it was applied, in 256ths of a tick.
+};
+
+struct TickReport {
+  Changes changes;
+  std::vector<StrokeReport> strokes;  // Each stroke has exactly one, in this tick or a later one.
+};
+
+/// A live fragment at the end of a tick.
+struct FragmentState {
+  const FragmentInfo* info = nullptr;  // Valid until the next step.
+  WirePose pose;
+  WireVelocity velocity;
+};
+
+}  // namespace kerf
