@@ -1,0 +1,56 @@
+#include "kerf/server/game/arena.hpp"
+
+#include <algorithm>
+
+namespace kerf {
+namespace {
+
+// Further than a body can move in one step, so that nothing is ever pushed out on the far side.
+constexpr double kSideThickness = 4;
+// With no ceiling, the sides reach this far above the view, to hold in what is thrown up.
+constexpr double kSideHeadroom = 48;
+
+Wall side_wall(Vec2 low, Vec2 high) {
+  return {.shape = {{*to_grid(low), *to_grid({high.x, low.y}), *to_grid(high), *to_grid({low.x, high.y})}}};
+}
+
+}  // namespace
+
+std::span<const ArenaShape> islands_of(const Arena& arena, ModelId first) {
+  const auto begin = arena.shapes.begin() + raw(first);
+  return {begin, std::find_if(begin, arena.shapes.end(),
+                              [&](const ArenaShape& shape) { return shape.name != begin->name; })};
+}
+
+std::vector<Wall> walls_of(const Arena& arena) {
+  const double inner = arena.size.x / 2;
+  const double outer = inner + kSideThickness;
+  const double top = arena.size.y + (arena.sides.ceiling ? kSideThickness : kSideHeadroom);
+  std::vector<Wall> walls;
+  if (arena.sides.floor) walls.push_back(side_wall({-outer, -kSideThickness}, {outer, 0}));
+  if (arena.sides.left) walls.push_back(side_wall({-outer, -kSideThickness}, {-inner, top}));
+  if (arena.sides.right) walls.push_back(side_wall({inner, -kSideThickness}, {outer, top}));
+  if (arena.sides.ceiling) walls.push_back(side_wall({-outer, arena.size.y}, {outer, top}));
+  walls.insert(walls.end(), arena.walls.begin(), arena.walls.end());
+  return walls;
+}
+
+Scenery scenery_of(const Arena& arena) {
+  Scenery scenery{.arena = arena.name,
+                  .mode = arena.mode,
+                  .view = {{-arena.size.x / 2, 0}, {arena.size.x / 2, arena.size.y}},
+                  .gravity = arena.gravity,
+                  .background = arena.background,
+                  .swipes = arena.swipes};
+  for (const ArenaShape& shape : arena.shapes) {
+    Model& model = scenery.models.emplace_back(Model{shape.name, shape.shape, shape.colour});
+    if (shape.sprite) model.sprite = SpriteRef{shape.sprite->hash, shape.sprite->extent};
+  }
+  for (Wall& wall : walls_of(arena)) scenery.walls.push_back({std::move(wall.shape), wall.colour});
+  for (const Zone& zone : arena.zones) {
+    scenery.zones.push_back({zone.name, zone.outline, zone.colour, zone.label});
+  }
+  return scenery;
+}
+
+}  // namespace kerf

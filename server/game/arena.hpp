@@ -1,0 +1,198 @@
+// An arena as plain data. Lengths are metres, times seconds, angles radians anticlockwise, and y runs up.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kerf/protocol/changes.hpp"
+#include "kerf/protocol/scenery.hpp"
+
+namespace kerf {
+
+/// Both ends are included.
+struct Range {
+  double low = 0;
+  double high = 0;
+
+  /// False for NaN.
+  [[nodiscard]] constexpr bool holds(double value) const { return value >= low && value <= high; }
+  friend bool operator==(const Range&, const Range&) = default;
+};
+
+/// What an arena's numbers may be. Within these, Box2D's floats stay accurate and its assertions hold.
+namespace allowed {
+inline constexpr Range kSize{1, 200};
+inline constexpr Range kCoordinate{-200, 200};  // Of every point, in the world or in a shape.
+inline constexpr Range kGravity{-100, 100};
+inline constexpr Range kVelocity{-60, 60};
+inline constexpr Range kSpin{-60, 60};
+inline constexpr Range kAngle{-100, 100};
+inline constexpr Range kDensity{0.01, 100};
+inline constexpr Range kFriction{0, 10};
+inline constexpr Range kBounce{0, 1};
+inline constexpr Range kCutPush{0, 10};
+inline constexpr Range kBlastRadius{0.1, 100};
+inline constexpr Range kBlastSpeed{0, 60};
+inline constexpr Range kSpawnRate{0, 60};
+inline constexpr Range kWeight{0.001, 1e6};
+inline constexpr Range kZoneValue{-1000, 1000};
+inline constexpr Range kRoundSeconds{1, 86400};
+inline constexpr Range kPauseSeconds{0, 3600};  // The lobby, the countdown and the results.
+inline constexpr Range kPlayers{1, kMaxPlayers};
+inline constexpr Range kFragments{1, kMaxFragments};
+inline constexpr Range kStrokeRate{0.1, 60};
+inline constexpr Range kStrokeLength{0.1, 1000};
+inline constexpr std::size_t kShapes = 256;
+inline constexpr std::size_t kPlaces = kMaxFragments;
+inline constexpr std::size_t kAnchors = 64;  // Of one place.
+inline constexpr std::size_t kWalls = 64;
+inline constexpr std::size_t kSpawners = 32;
+inline constexpr std::size_t kZones = 32;
+inline constexpr std::size_t kZoneVertices = 32;
+inline constexpr std::size_t kNameBytes = 64;  // Of any name or label.
+inline constexpr std::size_t kSpriteBytes = 4 << 20;
+}  // namespace allowed
+
+struct Material {
+  double density = 1;  // kg/m².
+  double friction = 0.5;
+  double bounce = 0.1;
+  bool uncuttable = false;
+};
+
+struct Sprite {
+  std::shared_ptr<const Bytes> png;  // Never null. The islands of one picture share it.
+  std::string hash;                  // Of those bytes, in lower-case hexadecimal.
+  Extent extent;                     // What the whole picture covers in the material frame.
+};
+
+/// A stroke that touches a bomb sets it off. What that costs is up to the mode.
+struct Bomb {
+  double radius = 3;  // How far the blast reaches.
+  double speed = 10;  // What it adds at its middle; less further out.
+};
+
+/// Neighbours in Arena::shapes that share a name are the islands of one sprite. They share a material
+/// frame, the first stands for them all, and they are placed and spawned together.
+struct ArenaShape {
+  std::string name;
+  std::shared_ptr<const Shape> shape;  // Valid and canonical. Never null.
+  Colour colour{0xc0c0c0};
+  Material material;
+  std::optional<Sprite> sprite;
+  std::optional<Bomb> bomb;
+};
+
+/// A shape that is there from the start.
+struct Place {
+  ModelId shape{};
+  Vec2 at;  // Where the origin of its material frame goes.
+  double angle = 0;
+  Velocity velocity;
+  /// In the material frame. A fragment that holds one, on its edge or inside, is static.
+  std::vector<Point> anchors;
+};
+
+struct Wall {
+  Shape shape;  // In the world; valid and canonical.
+  Colour colour{0x3a4150};
+  double friction = 0.6;
+  double bounce = 0;
+};
+
+/// Which edges of the arena are closed. What leaves by an open one is gone.
+struct Sides {
+  bool floor = true;
+  bool left = true;
+  bool right = true;
+  bool ceiling = false;
+};
+
+struct WeightedShape {
+  ModelId shape{};
+  double weight = 1;
+};
+
+/// Adds shapes at an even pace, with all else drawn from the match's seed.
+struct Spawner {
+  double rate = 1;             // Shapes a second,
+  double rate_per_player = 0;  // and this many more for each player.
+  Extent area;                 // Where a shape's origin may go. It may lie outside the view.
+  Range velocity_x;
+  Range velocity_y;
+  Range spin;
+  Range angle{-3.14159, 3.14159};
+  bool needs_room = true;  // It waits for a place where the shape touches nothing.
+  std::vector<WeightedShape> shapes;
+};
+
+/// A region that a mode gives a meaning, such as a bin.
+struct Zone {
+  std::string name;
+  Ring outline;  // Convex and anticlockwise, in the world.
+  Colour colour{0x2f6f4f};
+  std::string label;
+  double value = 1;  // For the mode: in quarry, what points are multiplied by.
+};
+
+struct ArenaLimits {
+  std::uint32_t fragments = kMaxFragments;
+  double strokes_per_second = 10;  // For one player; a swipe counts once.
+  double stroke_length = 64;       // Of one stroke, or of a whole swipe.
+};
+
+/// Numbers for the mode, by name. Each mode declares its own; one that is left out has its default.
+using RuleValues = std::map<std::string, double, std::less<>>;
+
+struct Arena {
+  std::string name;
+  std::string mode = "sandbox";
+  Vec2 size{16, 9};  // The view: x from -size.x / 2 to size.x / 2, y from 0 to size.y.
+  Sides sides;
+  Vec2 gravity{0, -10};
+  Colour background{0x14161c};
+
+  double seconds = 60;  // A round's length.
+  double lobby_seconds = 1;
+  double countdown_seconds = 2;
+  double results_seconds = 5;
+  std::uint32_t min_players = 1;
+  std::uint32_t max_players = 8;
+
+  double cut_push = 0.3;     // The speed at which two halves part.
+  bool keep_colour = false;  // Whether every piece keeps its parent's colour, or only the largest.
+  bool swipes = false;
+  bool lag_compensation = true;
+  ArenaLimits limits;
+  RuleValues rules;
+
+  std::vector<ArenaShape> shapes;  // By ModelId.
+  std::vector<Place> places;
+  std::vector<Wall> walls;  // Besides the sides.
+  std::vector<Spawner> spawners;
+  std::vector<Zone> zones;
+};
+
+/// The shape `first` and the further islands of its sprite.
+[[nodiscard]] std::span<const ArenaShape> islands_of(const Arena& arena, ModelId first);
+
+/// The closed sides as walls, then the arena's own.
+[[nodiscard]] std::vector<Wall> walls_of(const Arena& arena);
+
+[[nodiscard]] Scenery scenery_of(const Arena& arena);
+
+/// Throws std::invalid_argument, naming the field and the cause, unless a match can be played in it.
+void check_arena(const Arena& arena);
+
+/// The whole arena with its sprites, as replays and checkpoints hold it.
+[[nodiscard]] Bytes save_arena(const Arena& arena);
+
+/// Takes any bytes. Throws std::invalid_argument unless they hold an arena that passes check_arena.
+[[nodiscard]] Arena load_arena(ByteView bytes);
+
+}  // namespace kerf

@@ -1,0 +1,107 @@
+// One round of play: a pure function of an arena, a seed and each tick's inputs.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "kerf/server/game/arena.hpp"
+#include "kerf/server/game/match_io.hpp"
+
+namespace kerf {
+
+/// Where all area went, in m².
+struct Ledger {
+  double spawned = 0;
+  double live = 0;
+  double debris = 0;
+  double removed = 0;   // It fell out, blew up, or the mode took it.
+  double rounding = 0;  // The most that snapping cuts to the grid can have made or lost.
+
+  [[nodiscard]] bool balances() const {
+    return std::abs(spawned - live - debris - removed) <= rounding + 1e-9 * spawned;
+  }
+};
+
+/// Called on either side of Box2D's step, so that a host can time it while the match reads no clock.
+class StepObserver {
+ public:
+  virtual ~StepObserver() = default;
+  virtual void before_physics() = 0;
+  virtual void after_physics() = 0;
+};
+
+class Simulation;
+
+/// References and spans that it returns last until the next step.
+class Match {
+ public:
+  /// Stands at tick 0, with the arena's places filled and no births reported for them. The arena must have
+  /// passed check_arena.
+  Match(std::shared_ptr<const Arena> arena, std::uint64_t seed);
+  Match(Match&& other) noexcept;
+  Match& operator=(Match&& other) noexcept;
+  ~Match();
+
+  /// Advances one tick: inputs, the mode, physics. Births are posed as at the end of it, and a fragment that
+  /// came and went within it is in both lists. Once the match is finished, strokes get kNotPlaying.
+  const TickReport& step(const Inputs& inputs);
+
+  /// Answers, with kNotPlaying, the strokes that still wait their turn. Call it when a round ends.
+  std::vector<StrokeReport> abandon_waiting();
+
+  /// Borrowed; null for none.
+  void observe(StepObserver* observer);
+
+  [[nodiscard]] const Arena& arena() const;
+  [[nodiscard]] Tick tick() const;
+  /// The tick at which the round's seconds are up.
+  [[nodiscard]] Tick last_tick() const;
+  /// The time is up, or the mode ended the round.
+  [[nodiscard]] bool finished() const;
+
+  // These three are in order of id.
+  [[nodiscard]] std::span<const FragmentState> fragments() const;
+  [[nodiscard]] std::span<const Score> scores() const;
+  [[nodiscard]] std::span<const TeamScore> team_scores() const;
+
+  /// What the mode last published.
+  [[nodiscard]] ByteView mode_state() const;
+  /// Best first.
+  [[nodiscard]] std::vector<Standing> ranking() const;
+  /// Of the whole state at this tick.
+  [[nodiscard]] std::uint64_t hash() const;
+  [[nodiscard]] Ledger ledger() const;
+  /// How many fragments have been split so far.
+  [[nodiscard]] std::uint64_t cuts() const;
+  /// The convex rings that Box2D has for a fragment, in its material frame. None once it is gone.
+  [[nodiscard]] std::vector<Ring> parts_of(FragmentId id) const;
+
+  /// All but Box2D's contacts, waiting strokes, open swipes and past poses.
+  [[nodiscard]] Bytes save() const;
+  /// Takes any bytes, and throws std::invalid_argument unless they hold a sound match in this arena. Two
+  /// matches restored from the same bytes go on bit for bit alike, but not like the one that was saved.
+  [[nodiscard]] static Match restore(std::shared_ptr<const Arena> arena, ByteView bytes);
+
+ private:
+  explicit Match(std::unique_ptr<Simulation> simulation);
+
+  std::unique_ptr<Simulation> simulation_;
+};
+
+/// Builds that share a fingerprint compute the same hashes from the same inputs.
+struct Fingerprint {
+  std::uint32_t rules_version = 0;  // The mode's own.
+  std::uint64_t scene_hash = 0;     // Of a small scene that uses the cut, the physics and the generator.
+
+  friend bool operator==(const Fingerprint&, const Fingerprint&) = default;
+};
+
+/// Throws std::invalid_argument for an unknown mode.
+[[nodiscard]] Fingerprint fingerprint(std::string_view mode);
+
+/// Call once before matches run on several threads: Box2D fills a global table at its first contact.
+void warm_up_matches();
+
+}  // namespace kerf

@@ -1,0 +1,165 @@
+// The rules of a game: derive from Mode, override what you need, and register it. See docs/modes.md.
+//
+// A mode must be a pure function of what it is told: no clock, file, address or unordered iteration, and no
+// chance but Game::random. Replays and crash recovery then work for it as they do for the built-in ones.
+//
+// What the built-in modes take and publish:
+//   sandbox  takes one byte: 1 votes for a reset, 0 withdraws the vote.
+//            publishes two bytes: the votes so far, then the votes needed.
+//   frenzy and quarry take no messages and publish nothing.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kerf/server/game/arena.hpp"
+
+namespace kerf {
+
+/// A fragment as it is when asked for.
+struct Fragment {
+  FragmentInfo info;
+  Pose pose;
+  Velocity velocity;
+  double area = 0;   // m².
+  PlayerId owner{};  // The mode's to set. Pieces inherit it, and clients are not told.
+  Tick born = 0;
+};
+
+struct Cut {
+  PlayerId player{};
+  Fragment parent;                     // It is gone by now.
+  std::span<const FragmentId> pieces;  // Those that live on, largest first.
+  std::span<const double> areas;       // Of all pieces, debris too, largest first. There are at least two.
+  Vec2 at;                             // In the world.
+  std::uint32_t combo = 1;             // 1 for the first cut of a stroke or swipe, 2 for its second...
+};
+
+struct Spawn {
+  ModelId shape{};
+  Vec2 at;  // Where the origin of its material frame goes.
+  double angle = 0;
+  Velocity velocity;
+  bool needs_room = false;  // Spawn nothing if it would touch a fragment or a wall.
+};
+
+/// What a mode may see and do. A call that names a player or a fragment that is gone does nothing.
+class Game {
+ public:
+  [[nodiscard]] virtual const Arena& arena() const = 0;
+  [[nodiscard]] virtual Tick tick() const = 0;
+  /// From 0 up to but not including 1, out of the match's seed.
+  virtual double random() = 0;
+
+  /// Everyone who has a seat, in order of id.
+  [[nodiscard]] virtual std::span<const Score> players() const = 0;
+  [[nodiscard]] virtual TeamId team_of(PlayerId player) const = 0;
+  /// Adds to a player's score and to their team's, and shows it at a place.
+  virtual void award(PlayerId player, std::int32_t points, Vec2 at, std::string_view label) = 0;
+  virtual void award_team(TeamId team, std::int32_t points) = 0;
+
+  /// In order of id.
+  [[nodiscard]] virtual std::vector<FragmentId> fragments() const = 0;
+  [[nodiscard]] virtual std::optional<Fragment> find(FragmentId id) const = 0;
+  /// The unanchored fragments that touch a zone, in order of id. It lasts until the next such call.
+  virtual std::span<const FragmentId> touching(const Zone& zone) = 0;
+
+  /// The new fragment (of a sprite with islands, the first), or kNone if there was no room. Throws
+  /// std::invalid_argument for a shape that the arena lacks, or a number that an arena could not hold.
+  virtual FragmentId spawn(const Spawn& spawn) = 0;
+  virtual void remove(FragmentId id) = 0;
+  /// Removes every fragment, and fills the arena's places again.
+  virtual void reset_fragments() = 0;
+  /// Clients learn a tag and a colour at a birth, so these two work only in the tick of it, and else return
+  /// false. Pieces inherit the tag.
+  virtual bool set_tag(FragmentId id, std::uint16_t tag) = 0;
+  virtual bool set_colour(FragmentId id, Colour colour) = 0;
+  virtual void set_owner(FragmentId id, PlayerId owner) = 0;
+  /// It is held to the speeds that an arena may name.
+  virtual void set_velocity(FragmentId id, const Velocity& velocity) = 0;
+  /// Scatters what is near, and shows a blast.
+  virtual void blast(PlayerId player, Vec2 at, const Bomb& bomb) = 0;
+
+  /// Replaces what every client knows of the mode. Throws std::invalid_argument past kMaxModeStateBytes.
+  virtual void publish(ByteView state) = 0;
+  /// Ends the round with this tick.
+  virtual void finish() = 0;
+
+ protected:
+  ~Game() = default;
+};
+
+/// One is made for each match. An exception from it ends that match's room, and no other.
+class Mode {
+ public:
+  virtual ~Mode() = default;
+
+  /// At tick 0, once the places are filled. Not called for a restored match.
+  virtual void on_start(Game& /*game*/) {}
+  /// Before a player is in Game::players. `asked` is the operator's wish, or kNone.
+  virtual TeamId choose_team(const Game& /*game*/, PlayerId /*player*/, TeamId asked) { return asked; }
+  virtual void on_join(Game& /*game*/, PlayerId /*player*/) {}
+  /// After they have left Game::players.
+  virtual void on_leave(Game& /*game*/, PlayerId /*player*/) {}
+  /// Up to kMaxModeInputBytes, straight from a client: check them.
+  virtual void on_message(Game& /*game*/, PlayerId /*player*/, ByteView /*message*/) {}
+
+  /// A place or a spawner of the arena has added a fragment.
+  virtual void on_spawn(Game& /*game*/, FragmentId /*id*/) {}
+  /// Asked for bombs too.
+  virtual bool may_cut(const Game& /*game*/, PlayerId /*player*/, const Fragment& /*fragment*/) {
+    return true;
+  }
+  virtual void on_cut(Game& /*game*/, const Cut& /*cut*/) {}
+  /// A player has set off a bomb, which is gone by now.
+  virtual void on_bomb(Game& /*game*/, PlayerId /*player*/, const Fragment& /*bomb*/) {}
+  /// A fragment has left the arena by an open side.
+  virtual void on_fall(Game& /*game*/, const Fragment& /*fragment*/) {}
+  /// After the tick's strokes, before its physics.
+  virtual void on_tick(Game& /*game*/) {}
+
+  /// All that the mode remembers, for a checkpoint. Scores, fragments and what it published are kept for it.
+  [[nodiscard]] virtual Bytes save() const { return {}; }
+  /// Takes what save gave, perhaps in an earlier release. Throw std::invalid_argument if it makes no sense.
+  virtual void restore(ByteView /*saved*/) {}
+};
+
+/// A number that an arena may set in its `rules` table.
+struct Rule {
+  std::string name;
+  double preset = 0;  // Its default.
+  Range range;
+  std::string help;
+};
+
+enum class Ranking : std::uint8_t {
+  kNone,     // Nobody wins.
+  kPlayers,  // By each player's points.
+  kTeams,    // By their team's points.
+};
+
+struct ModeType {
+  std::string name;           // In lower case, as an arena names it.
+  std::uint32_t version = 1;  // Raise it whenever the same inputs would play out differently.
+  Ranking ranking = Ranking::kPlayers;
+  std::vector<Rule> rules;
+  /// Gets a value for every one of `rules`.
+  std::function<std::unique_ptr<Mode>(const RuleValues&)> make;
+};
+
+/// Call it before the command line runs. Throws std::invalid_argument if the name is taken or not in lower
+/// case, `make` is empty, or a rule's default is outside its range.
+void register_mode(ModeType type);
+
+/// Null if there is none. The pointer stays good.
+[[nodiscard]] const ModeType* find_mode(std::string_view name);
+
+/// The built-in ones, then the others as they were registered.
+[[nodiscard]] std::vector<std::string> mode_names();
+
+}  // namespace kerf
