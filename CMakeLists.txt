@@ -9,6 +9,7 @@ set(KERF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,und
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
+include(cmake/embed.cmake)
 
 add_subdirectory(protocol)
 add_subdirectory(server)
