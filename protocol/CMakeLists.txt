@@ -3,4 +3,5 @@ add_library(kerf_units INTERFACE)
 target_include_directories(kerf_units INTERFACE "$<BUILD_INTERFACE:${KERF_INCLUDE_DIR}>")
 target_compile_features(kerf_units INTERFACE cxx_std_20)
 
+add_subdirectory(netcode)
 kerf_library(protocol)

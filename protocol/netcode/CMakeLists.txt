@@ -1,0 +1,1 @@
+kerf_library(netcode PRIVATE PkgConfig::sodium)

@@ -1,0 +1,75 @@
+// The server's half of one established connection. It has no socket or clock, and never allocates.
+//
+//   to send:    if (!c.confirmed()) send(c.seal_keep_alive(buffer(), now));
+//               send(c.seal_payload(payload, buffer(), now));
+//   each tick:  if (c.timed_out(now)) forget it;
+//               else if (c.keep_alive_due(now)) send(c.seal_keep_alive(buffer(), now));
+//   to end it:  kDisconnectPackets times, send(c.seal_disconnect(buffer()));
+#pragma once
+
+#include "kerf/protocol/netcode/packet.hpp"
+
+namespace kerf::netcode {
+
+/// A client whose token was good, as the Gate hands it over.
+struct Admission {
+  Address address;
+  ClientId client_id{};
+  UserData user_data{};
+  Keys keys;  // Packet keys; zeros for a token that was redeemed on a WebSocket.
+  Timeout timeout;
+  std::uint64_t protocol_id = 0;
+};
+
+class Connection {
+ public:
+  /// Its first keep-alive, which completes the handshake, is due at once.
+  /// Throws std::invalid_argument for a place that clients would ignore.
+  Connection(const Admission& admission, Place place, Instant now);
+  // A copy would use each sequence a second time.
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  Connection(Connection&&) = default;
+  Connection& operator=(Connection&&) = default;
+  ~Connection() = default;
+
+  /// Opens a datagram in place. The payload lies within it, at no particular alignment.
+  Received open(std::span<std::uint8_t> datagram, Instant now);
+  /// The same at the same cost, but the payload starts at `out`, which can be aligned for FlatBuffers.
+  Received open(ByteView datagram, std::span<std::uint8_t, kMaxPayloadBytes> out, Instant now);
+
+  // Each gives the size of the datagram that it wrote to `out`.
+  /// Throws std::length_error unless `payload` is 1 to kMaxPayloadBytes bytes.
+  std::size_t seal_payload(ByteView payload, DatagramBuffer out, Instant now);
+  std::size_t seal_keep_alive(DatagramBuffer out, Instant now);
+  std::size_t seal_disconnect(DatagramBuffer out);
+
+  /// Whether the client has been heard on this connection. Until then a keep-alive must go before each
+  /// payload.
+  [[nodiscard]] bool confirmed() const { return confirmed_; }
+  [[nodiscard]] bool keep_alive_due(Instant now) const { return now >= keep_alive_at_; }
+  [[nodiscard]] bool timed_out(Instant now) const { return now >= timeout_.after(heard_at_); }
+  [[nodiscard]] Instant wake_at() const;  // When one of those two next turns true.
+
+  [[nodiscard]] const Address& address() const { return address_; }
+  [[nodiscard]] ClientId client_id() const { return client_id_; }
+
+ private:
+  template <typename WhereTo>
+  Received open_to(ByteView datagram, Instant now, WhereTo where_to);
+  std::size_t seal(PacketType type, ByteView body, DatagramBuffer out);
+
+  Address address_;
+  bool confirmed_ = false;
+  Timeout timeout_;
+  ClientId client_id_;
+  std::uint64_t protocol_id_;
+  Keys keys_;
+  Place place_;
+  std::uint64_t sequence_ = 0;
+  Instant heard_at_;
+  Instant keep_alive_at_;
+  ReplayWindow window_;
+};
+
+}  // namespace kerf::netcode
