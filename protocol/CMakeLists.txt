@@ -4,4 +4,5 @@ target_include_directories(kerf_units INTERFACE "$<BUILD_INTERFACE:${KERF_INCLUD
 target_compile_features(kerf_units INTERFACE cxx_std_20)
 
 add_subdirectory(netcode)
-kerf_library(protocol)
+kerf_schema(wire kerf.fbs)
+kerf_library(protocol PRIVATE kerf_wire_schema)

@@ -1,0 +1,30 @@
+#include "kerf/protocol/messages.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace kerf {
+
+std::string_view name_of(GoodbyeReason reason) {
+  static constexpr std::array<std::string_view, 13> kNames{
+      "unknown",     "full",     "kicked",      "replaced",   "too_slow", "draining", "wrong_version",
+      "room_closed", "finished", "bad_message", "restarting", "left",     "bad_token"};
+  return kNames[raw(reason) < kNames.size() ? raw(reason) : 0];
+}
+
+std::string_view name_of(Phase phase) {
+  static constexpr std::array<std::string_view, 4> kNames{"lobby", "countdown", "play", "results"};
+  return raw(phase) < kNames.size() ? kNames[raw(phase)] : "unknown";
+}
+
+std::string_view name_of(Role role) { return role == Role::kPlayer ? "player" : "spectator"; }
+
+Fall Fall::of(Vec2 gravity) {
+  const auto steps = [](double acceleration) {
+    const double exact = acceleration * 256 * kPoseStepsPerMetre / (kTicksPerSecond * kTicksPerSecond);
+    return static_cast<std::int32_t>(std::lround(std::clamp<double>(exact, -kMax, kMax)));
+  };
+  return {steps(gravity.x), steps(gravity.y)};
+}
+
+}  // namespace kerf

@@ -1,0 +1,145 @@
+// The messages of the reliable stream, as plain data. kerf.fbs has their form on the wire.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "kerf/protocol/changes.hpp"
+#include "kerf/protocol/scenery.hpp"
+
+namespace kerf {
+
+inline constexpr std::uint64_t kProtocolId =
+    0x6672656b;  // "kerf". It never changes: versions are agreed inside.
+inline constexpr std::uint16_t kProtocolVersion = 1;
+
+enum class Encoding : std::uint8_t { kPlain, kPacked };
+enum class Role : std::uint8_t { kPlayer, kSpectator };
+enum class Phase : std::uint8_t { kLobby, kCountdown, kPlay, kResults };
+enum class Storage : std::uint8_t { kPending, kStored, kFailed };
+enum class Epoch : std::uint8_t {};  // Rises with each Reset on a connection, and wraps.
+
+enum class GoodbyeReason : std::uint8_t {
+  kUnknown,
+  kFull,
+  kKicked,
+  kReplaced,  // The seat was taken back on another connection.
+  kTooSlow,
+  kDraining,
+  kWrongVersion,
+  kRoomClosed,
+  kFinished,  // The room has played all its rounds.
+  kBadMessage,
+  kRestarting,  // The room is saved, and the seat will work again.
+  kLeft,
+  kBadToken,
+};
+
+struct Goodbye {
+  GoodbyeReason reason{};
+  std::string message;  // For people.
+};
+
+/// Such as "too_slow", for logs and JSON.
+[[nodiscard]] std::string_view name_of(GoodbyeReason reason);
+[[nodiscard]] std::string_view name_of(Phase phase);
+[[nodiscard]] std::string_view name_of(Role role);
+
+struct Hello {
+  std::vector<std::uint16_t> versions;
+  std::vector<Encoding> encodings;
+  std::string build;
+};
+
+struct Welcome {
+  std::string room;
+  PlayerId player{};
+  Role role{};
+  std::shared_ptr<const Scenery> scenery;  // Never null.
+};
+
+/// Gravity in 256ths of a pose step per tick squared, which the packed encoding predicts with.
+struct Fall {
+  static constexpr std::int32_t kMax = 1 << 14;  // 450 m/s². Keeps the prediction within 32 bits.
+  std::int32_t x = 0;
+  std::int32_t y = 0;
+
+  [[nodiscard]] static Fall of(Vec2 gravity);
+};
+
+struct Reset {
+  Epoch epoch{};
+  std::string match;
+  Fall fall;
+};
+
+struct Member {
+  PlayerId player{};
+  std::string name;
+  Colour colour{};
+  bool connected = false;
+};
+
+struct Roster {
+  std::vector<Member> players;
+  std::uint16_t spectators = 0;
+};
+
+struct Round {
+  std::uint32_t number = 0;
+  Phase phase{};
+  Tick ends_at = 0;               // 0 if that is not known.
+  std::vector<Standing> ranking;  // In Phase::kResults, once `storage` is no longer pending.
+  Storage storage{};
+};
+
+struct StrokeResult {
+  std::uint32_t id = 0;
+  StrokeOutcome outcome{};
+  std::uint16_t cuts = 0;
+  std::int32_t points = 0;
+};
+
+struct Digest {
+  std::uint32_t value = 0;
+};
+
+struct Parts {
+  FragmentId fragment{};
+  std::vector<Ring> polygons;
+};
+
+using ServerMessage =
+    std::variant<Hello, Welcome, Reset, Roster, Round, Changes, StrokeResult, Digest, Parts>;
+
+struct Choice {
+  std::uint16_t version = kProtocolVersion;
+  Encoding encoding = Encoding::kPacked;
+};
+
+struct Stroke {
+  std::uint32_t id = 0;
+  Epoch epoch{};
+  Moment moment;  // In the room's ticks.
+  std::vector<Point> points;
+  std::uint32_t swipe = 0;
+  bool lifts = false;
+};
+
+struct Resync {};
+struct Leave {};
+
+struct ModeInput {
+  Bytes data;
+};
+
+struct ShowParts {
+  bool on = false;
+};
+
+using ClientMessage = std::variant<Choice, Stroke, Resync, ModeInput, Leave, ShowParts>;
+
+}  // namespace kerf
