@@ -1,0 +1,46 @@
+// The arenas that a server offers.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kerf/server/arenas/arena_error.hpp"
+#include "kerf/server/game/arena.hpp"
+
+namespace kerf {
+
+inline constexpr std::size_t kMaxFolderArenas = 256;  // All are held in memory, and listed in one answer.
+
+/// It never changes once it is made, so any thread may read it. Register modes before you make one.
+class ArenaCatalog {
+ public:
+  /// The built-in arenas and, unless `folder` is empty, each NAME.toml in it, which replaces a built-in one
+  /// of that name. Hidden files are passed over. Throws ArenaError at the first that is bad.
+  explicit ArenaCatalog(const std::filesystem::path& folder = {});
+
+  /// In any letter case. Null if there is none.
+  [[nodiscard]] std::shared_ptr<const Arena> find(std::string_view name) const;
+
+  /// In order of name.
+  [[nodiscard]] const std::vector<std::shared_ptr<const Arena>>& list() const { return arenas_; }
+
+  /// The PNG whose Sprite::hash this is. Null if no arena here has it.
+  [[nodiscard]] std::shared_ptr<const Bytes> sprite(std::string_view hash) const;
+
+ private:
+  std::vector<std::shared_ptr<const Arena>> arenas_;
+  std::map<std::string, std::shared_ptr<const Bytes>, std::less<>> sprites_;
+};
+
+/// What a catalog calls the arena in a file: its stem in lower case. Empty if that breaks kArenaNameRule.
+[[nodiscard]] std::optional<std::string> arena_name_of(const std::filesystem::path& file);
+
+inline constexpr std::string_view kArenaNameRule =
+    "an arena is named by its file, in up to 64 ASCII letters, digits, \"-\" and \"_\"";
+
+}  // namespace kerf

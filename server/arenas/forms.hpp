@@ -1,0 +1,51 @@
+// The keys that give a shape, a wall or a zone its form: box, circle, outline and sprite.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kerf/protocol/pose.hpp"
+#include "kerf/server/arenas/loader.hpp"
+#include "kerf/server/arenas/setting.hpp"
+
+namespace kerf {
+
+/// A table's `at`, and its `angle` in degrees. Each is zero when left out.
+[[nodiscard]] Pose read_pose(const Setting& table);
+
+/// Turns a file's degrees into radians.
+inline constexpr double kRadiansPerDegree = 3.14159265358979323846 / 180;
+inline constexpr Range kAngleDegrees{-360, 360};
+
+struct Form {
+  std::vector<Shape> islands;  // Valid and canonical. Only a sprite can have more than one.
+  std::optional<Sprite> sprite;
+  std::optional<Colour> colour;  // What a sprite looks like from afar.
+};
+
+/// Reads the forms of one arena, and holds them to the limits on their sum. Throws ArenaError.
+class FormReader {
+ public:
+  explicit FormReader(const ArenaSource& source) : source_{source} {}
+
+  /// A [[shape]], in its material frame. Every island is large enough to be a fragment.
+  [[nodiscard]] Form read_model(const Setting& table);
+  /// A [[wall]] or a [[zone]], in the world.
+  [[nodiscard]] Shape read_fixed(const Setting& table);
+
+ private:
+  [[nodiscard]] Form read_sprite(const Setting& table, const Setting& path);
+  void count_vertices(const Setting& form, const Shape& shape);
+
+  const ArenaSource& source_;
+  std::map<std::string, std::shared_ptr<const Bytes>> pictures_;  // By hash.
+  std::size_t vertices_ = 0;
+  std::size_t sprite_bytes_ = 0;
+  std::size_t sprite_pixels_ = 0;
+};
+
+}  // namespace kerf

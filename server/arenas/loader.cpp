@@ -1,0 +1,309 @@
+#include "kerf/server/arenas/loader.hpp"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <utility>
+
+#include "kerf/server/arenas/forms.hpp"
+#include "kerf/server/arenas/setting.hpp"
+#include "kerf/server/arenas/start_budget.hpp"
+#include "kerf/server/game/mode.hpp"
+#include "kerf/server/geometry/collision.hpp"
+#include "kerf/server/geometry/measure.hpp"
+#include "kerf/server/geometry/parts.hpp"
+
+namespace kerf {
+namespace {
+
+constexpr Range kSpinDegrees{-3000, 3000};
+static_assert(allowed::kSpin.holds(kSpinDegrees.high * kRadiansPerDegree));
+
+std::string name_in(const Setting& setting) {
+  const std::string& name = setting.text();
+  if (name.size() > allowed::kNameBytes) {
+    setting.refuse("is longer than " + std::to_string(allowed::kNameBytes) + " bytes");
+  }
+  if (std::ranges::any_of(name, [](unsigned char c) { return c < ' ' || c == 0x7f; })) {
+    setting.refuse("has a control character");
+  }
+  return name;
+}
+
+void read_radians(const Setting& table, std::string_view key, Range& radians, Range limits) {
+  const Setting* setting = table.find(key);
+  if (!setting) return;
+  const Range degrees = setting->interval(limits);
+  radians = {degrees.low * kRadiansPerDegree, degrees.high * kRadiansPerDegree};
+}
+
+Sides sides_in(const Setting& list) {
+  constexpr std::array<std::string_view, 4> kNames{"floor", "left", "right", "ceiling"};
+  std::array<bool, kNames.size()> closed{};
+  for (const Setting& side : list.list(kNames.size())) {
+    const auto* const found = std::ranges::find(kNames, lower_cased(side.text()));
+    if (found == kNames.end()) side.refuse_unknown("side", side.text(), kNames);
+    closed.at(found - kNames.begin()) = true;
+  }
+  return {.floor = closed[0], .left = closed[1], .right = closed[2], .ceiling = closed[3]};
+}
+
+void read_material(const Setting& table, Material& material) {
+  table.read("density", material.density, allowed::kDensity);
+  table.read("friction", material.friction, allowed::kFriction);
+  table.read("bounce", material.bounce, allowed::kBounce);
+  table.read("uncuttable", material.uncuttable);
+}
+
+std::optional<Bomb> bomb_in(const Setting& setting) {
+  if (!setting.is(Setting::Kind::kTable)) return setting.flag() ? std::optional{Bomb{}} : std::nullopt;
+  setting.allow_keys({"radius", "speed"});
+  Bomb bomb;
+  setting.read("radius", bomb.radius, allowed::kBlastRadius);
+  setting.read("speed", bomb.speed, allowed::kBlastSpeed);
+  return bomb;
+}
+
+class ArenaReader {
+ public:
+  explicit ArenaReader(const ArenaSource& source) : forms_{source} { arena_.name = source.name; }
+
+  Arena read(const Setting& top) && {
+    top.allow_keys({"mode",
+                    "size",
+                    "sides",
+                    "gravity",
+                    "background",
+                    "seconds",
+                    "lobby_seconds",
+                    "countdown_seconds",
+                    "results_seconds",
+                    "players",
+                    "cut_push",
+                    "keep_colour",
+                    "swipes",
+                    "lag_compensation",
+                    "limits",
+                    "rules",
+                    "material",
+                    "shape",
+                    "place",
+                    "wall",
+                    "spawner",
+                    "zone"});
+    read_mode(top);
+    read_world(top);
+    read_round(top);
+    if (const Setting* limits = top.find("limits")) read_limits(*limits);
+    if (const Setting* materials = top.find("material")) read_materials(*materials);
+    for (const Setting& table : top.tables("shape", allowed::kShapes)) read_shape(table);
+    if (arena_.shapes.empty()) top.refuse("there is nothing to cut: an arena needs a [[shape]]");
+    for (const Setting& table : top.tables("wall", allowed::kWalls)) read_wall(table);
+    for (const Setting& table : top.tables("zone", allowed::kZones)) read_zone(table);
+    for (const Setting& table : top.tables("spawner", allowed::kSpawners)) read_spawner(table);
+    StartBudget budget{arena_};
+    for (const Setting& table : top.tables("place", allowed::kPlaces)) {
+      arena_.places.push_back(place_in(table));
+      if (auto excess = budget.add(arena_.places.back())) table.refuse(std::move(*excess));
+    }
+    return std::move(arena_);
+  }
+
+ private:
+  void read_mode(const Setting& top) {
+    if (const Setting* mode = top.find("mode")) {
+      arena_.mode = lower_cased(mode->text());
+      if (!find_mode(arena_.mode)) {
+        const std::vector<std::string> names = mode_names();
+        mode->refuse_unknown("mode", mode->text(), std::vector<std::string_view>{names.begin(), names.end()});
+      }
+    }
+    const Setting* given = top.find("rules");
+    if (!given) return;
+    const std::vector<Rule>& rules = find_mode(arena_.mode)->rules;
+    std::vector<std::string_view> names(rules.size());
+    std::ranges::transform(rules, names.begin(), &Rule::name);
+    for (const Setting& entry : given->entries()) {
+      const auto rule = std::ranges::find(rules, entry.name(), &Rule::name);
+      if (rule == rules.end()) entry.refuse_unknown(arena_.mode + " rule", entry.name(), names);
+      arena_.rules[rule->name] = entry.number(rule->range);
+    }
+  }
+
+  void read_world(const Setting& top) {
+    top.read("size", arena_.size, allowed::kSize);
+    if (const Setting* sides = top.find("sides")) arena_.sides = sides_in(*sides);
+    top.read("gravity", arena_.gravity, allowed::kGravity);
+    top.read("background", arena_.background);
+    top.read("cut_push", arena_.cut_push, allowed::kCutPush);
+    top.read("keep_colour", arena_.keep_colour);
+    top.read("swipes", arena_.swipes);
+    top.read("lag_compensation", arena_.lag_compensation);
+  }
+
+  void read_round(const Setting& top) {
+    top.read("seconds", arena_.seconds, allowed::kRoundSeconds);
+    top.read("lobby_seconds", arena_.lobby_seconds, allowed::kPauseSeconds);
+    top.read("countdown_seconds", arena_.countdown_seconds, allowed::kPauseSeconds);
+    top.read("results_seconds", arena_.results_seconds, allowed::kPauseSeconds);
+    const Setting* players = top.find("players");
+    if (!players) return;
+    players->allow_keys({"min", "max"});
+    players->read("min", arena_.min_players, allowed::kPlayers);
+    arena_.max_players = std::max(arena_.max_players, arena_.min_players);
+    players->read("max", arena_.max_players, allowed::kPlayers);
+    if (arena_.min_players > arena_.max_players) players->refuse(R"("min" is more than "max")");
+  }
+
+  void read_limits(const Setting& table) {
+    table.allow_keys({"fragments", "strokes_per_second", "stroke_length"});
+    table.read("fragments", arena_.limits.fragments, allowed::kFragments);
+    table.read("strokes_per_second", arena_.limits.strokes_per_second, allowed::kStrokeRate);
+    table.read("stroke_length", arena_.limits.stroke_length, allowed::kStrokeLength);
+  }
+
+  void read_materials(const Setting& materials) {
+    if (!materials.is(Setting::Kind::kTable)) materials.refuse("must be written as [material.NAME]");
+    for (const Setting& table : materials.entries()) {
+      table.allow_keys({"density", "friction", "bounce", "uncuttable"});
+      read_material(table, materials_[table.name()]);
+    }
+  }
+
+  void read_shape(const Setting& table) {
+    table.allow_keys({"name", "box", "circle", "segments", "outline", "holes", "sprite", "width", "tolerance",
+                      "alpha", "colour", "material", "density", "friction", "bounce", "uncuttable", "bomb"});
+    const Setting& name = table.require("name");
+    ArenaShape shape{.name = name_in(name)};
+    if (shape.name.empty()) name.refuse("is empty");
+    if (!models_.emplace(name.text(), static_cast<ModelId>(arena_.shapes.size())).second) {
+      name.refuse("another shape is already called " + in_quotes(shape.name));
+    }
+    if (const Setting* material = table.find("material")) {
+      shape.material = named(materials_, "material", material->text(), *material);
+    }
+    read_material(table, shape.material);
+    if (const Setting* bomb = table.find("bomb")) shape.bomb = bomb_in(*bomb);
+
+    Form form = forms_.read_model(table);
+    shape.sprite = form.sprite;
+    shape.colour = form.colour.value_or(shape.colour);
+    table.read("colour", shape.colour);
+    for (Shape& island : form.islands) {
+      shape.shape = std::make_shared<const Shape>(std::move(island));
+      arena_.shapes.push_back(shape);
+    }
+    if (arena_.shapes.size() > allowed::kShapes) {
+      table.refuse("with each island of a sprite counted, this makes " +
+                   std::to_string(arena_.shapes.size()) + " shapes, and the limit is " +
+                   std::to_string(allowed::kShapes));
+    }
+  }
+
+  void read_wall(const Setting& table) {
+    table.allow_keys(
+        {"box", "circle", "segments", "outline", "holes", "at", "angle", "colour", "friction", "bounce"});
+    Wall wall{.shape = forms_.read_fixed(table)};
+    if (convex_parts(wall.shape).parts.empty()) table.refuse("is too small or thin to stop anything");
+    table.read("colour", wall.colour);
+    table.read("friction", wall.friction, allowed::kFriction);
+    table.read("bounce", wall.bounce, allowed::kBounce);
+    arena_.walls.push_back(std::move(wall));
+  }
+
+  void read_zone(const Setting& table) {
+    table.allow_keys(
+        {"name", "box", "circle", "segments", "outline", "at", "angle", "colour", "label", "value"});
+    Zone zone{.name = name_in(table.require("name")), .outline = forms_.read_fixed(table).front()};
+    if (zone.outline.size() > allowed::kZoneVertices) {
+      table.refuse("has more than " + std::to_string(allowed::kZoneVertices) + " vertices");
+    }
+    if (!is_convex_polygon(zone.outline)) table.refuse("must be convex; make it of several zones");
+    if (const Setting* label = table.find("label")) zone.label = name_in(*label);
+    table.read("colour", zone.colour);
+    table.read("value", zone.value, allowed::kZoneValue);
+    arena_.zones.push_back(std::move(zone));
+  }
+
+  void read_spawner(const Setting& table) {
+    table.allow_keys({"shapes", "rate", "rate_per_player", "x", "y", "velocity_x", "velocity_y", "spin",
+                      "angle", "needs_room"});
+    Spawner spawner{.shapes = weighted_shapes_in(table.require("shapes"))};
+    table.read("rate", spawner.rate, allowed::kSpawnRate);
+    table.read("rate_per_player", spawner.rate_per_player, allowed::kSpawnRate);
+    const Range x = table.require("x").interval(allowed::kCoordinate);
+    const Range y = table.require("y").interval(allowed::kCoordinate);
+    spawner.area = {{x.low, y.low}, {x.high, y.high}};
+    table.read("velocity_x", spawner.velocity_x, allowed::kVelocity);
+    table.read("velocity_y", spawner.velocity_y, allowed::kVelocity);
+    read_radians(table, "spin", spawner.spin, kSpinDegrees);
+    read_radians(table, "angle", spawner.angle, kAngleDegrees);
+    table.read("needs_room", spawner.needs_room);
+    arena_.spawners.push_back(std::move(spawner));
+  }
+
+  /// A list of names, or a table of names and weights.
+  [[nodiscard]] std::vector<WeightedShape> weighted_shapes_in(const Setting& setting) const {
+    const bool weighted = setting.is(Setting::Kind::kTable);
+    std::vector<WeightedShape> shapes;
+    for (const Setting& entry : weighted ? setting.entries() : setting.list(allowed::kShapes)) {
+      shapes.push_back({named(models_, "shape", weighted ? entry.name() : entry.text(), entry),
+                        weighted ? entry.number(allowed::kWeight) : 1});
+    }
+    if (shapes.empty()) setting.refuse("names no shape");
+    return shapes;
+  }
+
+  [[nodiscard]] Place place_in(const Setting& table) const {
+    table.allow_keys({"shape", "at", "angle", "velocity", "spin", "anchors"});
+    const Setting& name = table.require("shape");
+    Place place{.shape = named(models_, "shape", name.text(), name),
+                .at = table.require("at").pair(allowed::kCoordinate),
+                .angle = read_pose(table).angle};
+    table.read("velocity", place.velocity.linear, allowed::kVelocity);
+    table.read("spin", place.velocity.spin, kSpinDegrees);
+    place.velocity.spin *= kRadiansPerDegree;
+    const Setting* anchors = table.find("anchors");
+    if (!anchors) return place;
+    for (const Setting& anchor : anchors->list(allowed::kAnchors)) {
+      const Point point = *to_grid(anchor.pair(allowed::kCoordinate));
+      const auto holds = [&](const ArenaShape& island) {
+        return locate(*island.shape, point) != Whereabouts::kOutside;
+      };
+      if (std::ranges::none_of(islands_of(arena_, place.shape), holds)) {
+        anchor.refuse("is not on " + in_quotes(name.text()) + "; anchors are in the shape's own coordinates");
+      }
+      place.anchors.push_back(point);
+    }
+    return place;
+  }
+
+  template <typename Value>
+  static Value named(const std::map<std::string_view, Value>& known, std::string_view what,
+                     std::string_view name, const Setting& at) {
+    if (const auto found = known.find(name); found != known.end()) return found->second;
+    std::vector<std::string_view> names(known.size());
+    std::ranges::transform(known, names.begin(), [](const auto& entry) { return entry.first; });
+    at.refuse_unknown(what, name, names);
+  }
+
+  FormReader forms_;
+  Arena arena_;
+  // Their keys are views of the document.
+  std::map<std::string_view, Material> materials_;
+  std::map<std::string_view, ModelId> models_;
+};
+
+}  // namespace
+
+Arena parse_arena(const ArenaSource& source) {
+  Arena arena = ArenaReader{source}.read(Setting::parse(source.toml, source.file));
+  try {
+    check_arena(arena);
+  } catch (const std::invalid_argument& error) {
+    throw ArenaError{{.file = source.file, .cause = error.what()}};
+  }
+  return arena;
+}
+
+}  // namespace kerf

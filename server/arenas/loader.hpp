@@ -1,0 +1,34 @@
+// Reads an arena from TOML. docs/arenas.md has every key.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "kerf/server/arenas/arena_error.hpp"
+#include "kerf/server/game/arena.hpp"
+
+namespace kerf {
+
+inline constexpr std::size_t kMaxArenaFileBytes = 1U << 20U;
+/// Of shapes, walls and zones together. With all else at its limit, a Scenery then stays under 256 KiB.
+inline constexpr std::size_t kMaxArenaVertices = 16'000;
+inline constexpr std::size_t kMaxArenaSpriteBytes = 16U << 20U;   // Every replay carries them.
+inline constexpr std::size_t kMaxArenaSpritePixels = 64U << 20U;  // Bounds the time that loading takes.
+
+struct ArenaSource {
+  std::string name;
+  std::string file;  // What errors call it.
+  std::string_view toml;
+  /// The bytes of a sprite, by its path in the file. It throws std::invalid_argument with the cause.
+  std::function<Bytes(const std::string& path)> read_sprite;
+};
+
+/// An arena that passes check_arena. Throws ArenaError.
+[[nodiscard]] Arena parse_arena(const ArenaSource& source);
+
+/// The same from a file, whose sprites must lie within its folder. Throws ArenaError.
+[[nodiscard]] Arena read_arena_file(const std::filesystem::path& file, std::string name);
+
+}  // namespace kerf

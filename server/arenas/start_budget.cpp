@@ -1,0 +1,65 @@
+#include "kerf/server/arenas/start_budget.hpp"
+
+#include <algorithm>
+
+#include "kerf/server/geometry/measure.hpp"
+#include "kerf/server/geometry/parts.hpp"
+
+namespace kerf {
+namespace {
+
+constexpr std::size_t kMaxMatchParts = 1024;
+constexpr std::size_t kMaxMatchContacts = 4096;
+constexpr double kBroadPhaseMargin = 0.11;  // Box2D's b2_aabbExtension and b2_polygonRadius, in metres.
+
+Point steps_of(Vec2 metres) {
+  return {static_cast<std::int32_t>(metres.x * kGridPerMetre),
+          static_cast<std::int32_t>(metres.y * kGridPerMetre)};
+}
+
+}  // namespace
+
+StartBudget::StartBudget(const Arena& arena) : arena_{arena} {
+  for (const Wall& wall : walls_of(arena)) add_body(wall.shape, {}, false);
+  wall_parts_ = boxes_.size();
+}
+
+std::optional<std::string> StartBudget::add(const Place& place) {
+  for (const ArenaShape& island : islands_of(arena_, place.shape)) {
+    const bool moves = std::ranges::all_of(
+        place.anchors, [&](Point anchor) { return locate(*island.shape, anchor) == Whereabouts::kOutside; });
+    add_body(*island.shape, {place.at, place.angle}, moves);
+    ++fragments_;
+  }
+  const auto excess = [](std::size_t count, const std::string& what, std::size_t limit) {
+    return "with this, the match starts with " + std::to_string(count) + ' ' + what + ", and its limit is " +
+           std::to_string(limit);
+  };
+  const std::size_t parts = boxes_.size() - wall_parts_;
+  if (fragments_ > arena_.limits.fragments) return excess(fragments_, "fragments", arena_.limits.fragments);
+  if (parts > kMaxMatchParts) return excess(parts, "convex parts", kMaxMatchParts);
+  if (contacts_ > kMaxMatchContacts) {
+    return excess(contacts_, "contacts", kMaxMatchContacts) + "; set the places further apart";
+  }
+  return std::nullopt;
+}
+
+void StartBudget::add_body(const Shape& shape, const Pose& pose, bool moves) {
+  const Placement placement{pose, {}};
+  const Vec2 margin{kBroadPhaseMargin, kBroadPhaseMargin};
+  const auto others = static_cast<std::ptrdiff_t>(boxes_.size());
+  for (const ConvexPart& part : convex_parts(shape).parts) {
+    Ring corners;
+    for (const Point point : part.points()) {
+      const Vec2 at = placement.to_world(to_metres(point));
+      corners.insert(corners.end(), {steps_of(at - margin), steps_of(at + margin)});
+    }
+    const Rect reach = rect_around(corners);
+    contacts_ += std::count_if(boxes_.begin(), boxes_.begin() + others, [&](const PartBox& other) {
+      return (moves || other.moves) && rects_hit(reach, other.reach);
+    });
+    boxes_.push_back({reach, moves});
+  }
+}
+
+}  // namespace kerf
