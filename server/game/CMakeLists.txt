@@ -1,1 +1,3 @@
-kerf_library(game PUBLIC kerf_protocol)
+kerf_schema(arena arena.fbs)
+kerf_schema(match match.fbs)
+kerf_library(game PUBLIC kerf_protocol PRIVATE kerf_physics kerf_arena_schema kerf_match_schema)

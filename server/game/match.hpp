@@ -11,6 +11,11 @@
 
 namespace kerf {
 
+/// A swipe that has gone on for longer gets kTooLong, so a client starts a new one before then.
+inline constexpr Tick kMaxSwipeTicks = 5 * kTicksPerSecond;
+/// With no segment for longer than this, a swipe's blade is lifted. A resting blade repeats its point.
+inline constexpr Tick kMaxSwipeSilence = kTicksPerSecond * 3 / 4;
+
 /// Where all area went, in m².
 struct Ledger {
   double spawned = 0;
@@ -45,10 +50,12 @@ class Match {
   ~Match();
 
   /// Advances one tick: inputs, the mode, physics. Births are posed as at the end of it, and a fragment that
-  /// came and went within it is in both lists. Once the match is finished, strokes get kNotPlaying.
+  /// came and went within it is in both lists. Once the match is finished, only the physics goes on.
+  /// Strokes get kNotPlaying then, and from a player who has not joined.
   const TickReport& step(const Inputs& inputs);
 
-  /// Answers, with kNotPlaying, the strokes that still wait their turn. Call it when a round ends.
+  /// Answers the strokes that still wait their turn: kNotPlaying, or kCut for one that got part of the way.
+  /// Call it when a round ends.
   std::vector<StrokeReport> abandon_waiting();
 
   /// Borrowed; null for none.
@@ -70,7 +77,7 @@ class Match {
   [[nodiscard]] ByteView mode_state() const;
   /// Best first.
   [[nodiscard]] std::vector<Standing> ranking() const;
-  /// Of the whole state at this tick.
+  /// Of the whole state at this tick, as `save` would keep it.
   [[nodiscard]] std::uint64_t hash() const;
   [[nodiscard]] Ledger ledger() const;
   /// How many fragments have been split so far.
@@ -101,7 +108,8 @@ struct Fingerprint {
 /// Throws std::invalid_argument for an unknown mode.
 [[nodiscard]] Fingerprint fingerprint(std::string_view mode);
 
-/// Call once before matches run on several threads: Box2D fills a global table at its first contact.
+/// Does what is done once for all matches, such as filling Box2D's global table of contacts. Call it before
+/// worker threads start.
 void warm_up_matches();
 
 }  // namespace kerf

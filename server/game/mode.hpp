@@ -123,11 +123,22 @@ class Mode {
   /// After the tick's strokes, before its physics.
   virtual void on_tick(Game& /*game*/) {}
 
-  /// All that the mode remembers, for a checkpoint. Scores, fragments and what it published are kept for it.
+  /// All that the mode remembers, for checkpoints and for each tick's hash, so keep it cheap. Scores,
+  /// fragments and what it published are kept for it.
   [[nodiscard]] virtual Bytes save() const { return {}; }
   /// Takes what save gave, perhaps in an earlier release. Throw std::invalid_argument if it makes no sense.
   virtual void restore(ByteView /*saved*/) {}
 };
+
+/// Four little-endian bytes for each, which is enough for most modes' `save` and `publish`.
+[[nodiscard]] Bytes pack_numbers(std::span<const std::uint32_t> numbers);
+/// Throws std::invalid_argument unless the bytes are whole numbers, and `at_least` of them.
+[[nodiscard]] std::vector<std::uint32_t> unpack_numbers(ByteView bytes, std::size_t at_least = 0);
+
+/// The nearest whole number of ticks, for seconds from 0 to a day's.
+[[nodiscard]] inline Tick ticks_in(double seconds) {
+  return static_cast<Tick>(std::lround(seconds * kTicksPerSecond));
+}
 
 /// A number that an arena may set in its `rules` table.
 struct Rule {

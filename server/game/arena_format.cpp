@@ -1,0 +1,277 @@
+// An arena to and from arena.fbs.
+#include <algorithm>
+
+#include "kerf/schemas/arena_generated.h"
+#include "kerf/server/game/stored_buffer.hpp"
+
+namespace kerf {
+namespace {
+
+namespace kept = stored_arena;
+
+constexpr std::uint32_t kArenaVersion = 1;
+constexpr std::string_view kSavedArena = "the saved arena";
+
+class ArenaWriter {
+ public:
+  Bytes write(const Arena& arena) {
+    const auto rules = write_all(arena.rules);
+    const auto shapes = write_all(arena.shapes);
+    const auto places = write_all(arena.places);
+    const auto walls = write_all(arena.walls);
+    const auto spawners = write_all(arena.spawners);
+    const auto zones = write_all(arena.zones);
+    const kept::Pair size = pair(arena.size);
+    const kept::Pair gravity = pair(arena.gravity);
+    kept::FinishArenaBuffer(
+        builder_,
+        kept::CreateArenaDirect(
+            builder_, kArenaVersion, arena.name.c_str(), arena.mode.c_str(), &size, arena.sides.floor,
+            arena.sides.left, arena.sides.right, arena.sides.ceiling, &gravity, raw(arena.background),
+            arena.seconds, arena.lobby_seconds, arena.countdown_seconds, arena.results_seconds,
+            arena.min_players, arena.max_players, arena.cut_push, arena.keep_colour, arena.swipes,
+            arena.lag_compensation, arena.limits.fragments, arena.limits.strokes_per_second,
+            arena.limits.stroke_length, &rules, &pictures_, &shapes, &places, &walls, &spawners, &zones));
+    return finished_bytes(builder_);
+  }
+
+ private:
+  template <typename Table>
+  using Offset = flatbuffers::Offset<Table>;
+
+  static kept::Pair pair(Vec2 v) { return {v.x, v.y}; }
+  static kept::Span span(Range range) { return {range.low, range.high}; }
+
+  static std::vector<kept::Vertex> vertices(std::span<const Point> points) {
+    std::vector<kept::Vertex> all;
+    for (const Point point : points) all.emplace_back(point.x, point.y);
+    return all;
+  }
+
+  std::vector<Offset<kept::Ring>> write_rings(const Shape& shape) {
+    std::vector<Offset<kept::Ring>> rings;
+    for (const Ring& ring : shape) {
+      rings.push_back(kept::CreateRing(builder_, builder_.CreateVectorOfStructs(vertices(ring))));
+    }
+    return rings;
+  }
+
+  Offset<kept::Rule> write_one(const RuleValues::value_type& rule) {
+    return kept::CreateRuleDirect(builder_, rule.first.c_str(), rule.second);
+  }
+
+  Offset<kept::Sprite> write_sprite(const Sprite& sprite) {
+    const auto picture =
+        static_cast<std::uint32_t>(std::ranges::find(hashes_, sprite.hash) - hashes_.begin());
+    if (picture == hashes_.size()) {
+      hashes_.push_back(sprite.hash);
+      pictures_.push_back(kept::CreatePictureDirect(builder_, sprite.png.get(), sprite.hash.c_str()));
+    }
+    const kept::Pair low = pair(sprite.extent.low);
+    const kept::Pair high = pair(sprite.extent.high);
+    return kept::CreateSprite(builder_, picture, &low, &high);
+  }
+
+  Offset<kept::Shape> write_one(const ArenaShape& shape) {
+    const auto rings = write_rings(*shape.shape);
+    const auto sprite = shape.sprite ? write_sprite(*shape.sprite) : 0;
+    const auto bomb = shape.bomb ? kept::CreateBomb(builder_, shape.bomb->radius, shape.bomb->speed) : 0;
+    const Material& material = shape.material;
+    return kept::CreateShapeDirect(builder_, shape.name.c_str(), &rings, raw(shape.colour), material.density,
+                                   material.friction, material.bounce, material.uncuttable, sprite, bomb);
+  }
+
+  Offset<kept::Place> write_one(const Place& place) {
+    const kept::Pair at = pair(place.at);
+    const kept::Pair velocity = pair(place.velocity.linear);
+    const auto anchors = vertices(place.anchors);
+    return kept::CreatePlaceDirect(builder_, raw(place.shape), &at, place.angle, &velocity,
+                                   place.velocity.spin, &anchors);
+  }
+
+  Offset<kept::Wall> write_one(const Wall& wall) {
+    const auto rings = write_rings(wall.shape);
+    return kept::CreateWallDirect(builder_, &rings, raw(wall.colour), wall.friction, wall.bounce);
+  }
+
+  Offset<kept::Spawner> write_one(const Spawner& spawner) {
+    std::vector<kept::Choice> choices;
+    choices.reserve(spawner.shapes.size());
+    for (const WeightedShape& choice : spawner.shapes) choices.emplace_back(choice.weight, raw(choice.shape));
+    const kept::Pair low = pair(spawner.area.low);
+    const kept::Pair high = pair(spawner.area.high);
+    const kept::Span velocity_x = span(spawner.velocity_x);
+    const kept::Span velocity_y = span(spawner.velocity_y);
+    const kept::Span spin = span(spawner.spin);
+    const kept::Span angle = span(spawner.angle);
+    return kept::CreateSpawnerDirect(builder_, spawner.rate, spawner.rate_per_player, &low, &high,
+                                     &velocity_x, &velocity_y, &spin, &angle, spawner.needs_room, &choices);
+  }
+
+  Offset<kept::Zone> write_one(const Zone& zone) {
+    const auto outline = vertices(zone.outline);
+    return kept::CreateZoneDirect(builder_, zone.name.c_str(), &outline, raw(zone.colour), zone.label.c_str(),
+                                  zone.value);
+  }
+
+  template <typename Items>
+  auto write_all(const Items& items) -> std::vector<decltype(write_one(*items.begin()))> {
+    std::vector<decltype(write_one(*items.begin()))> written;
+    written.reserve(items.size());
+    for (const auto& item : items) written.push_back(write_one(item));
+    return written;
+  }
+
+  flatbuffers::FlatBufferBuilder builder_;
+  std::vector<std::string> hashes_;
+  std::vector<Offset<kept::Picture>> pictures_;
+};
+
+/// Many offsets may point at one long vector, so all that is copied is held to the size of the buffer.
+class ArenaReader {
+ public:
+  explicit ArenaReader(std::size_t buffer_bytes) : allowance_{buffer_bytes} {}
+
+  Arena read(const kept::Arena& saved) {
+    pictures_ = read_all(*saved.pictures(), allowed::kShapes, "pictures");
+    const auto rules = read_all(*saved.rules(), allowance_, "rules");
+    return {.name = text(*saved.name()),
+            .mode = text(*saved.mode()),
+            .size = pair(*saved.size()),
+            .sides = {saved.floor(), saved.left(), saved.right(), saved.ceiling()},
+            .gravity = pair(*saved.gravity()),
+            .background = Colour{saved.background()},
+            .seconds = saved.seconds(),
+            .lobby_seconds = saved.lobby_seconds(),
+            .countdown_seconds = saved.countdown_seconds(),
+            .results_seconds = saved.results_seconds(),
+            .min_players = saved.min_players(),
+            .max_players = saved.max_players(),
+            .cut_push = saved.cut_push(),
+            .keep_colour = saved.keep_colour(),
+            .swipes = saved.swipes(),
+            .lag_compensation = saved.lag_compensation(),
+            .limits = {saved.max_fragments(), saved.strokes_per_second(), saved.stroke_length()},
+            .rules = {rules.begin(), rules.end()},
+            .shapes = read_all(*saved.shapes(), allowed::kShapes, "shapes"),
+            .places = read_all(*saved.places(), allowed::kPlaces, "places"),
+            .walls = read_all(*saved.walls(), allowed::kWalls, "walls"),
+            .spawners = read_all(*saved.spawners(), allowed::kSpawners, "spawners"),
+            .zones = read_all(*saved.zones(), allowed::kZones, "zones")};
+  }
+
+ private:
+  template <typename Table>
+  using Tables = flatbuffers::Vector<flatbuffers::Offset<Table>>;
+
+  static Vec2 pair(const kept::Pair& saved) { return {saved.x(), saved.y()}; }
+  static Range span(const kept::Span& saved) { return {saved.low(), saved.high()}; }
+
+  void charge(std::size_t bytes) {
+    if (bytes > allowance_) refuse_value(kSavedArena, "unpacks to more than its size");
+    allowance_ -= bytes;
+  }
+
+  std::string text(const flatbuffers::String& saved) {
+    charge(saved.size());
+    return saved.str();
+  }
+
+  std::vector<Point> points(const flatbuffers::Vector<const kept::Vertex*>& saved) {
+    charge((saved.size() + std::size_t{1}) * sizeof(kept::Vertex));
+    std::vector<Point> all;
+    all.reserve(saved.size());
+    for (const kept::Vertex* vertex : saved) all.push_back({vertex->x(), vertex->y()});
+    return all;
+  }
+
+  Shape read_rings(const Tables<kept::Ring>& saved) {
+    Shape shape;
+    for (const kept::Ring* ring : saved) shape.push_back(points(*ring->vertices()));
+    return shape;
+  }
+
+  std::pair<std::string, double> read_one(const kept::Rule& saved) {
+    return {text(*saved.name()), saved.value()};
+  }
+
+  Sprite read_one(const kept::Picture& saved) {
+    charge(saved.png()->size());
+    return {std::make_shared<const Bytes>(saved.png()->data(), saved.png()->data() + saved.png()->size()),
+            text(*saved.hash())};
+  }
+
+  ArenaShape read_one(const kept::Shape& saved) {
+    ArenaShape shape{text(*saved.name()),
+                     std::make_shared<const Shape>(read_rings(*saved.rings())),
+                     Colour{saved.colour()},
+                     {saved.density(), saved.friction(), saved.bounce(), saved.uncuttable()}};
+    if (const kept::Sprite* sprite = saved.sprite()) {
+      if (sprite->picture() >= pictures_.size()) refuse_value(kSavedArena, "lacks a sprite's picture");
+      shape.sprite = pictures_[sprite->picture()];
+      shape.sprite->extent = {pair(*sprite->low()), pair(*sprite->high())};
+    }
+    if (const kept::Bomb* bomb = saved.bomb()) shape.bomb = Bomb{bomb->radius(), bomb->speed()};
+    return shape;
+  }
+
+  Place read_one(const kept::Place& saved) {
+    return {ModelId{saved.shape()},
+            pair(*saved.at()),
+            saved.angle(),
+            {pair(*saved.velocity()), saved.spin()},
+            points(*saved.anchors())};
+  }
+
+  Wall read_one(const kept::Wall& saved) {
+    return {read_rings(*saved.rings()), Colour{saved.colour()}, saved.friction(), saved.bounce()};
+  }
+
+  Spawner read_one(const kept::Spawner& saved) {
+    Spawner spawner{saved.rate(),
+                    saved.rate_per_player(),
+                    {pair(*saved.low()), pair(*saved.high())},
+                    span(*saved.velocity_x()),
+                    span(*saved.velocity_y()),
+                    span(*saved.spin()),
+                    span(*saved.angle()),
+                    saved.needs_room()};
+    check_doubles_are_aligned(*saved.shapes(), kSavedArena);
+    charge(saved.shapes()->size() * sizeof(kept::Choice));
+    for (const kept::Choice* choice : *saved.shapes()) {
+      spawner.shapes.push_back({ModelId{choice->shape()}, choice->weight()});
+    }
+    return spawner;
+  }
+
+  Zone read_one(const kept::Zone& saved) {
+    return {text(*saved.name()), points(*saved.outline()), Colour{saved.colour()}, text(*saved.label()),
+            saved.value()};
+  }
+
+  template <typename Table>
+  auto read_all(const Tables<Table>& saved, std::size_t limit, std::string_view what)
+      -> std::vector<decltype(read_one(*saved.Get(0)))> {
+    check_count(saved.size(), limit, what);
+    std::vector<decltype(read_one(*saved.Get(0)))> all;
+    all.reserve(saved.size());
+    for (const Table* table : saved) all.push_back(read_one(*table));
+    return all;
+  }
+
+  std::size_t allowance_;
+  std::vector<Sprite> pictures_;
+};
+
+}  // namespace
+
+Bytes save_arena(const Arena& arena) { return ArenaWriter{}.write(arena); }
+
+Arena load_arena(ByteView bytes) {
+  const StoredBuffer<kept::Arena> buffer{bytes, kept::ArenaIdentifier(), kArenaVersion, kSavedArena};
+  Arena arena = ArenaReader{bytes.size()}.read(buffer.root());
+  check_arena(arena);
+  return arena;
+}
+
+}  // namespace kerf

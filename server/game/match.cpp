@@ -1,0 +1,61 @@
+#include "kerf/server/game/match.hpp"
+
+#include "kerf/server/game/arena_check.hpp"
+#include "kerf/server/game/simulation.hpp"
+
+namespace kerf {
+
+Match::Match(std::shared_ptr<const Arena> arena, std::uint64_t seed) {
+  const ModeType& type = known_mode(arena->mode);
+  simulation_ = std::make_unique<Simulation>(std::move(arena), type, seed, 0);
+  simulation_->start();
+}
+
+Match::Match(std::unique_ptr<Simulation> simulation) : simulation_{std::move(simulation)} {}
+Match::Match(Match&& other) noexcept = default;
+Match& Match::operator=(Match&& other) noexcept = default;
+Match::~Match() = default;
+
+const TickReport& Match::step(const Inputs& inputs) { return simulation_->step(inputs); }
+
+std::vector<StrokeReport> Match::abandon_waiting() {
+  std::vector<StrokeReport> reports;
+  simulation_->blades().abandon(reports);
+  return reports;
+}
+
+void Match::observe(StepObserver* observer) { simulation_->observe(observer); }
+
+const Arena& Match::arena() const { return simulation_->arena(); }
+Tick Match::tick() const { return simulation_->tick(); }
+Tick Match::last_tick() const { return simulation_->last_tick(); }
+bool Match::finished() const { return simulation_->finished(); }
+std::span<const FragmentState> Match::fragments() const { return simulation_->field().states(); }
+std::span<const Score> Match::scores() const { return simulation_->players(); }
+std::span<const TeamScore> Match::team_scores() const { return simulation_->scoreboard().teams(); }
+ByteView Match::mode_state() const { return simulation_->published(); }
+std::uint64_t Match::hash() const { return simulation_->hash(); }
+Ledger Match::ledger() const { return simulation_->field().ledger(); }
+std::uint64_t Match::cuts() const { return simulation_->cuts(); }
+
+std::vector<Standing> Match::ranking() const {
+  return simulation_->scoreboard().ranking(simulation_->ranking());
+}
+
+std::vector<Ring> Match::parts_of(FragmentId id) const {
+  std::vector<Ring> rings;
+  if (const FieldEntry* entry = simulation_->field().live(id)) {
+    for (const ConvexPart& part : entry->hull->parts) {
+      rings.emplace_back(part.points().begin(), part.points().end());
+    }
+  }
+  return rings;
+}
+
+Bytes Match::save() const { return simulation_->save(); }
+
+Match Match::restore(std::shared_ptr<const Arena> arena, ByteView bytes) {
+  return Match{Simulation::restore(std::move(arena), bytes)};
+}
+
+}  // namespace kerf

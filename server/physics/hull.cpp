@@ -1,0 +1,28 @@
+#include "kerf/server/physics/hull.hpp"
+
+#include <algorithm>
+
+#include "kerf/server/geometry/measure.hpp"
+#include "kerf/server/geometry/predicates.hpp"
+
+namespace kerf {
+
+Hull hull_of(const Shape& shape) {
+  const AreaMoments moments = moments_of(shape);
+  const Point centre = to_grid(moments.centroid).value_or(shape[0][0]);
+  std::int64_t reach_squared = 0;
+  for (const Point vertex : shape[0]) {
+    const exact::Step arm = exact::step(centre, vertex);
+    reach_squared = std::max(reach_squared, exact::dot(arm, arm));
+  }
+  ConvexParts convex = convex_parts(shape);
+  return {.centre = centre,
+          .area = moments.area,
+          .polar_moment = moments.polar_moment,
+          .radius = std::sqrt(static_cast<double>(reach_squared)) / kGridPerMetre,
+          .bounds = rect_around(shape[0]),
+          .parts = std::move(convex.parts),
+          .work = convex.work};
+}
+
+}  // namespace kerf

@@ -1,0 +1,25 @@
+// What a body needs to know of its shape, worked out once.
+#pragma once
+
+#include <vector>
+
+#include "kerf/server/geometry/collision.hpp"
+#include "kerf/server/geometry/parts.hpp"
+
+namespace kerf {
+
+/// All in the shape's own frame. Area and inertia come from the exact shape, not from the parts.
+struct Hull {
+  Point centre;             // The centroid, and the body's origin: far from it, Box2D's inertia goes wrong.
+  double area = 0;          // m².
+  double polar_moment = 0;  // m⁴, about the centre.
+  double radius = 0;        // Metres from the centre to the furthest vertex.
+  Rect bounds;
+  std::vector<ConvexPart> parts;  // None for a shape that Box2D cannot hold.
+  std::uint64_t work = 0;         // What it cost, in the units of CutResult::work.
+};
+
+/// `shape` must be canonical.
+[[nodiscard]] Hull hull_of(const Shape& shape);
+
+}  // namespace kerf

@@ -1,0 +1,126 @@
+#include "kerf/server/physics/world.hpp"
+
+#include <numbers>
+
+#include <box2d/b2_body.h>
+#include <box2d/b2_contact.h>
+#include <box2d/b2_fixture.h>
+#include <box2d/b2_polygon_shape.h>
+#include <box2d/b2_world.h>
+
+namespace kerf {
+namespace {
+
+constexpr int kVelocityIterations = 8;
+constexpr int kPositionIterations = 3;
+constexpr float kStepSeconds = 1.0F / kTicksPerSecond;
+constexpr float kMaxAngle = 128;  // Up to here a float is good to 1/65536 of a radian.
+
+static_assert(kMaxPartVertices <= b2_maxPolygonVertices);
+
+b2Vec2 to_box2d(Vec2 v) { return {static_cast<float>(v.x), static_cast<float>(v.y)}; }
+
+// b2PolygonShape::Set would weld vertices, find their hull anew and assert on what is left. A part is
+// strictly convex already, so the fields are filled in from its exact points, and nothing can fail.
+b2PolygonShape polygon_of(const ConvexPart& part, Point centre) {
+  b2PolygonShape polygon;
+  polygon.m_count = static_cast<int32>(part.size);
+  Vec2 sum;
+  for (std::size_t i = 0; i < part.size; ++i) {
+    const Vec2 vertex = to_metres(part.vertices[i]) - to_metres(centre);
+    const Vec2 edge = to_metres(part.vertices[(i + 1) % part.size]) - to_metres(part.vertices[i]);
+    polygon.m_vertices[i] = to_box2d(vertex);
+    polygon.m_normals[i] = to_box2d(Vec2{edge.y, -edge.x} * (1 / length(edge)));
+    sum = sum + vertex;
+  }
+  polygon.m_centroid = to_box2d(sum * (1 / static_cast<double>(part.size)));
+  return polygon;
+}
+
+// b2Contact fills a global table at the first contact, with no lock.
+bool cause_first_contact() {
+  b2World world{{0, 0}};
+  b2PolygonShape box;
+  box.SetAsBox(1, 1);
+  b2BodyDef definition;
+  definition.type = b2_dynamicBody;
+  world.CreateBody(&definition)->CreateFixture(&box, 1);
+  world.CreateBody(&definition)->CreateFixture(&box, 1);
+  world.Step(kStepSeconds, 1, 1);
+  return true;
+}
+
+}  // namespace
+
+PhysicsWorld::PhysicsWorld(Vec2 gravity) {
+  [[maybe_unused]] static const bool kTableIsFilled = cause_first_contact();
+  world_ = std::make_unique<b2World>(to_box2d(gravity));
+  world_->SetAutoClearForces(false);  // No force is ever applied, which saves a walk over all bodies.
+}
+
+PhysicsWorld::~PhysicsWorld() = default;
+
+BodyHandle PhysicsWorld::add(const Hull& hull, const BodySpec& spec) {
+  b2BodyDef definition;
+  definition.position = to_box2d(spec.motion.pose.position);
+  definition.angle = static_cast<float>(spec.motion.pose.angle);
+  if (!spec.fixed) {
+    definition.type = b2_dynamicBody;
+    definition.linearVelocity = to_box2d(spec.motion.velocity.linear);
+    definition.angularVelocity = static_cast<float>(spec.motion.velocity.spin);
+    definition.awake = !spec.motion.asleep;
+  }
+  b2Body* body = world_->CreateBody(&definition);
+
+  b2FixtureDef fixture;  // With no density, so that Box2D works out no mass of its own.
+  fixture.friction = static_cast<float>(spec.friction);
+  fixture.restitution = static_cast<float>(spec.bounce);
+  for (const ConvexPart& part : hull.parts) {
+    const b2PolygonShape polygon = polygon_of(part, hull.centre);
+    fixture.shape = &polygon;
+    body->CreateFixture(&fixture);
+  }
+  const b2MassData mass{static_cast<float>(hull.area * spec.density),
+                        {0, 0},
+                        static_cast<float>(hull.polar_moment * spec.density)};
+  body->SetMassData(&mass);
+  return body;
+}
+
+void PhysicsWorld::remove(BodyHandle body) {
+  // Box2D wakes only those that it has seen touch, and in a restored world it has not looked at sleepers.
+  for (b2ContactEdge* edge = body->GetContactList(); edge != nullptr; edge = edge->next) {
+    edge->other->SetAwake(true);
+  }
+  world_->DestroyBody(body);
+}
+
+void PhysicsWorld::step() { world_->Step(kStepSeconds, kVelocityIterations, kPositionIterations); }
+
+std::size_t PhysicsWorld::contacts() const { return static_cast<std::size_t>(world_->GetContactCount()); }
+
+void PhysicsWorld::find_contacts() {
+  // The only other way in is a step of no length, which would also collide every pair.
+  const_cast<b2ContactManager&>(world_->GetContactManager()).FindNewContacts();
+}
+
+bool PhysicsWorld::has_contacts(BodyHandle body) { return body->GetContactList() != nullptr; }
+
+Motion PhysicsWorld::read(BodyHandle body) {
+  if (std::abs(body->GetAngle()) > kMaxAngle) {
+    body->SetTransform(body->GetPosition(),
+                       static_cast<float>(std::remainder(double{body->GetAngle()}, 2 * std::numbers::pi)));
+  }
+  const b2Vec2 position = body->GetPosition();
+  const b2Vec2 linear = body->GetLinearVelocity();
+  return {{{position.x, position.y}, body->GetAngle()},
+          {{linear.x, linear.y}, body->GetAngularVelocity()},
+          body->GetType() == b2_staticBody || !body->IsAwake()};
+}
+
+void PhysicsWorld::set_velocity(BodyHandle body, const Velocity& velocity) {
+  body->SetLinearVelocity(to_box2d(velocity.linear));
+  body->SetAngularVelocity(static_cast<float>(velocity.spin));
+}
+
+}  // namespace kerf
