@@ -60,7 +60,7 @@ class Channel {
     std::uint16_t bytes = 0;
     bool acked = false;
 
-    [[nodiscard]] Range range() const { return {stream_at, stream_at + stream_bytes}; }
+    [[nodiscard]] ByteRange range() const { return {stream_at, stream_at + stream_bytes}; }
   };
 
   Sent& sent(std::uint64_t number) { return sent_[number % kSentPackets]; }

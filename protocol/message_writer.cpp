@@ -140,7 +140,7 @@ auto body(Builder& builder, const Round& round) {
                            structs(builder, round.ranking), wire::Storage{raw(round.storage)});
 }
 
-auto body(Builder& builder, const Changes& changes) {
+auto body(Builder& builder, Tick tick, const Changes& changes) {
   const auto born = tables(builder, changes.born);
   const auto gone = structs(builder, changes.gone);
   const auto debris = structs(builder, changes.debris);
@@ -151,8 +151,8 @@ auto body(Builder& builder, const Changes& changes) {
   const auto team_scores = structs(builder, changes.team_scores);
   const auto left = list(builder, changes.left, [](PlayerId player) { return raw(player); });
   const auto mode_state = changes.mode_state ? builder.CreateVector(*changes.mode_state) : 0;
-  return wire::CreateChanges(builder, changes.tick, born, gone, debris, slashes, awards, blasts, scores,
-                             team_scores, left, mode_state);
+  return wire::CreateChanges(builder, tick, born, gone, debris, slashes, awards, blasts, scores, team_scores,
+                             left, mode_state);
 }
 
 auto body(Builder& builder, const StrokeResult& result) {
@@ -195,10 +195,10 @@ void finish(Bytes& stream, Builder& builder, flatbuffers::Offset<Table> content)
   append_record(stream, {false, {builder.GetBufferPointer(), builder.GetSize()}});
 }
 
-template <typename Message>
-void append_flat(Bytes& stream, const Message& message) {
+template <typename... Content>
+void append_flat(Bytes& stream, const Content&... content) {
   Builder& builder = cleared_builder();
-  finish(stream, builder, body(builder, message));
+  finish(stream, builder, body(builder, content...));
 }
 
 }  // namespace
@@ -208,7 +208,7 @@ void append_message(Bytes& stream, const Welcome& message) { append_flat(stream,
 void append_message(Bytes& stream, const Reset& message) { append_flat(stream, message); }
 void append_message(Bytes& stream, const Roster& message) { append_flat(stream, message); }
 void append_message(Bytes& stream, const Round& message) { append_flat(stream, message); }
-void append_message(Bytes& stream, const Changes& message) { append_flat(stream, message); }
+void append_message(Bytes& stream, Tick tick, const Changes& message) { append_flat(stream, tick, message); }
 void append_message(Bytes& stream, const StrokeResult& message) { append_flat(stream, message); }
 void append_message(Bytes& stream, const Digest& message) { append_flat(stream, message); }
 void append_message(Bytes& stream, const Parts& message) { append_flat(stream, message); }

@@ -12,8 +12,6 @@
 
 namespace kerf {
 
-inline constexpr std::uint64_t kProtocolId =
-    0x6672656b;  // "kerf". It never changes: versions are agreed inside.
 inline constexpr std::uint16_t kProtocolVersion = 1;
 
 enum class Encoding : std::uint8_t { kPlain, kPacked };

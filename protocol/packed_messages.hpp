@@ -16,8 +16,8 @@ struct KnownShapes {
   std::function<const FragmentInfo*(FragmentId)> find;  // Null for a fragment that is not alive.
 };
 
-/// Each appends one packed record.
-void append_packed(Bytes& stream, const Changes& changes, const KnownShapes& known);
+/// Each appends one packed record. `tick` is the room's, and stands in for the match's own in `changes`.
+void append_packed(Bytes& stream, Tick tick, const Changes& changes, const KnownShapes& known);
 void append_packed(Bytes& stream, const StrokeResult& result);
 
 /// Reads a packed record's body. Empty for a kind that this release does not know; throws Malformed.

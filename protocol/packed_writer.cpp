@@ -33,12 +33,12 @@ class ChangesWriter {
   ChangesWriter(Bytes& out, const Changes& changes, const KnownShapes& known)
       : out_{out}, changes_{changes}, known_{known} {}
 
-  void write() {
+  void write(Tick tick) {
     std::uint32_t mask = changes_.mode_state ? 1U << packed::kModeState : 0;
     for_each_list(
         [&](packed::Section section, const auto& items) { mask |= items.empty() ? 0 : 1U << section; });
     out_.push_back(packed::kChangesKind);
-    put_varint(out_, changes_.tick);
+    put_varint(out_, tick);
     put_varint(out_, mask);
     for_each_list([this](packed::Section, const auto& items) {
       if (!items.empty()) put_varint(out_, items.size());
@@ -202,9 +202,9 @@ Bytes& cleared_body() {
 
 }  // namespace
 
-void append_packed(Bytes& stream, const Changes& changes, const KnownShapes& known) {
+void append_packed(Bytes& stream, Tick tick, const Changes& changes, const KnownShapes& known) {
   Bytes& out = cleared_body();
-  ChangesWriter{out, changes, known}.write();
+  ChangesWriter{out, changes, known}.write(tick);
   append_record(stream, {true, out});
 }
 

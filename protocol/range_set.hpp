@@ -7,20 +7,20 @@
 namespace kerf {
 
 /// The places from `begin` up to, but not including, `end`.
-struct Range {
+struct ByteRange {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
 
   [[nodiscard]] std::uint64_t size() const { return end - begin; }
-  friend bool operator==(Range, Range) = default;
+  friend bool operator==(ByteRange, ByteRange) = default;
 };
 
 /// Places in a stream, as ranges in order that do not touch. Meant for a handful of them.
 class RangeSet {
  public:
-  void add(Range range) {
+  void add(ByteRange range) {
     if (range.begin >= range.end) return;
-    auto first = std::ranges::lower_bound(ranges_, range.begin, {}, &Range::end);
+    auto first = std::ranges::lower_bound(ranges_, range.begin, {}, &ByteRange::end);
     auto last = first;
     for (; last != ranges_.end() && last->begin <= range.end; ++last) {
       range = {std::min(range.begin, last->begin), std::max(range.end, last->end)};
@@ -28,13 +28,13 @@ class RangeSet {
     ranges_.insert(ranges_.erase(first, last), range);
   }
 
-  void remove(Range range) {
+  void remove(ByteRange range) {
     if (range.begin >= range.end) return;
-    auto first = std::ranges::upper_bound(ranges_, range.begin, {}, &Range::end);
-    const auto last = std::ranges::lower_bound(first, ranges_.end(), range.end, {}, &Range::begin);
+    auto first = std::ranges::upper_bound(ranges_, range.begin, {}, &ByteRange::end);
+    const auto last = std::ranges::lower_bound(first, ranges_.end(), range.end, {}, &ByteRange::begin);
     if (first == last) return;
-    const Range before{first->begin, range.begin};
-    const Range after{range.end, std::prev(last)->end};
+    const ByteRange before{first->begin, range.begin};
+    const ByteRange after{range.end, std::prev(last)->end};
     ranges_.erase(first, last);
     add(before);
     add(after);
@@ -43,10 +43,10 @@ class RangeSet {
   /// How far the set reaches from 0 without a gap.
   [[nodiscard]] std::uint64_t prefix() const { return empty() || ranges_[0].begin > 0 ? 0 : ranges_[0].end; }
   [[nodiscard]] bool empty() const { return ranges_.empty(); }
-  [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
+  [[nodiscard]] const std::vector<ByteRange>& ranges() const { return ranges_; }
 
  private:
-  std::vector<Range> ranges_;
+  std::vector<ByteRange> ranges_;
 };
 
 }  // namespace kerf

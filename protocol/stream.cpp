@@ -30,7 +30,7 @@ void StreamSender::append(ByteView records) {
 }
 
 StreamSender::Chunk StreamSender::take_chunk(std::size_t room) {
-  Range range = lost_.empty() ? Range{sent_, sendable_end()} : lost_.ranges().front();
+  ByteRange range = lost_.empty() ? ByteRange{sent_, sendable_end()} : lost_.ranges().front();
   if (range.end == sent_ && lost_.ranges().size() == 1) range.end = sendable_end();
   range.end = std::min(range.end, range.begin + room);
   lost_.remove(range);
@@ -38,15 +38,15 @@ StreamSender::Chunk StreamSender::take_chunk(std::size_t room) {
   return {range, ByteView{buffer_}.subspan(range.begin - start_, range.size())};
 }
 
-void StreamSender::acknowledge(Range range) {
+void StreamSender::acknowledge(ByteRange range) {
   acknowledged_.add(range);
   lost_.remove(range);
 }
 
-void StreamSender::lose(Range range) {
+void StreamSender::lose(ByteRange range) {
   if (range.size() == 0) return;
   lost_.add(range);
-  for (const Range arrived : acknowledged_.ranges()) lost_.remove(arrived);
+  for (const ByteRange arrived : acknowledged_.ranges()) lost_.remove(arrived);
 }
 
 bool StreamReceiver::take(std::uint32_t at, ByteView bytes) {
@@ -59,7 +59,7 @@ bool StreamReceiver::take(std::uint32_t at, ByteView bytes) {
 
   trim_front(buffer_, start_, read_);
   if (ahead < 0) bytes = bytes.subspan(-ahead);
-  const Range range{whole + reach - bytes.size(), whole + reach};
+  const ByteRange range{whole + reach - bytes.size(), whole + reach};
   buffer_.resize(std::max(buffer_.size(), range.end - start_));
   std::ranges::copy(bytes, buffer_.begin() + static_cast<std::ptrdiff_t>(range.begin - start_));
   received_.add(range);

@@ -29,7 +29,7 @@ void append_record(Bytes& stream, Record record);
 class StreamSender {
  public:
   struct Chunk {
-    Range range;
+    ByteRange range;
     ByteView bytes;
   };
 
@@ -41,8 +41,8 @@ class StreamSender {
   [[nodiscard]] bool has_chunk() const { return !lost_.empty() || sent_ < sendable_end(); }
   /// Up to `room` bytes: the oldest lost ones, or else new ones. They last until the next append.
   Chunk take_chunk(std::size_t room);
-  void acknowledge(Range range);
-  void lose(Range range);
+  void acknowledge(ByteRange range);
+  void lose(ByteRange range);
 
   [[nodiscard]] std::uint64_t appended() const { return start_ + buffer_.size(); }
   /// The peer has every byte before this.
