@@ -9,8 +9,8 @@
 #include <xxhash.h>
 
 #include "kerf/server/arenas/picture.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/parts.hpp"
+#include "kerf/server/game/budgets.hpp"
+#include "kerf/server/game/field.hpp"
 #include "kerf/server/geometry/shape.hpp"
 
 namespace kerf {
@@ -23,14 +23,7 @@ constexpr Range kToleranceMetres{0, 1};
 constexpr Range kAlphaLevels{1, 255};
 constexpr std::size_t kMaxRingPoints = 4 * kMaxShapeVertices;  // As written, with repeats.
 
-constexpr double kLeastArea = 0.0025;
-constexpr double kLeastThickness = 0.01;
-
-bool would_be_debris(const Shape& shape) {
-  const double area = area_of(shape);
-  return area < kLeastArea || 2 * area / perimeter_of(shape) < kLeastThickness ||
-         convex_parts(shape).parts.empty();
-}
+bool would_be_debris(const Shape& shape) { return live_hull(shape) == nullptr; }
 
 /// The one key that gives the table its form.
 const Setting& form_in(const Setting& table, std::string_view choices) {
@@ -147,8 +140,8 @@ Form FormReader::read_model(const Setting& table) {
   } else {
     form.islands.push_back(checked_shape(table, key, rings_in(table, key)));
     if (would_be_debris(form.islands[0])) {
-      key.refuse("is too small or thin: a fragment needs an area of " + spelled(kLeastArea) +
-                 " m² and a mean thickness of " + spelled(kLeastThickness) + " m");
+      key.refuse("is too small or thin: a fragment needs an area of " + spelled(budget::kMinArea) +
+                 " m² and a mean thickness of " + spelled(budget::kMinThickness) + " m");
     }
   }
   for (const Shape& island : form.islands) count_vertices(key, island);

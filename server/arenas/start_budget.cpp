@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "kerf/server/game/budgets.hpp"
 #include "kerf/server/geometry/measure.hpp"
 #include "kerf/server/geometry/parts.hpp"
 
 namespace kerf {
 namespace {
 
-constexpr std::size_t kMaxMatchParts = 1024;
-constexpr std::size_t kMaxMatchContacts = 4096;
 constexpr double kBroadPhaseMargin = 0.11;  // Box2D's b2_aabbExtension and b2_polygonRadius, in metres.
 
 Point steps_of(Vec2 metres) {
@@ -37,9 +36,9 @@ std::optional<std::string> StartBudget::add(const Place& place) {
   };
   const std::size_t parts = boxes_.size() - wall_parts_;
   if (fragments_ > arena_.limits.fragments) return excess(fragments_, "fragments", arena_.limits.fragments);
-  if (parts > kMaxMatchParts) return excess(parts, "convex parts", kMaxMatchParts);
-  if (contacts_ > kMaxMatchContacts) {
-    return excess(contacts_, "contacts", kMaxMatchContacts) + "; set the places further apart";
+  if (parts > budget::kParts) return excess(parts, "convex parts", budget::kParts);
+  if (contacts_ > budget::kContacts) {
+    return excess(contacts_, "contacts", budget::kContacts) + "; set the places further apart";
   }
   return std::nullopt;
 }
