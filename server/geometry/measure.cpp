@@ -20,8 +20,6 @@ void for_each_edge(const Shape& shape, const Visit& visit) {
   }
 }
 
-Vec2 as_vector(exact::Step step) { return {static_cast<double>(step.x), static_cast<double>(step.y)}; }
-
 }  // namespace
 
 std::int64_t twice_area(std::span<const Point> ring) {
@@ -104,6 +102,14 @@ Whereabouts locate(const Shape& shape, Point point) {
     if (in_hole == Whereabouts::kOnRim) return Whereabouts::kOnRim;
   }
   return Whereabouts::kInside;
+}
+
+bool encloses(std::span<const Point> outer, std::span<const Point> inner) {
+  for (const Point vertex : inner) {
+    const Whereabouts place = locate(outer, vertex);
+    if (place != Whereabouts::kOnRim) return place == Whereabouts::kInside;
+  }
+  return false;
 }
 
 bool meets_rim(const Shape& shape, Point from, Point to) {

@@ -47,6 +47,9 @@ enum class Whereabouts { kOutside, kOnRim, kInside };
 /// The same for what one ring encloses, in either winding.
 [[nodiscard]] Whereabouts locate(std::span<const Point> ring, Point point);
 
+/// Whether `inner` lies within `outer`. The rings must not cross, and may touch at one point.
+[[nodiscard]] bool encloses(std::span<const Point> outer, std::span<const Point> inner);
+
 /// Whether the segment crosses or touches any ring. Exact. Its ends must be in_range, and may be equal.
 [[nodiscard]] bool meets_rim(const Shape& shape, Point from, Point to);
 

@@ -21,6 +21,17 @@ struct Step {
 [[nodiscard]] constexpr std::int64_t dot(Step a, Step b) { return a.x * b.x + a.y * b.y; }
 [[nodiscard]] constexpr int sign(std::int64_t value) { return value > 0 ? 1 : value < 0 ? -1 : 0; }
 
+struct Segment {
+  Point from;
+  Point to;
+
+  [[nodiscard]] constexpr Step direction() const { return step(from, to); }
+};
+
+[[nodiscard]] constexpr Vec2 as_vector(Step s) {
+  return {static_cast<double>(s.x), static_cast<double>(s.y)};
+}
+
 /// Twice the triangle's area: positive when `c` is left of the line from `a` to `b`.
 [[nodiscard]] constexpr std::int64_t turn(Point a, Point b, Point c) { return cross(step(a, b), step(a, c)); }
 

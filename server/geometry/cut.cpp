@@ -1,0 +1,44 @@
+#include "kerf/server/geometry/cut.hpp"
+
+#include "kerf/server/geometry/contacts.hpp"
+#include "kerf/server/geometry/faces.hpp"
+#include "kerf/server/geometry/piece_builder.hpp"
+#include "kerf/server/geometry/snap_rounding.hpp"
+
+namespace kerf {
+namespace {
+
+/// The stages of a cut. They keep their memory from one cut to the next.
+struct CutStages {
+  exact::Lines lines;
+  exact::Contacts contacts;
+  exact::Faces faces;
+  exact::SnapRounding rounding;
+  exact::PieceBuilder builder;
+};
+
+}  // namespace
+
+CutResult cut(const Shape& shape, std::span<const Point> stroke) {
+  CutResult result;
+  result.work = 1 + (shape.front().size() + stroke.size()) / 8;
+  if (stroke.empty() || !exact::boxes_meet(bounds_of(shape), bounds_of(stroke))) return result;
+
+  thread_local CutStages stages;
+  auto& [lines, contacts, faces, rounding, builder] = stages;
+  lines.assign(shape, stroke);
+  result.work += 5 + lines.size() / 4;
+  if (!contacts.find(shape, lines, result.work) || !faces.find(lines, contacts, result.work)) return result;
+
+  rounding.find(lines, faces.junctions(), result.work);
+  builder.clear();
+  rounding.follow(lines, faces.borders(),
+                  [&builder = builder](const exact::Border& border, Point from, Point to) {
+                    builder.add(border.left, from, to);
+                    if (border.right != exact::kNoFace) builder.add(border.right, to, from);
+                  });
+  result.pieces = builder.build(result.work);
+  return result;
+}
+
+}  // namespace kerf
