@@ -59,6 +59,7 @@ class Game {
   /// Everyone who has a seat, in order of id.
   [[nodiscard]] virtual std::span<const Score> players() const = 0;
   [[nodiscard]] virtual TeamId team_of(PlayerId player) const = 0;
+  [[nodiscard]] virtual std::int32_t team_points(TeamId team) const = 0;
   /// Adds to a player's score and to their team's, and shows it at a place.
   virtual void award(PlayerId player, std::int32_t points, Vec2 at, std::string_view label) = 0;
   virtual void award_team(TeamId team, std::int32_t points) = 0;

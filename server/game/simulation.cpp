@@ -214,6 +214,11 @@ TeamId Simulation::team_of(PlayerId player) const {
   return score == nullptr ? TeamId::kNone : score->team;
 }
 
+std::int32_t Simulation::team_points(TeamId team) const {
+  const auto found = std::ranges::find(scoreboard_.teams(), team, &TeamScore::team);
+  return found == scoreboard_.teams().end() ? 0 : found->points;
+}
+
 void Simulation::award(PlayerId player, std::int32_t points, Vec2 at, std::string_view label) {
   const Score* score = scoreboard_.find(player);
   if (score == nullptr || (points == 0 && label.empty())) return;

@@ -41,6 +41,7 @@ class Simulation final : public Game, private Referee {
   double random() override { return dice_.share(); }
   [[nodiscard]] std::span<const Score> players() const override { return scoreboard_.players(); }
   [[nodiscard]] TeamId team_of(PlayerId player) const override;
+  [[nodiscard]] std::int32_t team_points(TeamId team) const override;
   void award(PlayerId player, std::int32_t points, Vec2 at, std::string_view label) override;
   void award_team(TeamId team, std::int32_t points) override { scoreboard_.add_to_team(team, points); }
   [[nodiscard]] std::vector<FragmentId> fragments() const override;

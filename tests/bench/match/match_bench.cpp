@@ -1,0 +1,194 @@
+// What a tick costs: in the built-in arenas beside Box2D's share, and in the worst rooms beside a pile's.
+//
+// A match repeats exactly, so each room is played several times and each tick gets the least of its times.
+// That takes out the machine's noise, and leaves the worst tick as it is.
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <numeric>
+
+#include <benchmark/benchmark.h>
+
+#include "kerf/server/arenas/catalog.hpp"
+#include "kerf/tests/game/scenes.hpp"
+
+namespace kerf::scenes {
+namespace {
+
+constexpr int kPlays = 3;
+constexpr std::uint32_t kPlayers = 8;
+
+using Clock = std::chrono::steady_clock;
+using Players = std::function<Inputs(const Match&, Dice&)>;
+
+double microseconds_since(Clock::time_point start) {
+  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+}
+
+struct Room {
+  std::shared_ptr<const Arena> arena;
+  Players players;
+  Tick warm_up = 0;
+  Tick ticks = 0;
+};
+
+struct Costs {
+  double tick = 0;  // Means, in microseconds.
+  double box2d = 0;
+  double worst_tick = 0;
+  double save = 0;
+  double bodies = 0;
+};
+
+struct PhysicsTimer final : StepObserver {
+  Clock::time_point start;
+  double last = 0;
+  void before_physics() override { start = Clock::now(); }
+  void after_physics() override { last = microseconds_since(start); }
+};
+
+Costs costs_of(const Room& room) {
+  constexpr double kUnknown = 1e18;
+  std::vector<double> ticks(room.ticks, kUnknown);
+  std::vector<double> box2d(room.ticks, kUnknown);
+  Costs costs{.save = kUnknown};
+  for (int play = 0; play < kPlays; ++play) {
+    Match match = joined(room.arena, kPlayers);
+    PhysicsTimer timer;
+    match.observe(&timer);
+    Dice dice;
+    for (Tick i = 0; i < room.warm_up; ++i) match.step(room.players(match, dice));
+    for (Tick i = 0; i < room.ticks; ++i) {
+      const Inputs inputs = room.players(match, dice);
+      const auto start = Clock::now();
+      match.step(inputs);
+      benchmark::DoNotOptimize(match.hash());
+      ticks[i] = std::min(ticks[i], microseconds_since(start));
+      box2d[i] = std::min(box2d[i], timer.last);
+      costs.bodies += static_cast<double>(match.fragments().size()) / (kPlays * room.ticks);
+    }
+    const auto start = Clock::now();
+    benchmark::DoNotOptimize(match.save());
+    costs.save = std::min(costs.save, microseconds_since(start));
+  }
+  costs.tick = std::reduce(ticks.begin(), ticks.end()) / room.ticks;
+  costs.box2d = std::reduce(box2d.begin(), box2d.end()) / room.ticks;
+  costs.worst_tick = std::ranges::max(ticks);
+  return costs;
+}
+
+/// Sixteen strokes a second. With segments, each is a swipe that takes a frame for each of them.
+Players ordinary_players(double length, std::size_t segments) {
+  constexpr Tick kPause = kTicksPerSecond / 2;
+  return [=, lines = std::vector<StrokeInput>(kPlayers)](const Match& match, Dice& dice) mutable {
+    Inputs inputs;
+    for (std::uint32_t seat = 0; seat < kPlayers; ++seat) {
+      const Tick clock = match.tick() + seat * kPause / kPlayers;
+      const std::size_t segment = clock % kPause / kTicksPerFrame;
+      if (clock % kTicksPerFrame != 0 || segment >= segments) continue;
+      if (segment == 0 || lines[seat].points.empty())
+        lines[seat] = aimed_stroke(match, seat + 1, length, dice);
+      const Vec2 from = to_metres(lines[seat].points[0]);
+      const Vec2 step = (to_metres(lines[seat].points[1]) - from) * (1 / static_cast<double>(segments));
+      StrokeInput& input = inputs.strokes.emplace_back(lines[seat]);
+      input.points = on_grid(
+          {from + step * static_cast<double>(segment), from + step * static_cast<double>(segment + 1)});
+      input.moment.value += Moment::of(static_cast<Tick>(segment) * kTicksPerFrame).value;
+      input.swipe = segments > 1 ? 1 + clock / kPause : 0;
+      input.lifts = segment + 1 == segments;
+    }
+    return inputs;
+  };
+}
+
+/// Each player draws the longest zigzag that there is, ten times a second.
+Players scribblers(double width, double low, double high) {
+  return [=](const Match& match, Dice& dice) {
+    Inputs inputs;
+    for (std::uint32_t player = 1; player <= kPlayers; ++player) {
+      if ((match.tick() + player) % 6 != 0) continue;
+      inputs.strokes.push_back(stroke(match, zigzag(width, low + dice.share(), high), player));
+    }
+    return inputs;
+  };
+}
+
+Inputs nobody(const Match& /*match*/, Dice& /*dice*/) { return {}; }
+
+Room built_in_room(const char* name, double length, std::size_t segments, Tick warm_up) {
+  static const ArenaCatalog kCatalog;
+  return {kCatalog.find(name), ordinary_players(length, segments), warm_up, 1200};
+}
+
+/// A box into which a shape pours as fast as a spawner can.
+Room flood_of(const RawShape& rings, Players players = nobody) {
+  Arena arena{.limits = {.stroke_length = 1000}};
+  arena.spawners = {
+      {.rate = 60, .area = {{-5, 3}, {5, 14}}, .spin = {-2, 2}, .shapes = {{add_shape(arena, rings)}}}};
+  return {checked(arena), std::move(players), 0, 720};
+}
+
+/// One shape under a hail of the worst strokes.
+Room hail_on(const RawShape& rings) {
+  Arena arena{.size = {32, 24}, .limits = {.stroke_length = 1000}};
+  place(arena, rings, {0, 10.02});
+  return {checked(arena), scribblers(30, 2, 19), 0, 240};
+}
+
+RawShape sieve() {
+  RawShape rings{box(28, 20)};
+  for (int row = 0; row < 15; ++row) {
+    for (int column = 0; column < 17; ++column)
+      rings.push_back(box(1.2, 0.9, {(column - 8) * 1.6, (row - 7) * 1.3}));
+  }
+  return rings;
+}
+
+const Costs& pile_costs() {
+  static const Costs kCosts = costs_of(built_in_room("pile", 2, 1, 50 * kTicksPerSecond));
+  return kCosts;
+}
+
+void add_room(const std::string& name, const std::function<Costs()>& measure) {
+  const auto body = [measure](benchmark::State& state) {
+    Costs costs;
+    for ([[maybe_unused]] const auto iteration : state) {
+      costs = measure();
+      state.SetIterationTime(costs.tick / 1e6);
+    }
+    state.counters = {{"bodies", costs.bodies},
+                      {"outside_box2d_us", costs.tick - costs.box2d},
+                      {"save_us", costs.save},
+                      {"mean_in_piles", costs.tick / pile_costs().tick},
+                      {"worst_in_piles", costs.worst_tick / pile_costs().tick}};
+  };
+  benchmark::RegisterBenchmark(("tick/" + name).c_str(), body)
+      ->Iterations(1)
+      ->UseManualTime()
+      ->Unit(benchmark::kMicrosecond);
+}
+
+void add_rooms() {
+  add_room("pile", pile_costs);
+  add_room("frenzy_strokes", [] { return costs_of(built_in_room("frenzy", 2, 1, 300)); });
+  add_room("frenzy_swipes", [] { return costs_of(built_in_room("frenzy", 2, 5, 300)); });
+  add_room("quarry", [] { return costs_of(built_in_room("quarry", 7, 1, 0)); });
+  add_room("slivers", [] { return costs_of(flood_of({box(5, 0.02)})); });
+  add_room("gears", [] { return costs_of(flood_of({gear(96, 0.7, 0.5)})); });
+  add_room("combs", [] { return costs_of(flood_of({comb(31, 3, 1)})); });
+  add_room("pebbles", [] { return costs_of(flood_of({gear(14, 0.25, 0.25)})); });
+  add_room("scribbled_discs", [] { return costs_of(flood_of({gear(1024, 1, 1)}, scribblers(16, 0, 9))); });
+  add_room("worst_stroke_comb", [] { return costs_of(hail_on({comb(256, 28, 20)})); });
+  add_room("worst_stroke_gear", [] { return costs_of(hail_on({gear(1024, 10, 2)})); });
+  add_room("worst_stroke_sieve", [] { return costs_of(hail_on(sieve())); });
+}
+
+}  // namespace
+}  // namespace kerf::scenes
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  kerf::scenes::add_rooms();
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+}

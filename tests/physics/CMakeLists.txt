@@ -1,0 +1,1 @@
+kerf_test(physics kerf_physics)

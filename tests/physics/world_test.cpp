@@ -1,0 +1,89 @@
+#include "kerf/server/physics/world.hpp"
+
+#include <gtest/gtest.h>
+
+#include "kerf/server/geometry/shape.hpp"
+
+namespace kerf {
+namespace {
+
+Hull hull_from(const RawShape& rings) { return hull_of(std::get<Shape>(make_shape(rings))); }
+
+Hull box_hull(double x, double y) { return hull_from({{{-x, -y}, {x, -y}, {x, y}, {-x, y}}}); }
+
+void run(PhysicsWorld& world, int ticks) {
+  for (int i = 0; i < ticks; ++i) world.step();
+}
+
+TEST(Hull, MeasuresTheExactShapeAboutItsCentroid) {
+  const Hull hull = hull_from({{{10, 20}, {16, 20}, {16, 28}, {10, 28}}});
+  EXPECT_EQ(hull.centre, to_grid({13, 24}));
+  EXPECT_DOUBLE_EQ(hull.area, 48);
+  EXPECT_DOUBLE_EQ(hull.radius, 5);
+  EXPECT_NEAR(hull.polar_moment, 48 * (36 + 64) / 12.0, 1e-9);
+  EXPECT_EQ(hull.parts.size(), 1U);
+}
+
+TEST(PhysicsWorld, RestsABoxOnTheFloorAndDropsItWhenTheFloorGoes) {
+  PhysicsWorld world{{0, -10}};
+  BodyHandle floor = world.add(box_hull(5, 1), {.motion = {.pose = {{0, -1}}}, .fixed = true});
+  BodyHandle box = world.add(box_hull(0.5, 0.5), {.motion = {.pose = {{0, 3}}}});
+  run(world, 180);
+  EXPECT_NEAR(PhysicsWorld::read(box).pose.position.y, 0.5, 0.02);
+  EXPECT_TRUE(PhysicsWorld::read(box).asleep);
+  EXPECT_EQ(world.contacts(), 1U);
+  world.remove(floor);
+  run(world, 60);
+  EXPECT_LT(PhysicsWorld::read(box).pose.position.y, -4);
+}
+
+TEST(PhysicsWorld, WakesASleeperThatItNeverSawTouchWhatIsRemoved) {
+  PhysicsWorld world{{0, -10}};
+  BodyHandle floor = world.add(box_hull(5, 1), {.motion = {.pose = {{0, -1}}}, .fixed = true});
+  BodyHandle box = world.add(box_hull(0.5, 0.5), {.motion = {.pose = {{0, 0.5}}, .asleep = true}});
+  world.step();
+  world.remove(floor);
+  run(world, 60);
+  EXPECT_LT(PhysicsWorld::read(box).pose.position.y, -4);
+}
+
+TEST(PhysicsWorld, TakesATinyTriangleFarFromItsFramesOrigin) {
+  PhysicsWorld world{{0, -10}};
+  world.add(box_hull(5, 1), {.motion = {.pose = {{0, -1}}}, .fixed = true});
+  const Hull hull = hull_from({{{190, 190}, {190.08, 190}, {190, 190.08}}});
+  BodyHandle body = world.add(hull, {.motion = {.pose = {{0, 1}}, .velocity = {{}, 9}}, .density = 0.01});
+  run(world, 240);
+  EXPECT_NEAR(PhysicsWorld::read(body).pose.position.y, 0.03, 0.025);
+}
+
+TEST(PhysicsWorld, StopsAFastSmallBodyAtAThinWall) {
+  PhysicsWorld world{{}};
+  world.add(box_hull(0.02, 5), {.fixed = true});
+  BodyHandle body = world.add(box_hull(0.05, 0.05), {.motion = {.pose = {{-3.3, 0}}, .velocity = {{60, 0}}}});
+  run(world, 30);
+  EXPECT_LT(PhysicsWorld::read(body).pose.position.x, 0);
+}
+
+TEST(PhysicsWorld, GivesBodiesTheMassOfTheirShapeAndDensity) {
+  PhysicsWorld world{{}};
+  BodyHandle light = world.add(box_hull(0.5, 0.5), {.motion = {.pose = {{-2, 0}}, .velocity = {{7, 0}}}});
+  BodyHandle heavy = world.add(box_hull(1, 0.5), {.density = 3});
+  run(world, 30);
+  EXPECT_NEAR(PhysicsWorld::read(light).velocity.linear.x, 1, 0.01);
+  EXPECT_NEAR(PhysicsWorld::read(heavy).velocity.linear.x, 1, 0.01);
+}
+
+TEST(PhysicsWorld, KeepsAnEndlessSpinPrecise) {
+  PhysicsWorld world{{}};
+  BodyHandle body = world.add(box_hull(1, 1), {.motion = {.velocity = {{}, 30}}});
+  Motion motion;
+  for (int i = 0; i < 600; ++i) {
+    world.step();
+    motion = PhysicsWorld::read(body);
+  }
+  EXPECT_LT(std::abs(motion.pose.angle), 130);
+  EXPECT_NEAR(std::sin(motion.pose.angle), std::sin(300), 0.001);
+}
+
+}  // namespace
+}  // namespace kerf
