@@ -1,9 +1,12 @@
 #include "kerf/server/cli/commands.hpp"
 
+#include "kerf/server/cli/arena_command.hpp"
+
 namespace kerf {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(arena_check_command());
   return commands;
 }
 

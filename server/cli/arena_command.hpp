@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kerf/server/cli/command.hpp"
+
+namespace kerf {
+
+/// `kerf arena check`.
+[[nodiscard]] Command arena_check_command();
+
+}  // namespace kerf

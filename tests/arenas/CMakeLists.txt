@@ -1,0 +1,1 @@
+kerf_test(arenas kerf_cli kerf_arenas kerf_geometry PNG::PNG)
