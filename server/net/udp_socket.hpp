@@ -1,0 +1,115 @@
+// The server's UDP socket. Datagrams move in batches, one system call for many, and nothing here blocks.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "kerf/protocol/netcode/packet.hpp"
+#include "kerf/server/net/bound_socket.hpp"
+
+namespace kerf {
+
+/// Which of this machine's addresses a peer dialled, so that answers leave from it. Keep it with the peer.
+/// A default one leaves the choice to the system.
+class Route {
+ public:
+  friend bool operator==(const Route&, const Route&) = default;
+
+ private:
+  friend struct DatagramSlots;
+  Address source_;
+  std::uint32_t interface_ = 0;
+};
+
+struct Peer {
+  Address address;
+  Route route;
+};
+
+struct Datagram {
+  std::span<std::uint8_t> bytes;  // Writable, to be opened in place.
+  Peer from;
+};
+
+struct UdpCounts {
+  std::uint64_t received = 0;
+  std::uint64_t received_bytes = 0;
+  std::uint64_t oversized = 0;   // Over netcode::kMaxDatagramBytes, and dropped.
+  std::uint64_t overflowed = 0;  // Dropped by the system, mostly because they were not read in time.
+  std::uint64_t sent = 0;
+  std::uint64_t sent_bytes = 0;
+  std::uint64_t send_errors = 0;  // Each a datagram that did not leave.
+};
+
+/// Any number of threads may use one socket, each through batches of its own.
+class UdpSocket {
+ public:
+  /// A tick's datagrams for some thousands of players.
+  static constexpr int kDefaultBufferBytes = 8 << 20;
+
+  /// Port 0 takes a free port; [::] takes IPv4 as well. Throws ListenError.
+  explicit UdpSocket(const Address& address, int buffer_bytes = kDefaultBufferBytes);
+
+  [[nodiscard]] int descriptor() const { return socket_.descriptor(); }
+  [[nodiscard]] const Address& address() const { return socket_.address(); }
+  /// What the system granted, which net.core.rmem_max may hold below what was asked.
+  [[nodiscard]] int receive_buffer_bytes() const;
+  [[nodiscard]] UdpCounts counts() const;
+
+ private:
+  friend class ReceiveBatch;
+  friend class SendBatch;
+  using Counter = std::atomic<std::uint64_t>;
+
+  BoundSocket socket_;
+  Counter received_{0};
+  Counter received_bytes_{0};
+  Counter oversized_{0};
+  Counter sent_{0};
+  Counter sent_bytes_{0};
+  Counter send_errors_{0};
+};
+
+inline constexpr std::size_t kDatagramsPerBatch = 64;
+struct DatagramSlots;
+
+///   do { for (Datagram& datagram : batch.receive()) ...; } while (batch.more());
+class ReceiveBatch {
+ public:
+  explicit ReceiveBatch(UdpSocket& socket);
+  ~ReceiveBatch();
+
+  /// Up to kDatagramsPerBatch of the datagrams that wait; valid until the next call.
+  [[nodiscard]] std::span<Datagram> receive();
+  /// Whether the last call filled the batch, so that more may wait.
+  [[nodiscard]] bool more() const { return taken_ == kDatagramsPerBatch; }
+
+ private:
+  UdpSocket& socket_;
+  std::unique_ptr<DatagramSlots> slots_;
+  std::size_t taken_ = 0;
+  std::array<Datagram, kDatagramsPerBatch> datagrams_;
+};
+
+///   batch.commit(connection.seal_payload(payload, batch.buffer(), now), peer);  ...  batch.flush();
+class SendBatch {
+ public:
+  explicit SendBatch(UdpSocket& socket);
+  ~SendBatch();  // Flushes.
+
+  /// Room for the next datagram.
+  [[nodiscard]] netcode::DatagramBuffer buffer();
+  /// Queues the first `size` bytes of buffer(), unless that is 0. A full batch is flushed.
+  void commit(std::size_t size, const Peer& to);
+  /// Queues a copy. One over netcode::kMaxDatagramBytes counts as a send error.
+  void send(ByteView datagram, const Peer& to);
+  /// Sends what is queued. A datagram that fails is counted, and the rest still go.
+  void flush();
+
+ private:
+  UdpSocket& socket_;
+  std::unique_ptr<DatagramSlots> slots_;
+  std::size_t queued_ = 0;
+};
+
+}  // namespace kerf

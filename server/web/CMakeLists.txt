@@ -1,0 +1,1 @@
+kerf_library(web PUBLIC kerf_net PRIVATE Boost::headers nlohmann_json::nlohmann_json Threads::Threads)

@@ -1,0 +1,49 @@
+// What the connections of one HttpServer share. It includes Asio: only the server's own files include it.
+#pragma once
+
+#include <utility>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+
+#include "kerf/server/web/connection_table.hpp"
+#include "kerf/server/web/http_server.hpp"
+
+namespace kerf {
+
+// A concrete executor, and one type for all completion handlers, keep down the number of templates compiled.
+using TcpSocket =
+    boost::asio::basic_stream_socket<boost::asio::ip::tcp, boost::asio::io_context::executor_type>;
+using IoError = boost::system::error_code;
+using IoHandler = std::function<void(IoError, std::size_t)>;
+
+struct HttpSite {
+  EventLoop& loop;
+  HttpLimits limits;
+  HttpHandler handler;
+  std::function<void(std::string_view)> on_error;
+  ConnectionTable connections;
+  HttpCounts counts;
+  bool listening = true;
+  bool destroyed = false;
+
+  /// Runs the application's code. False if it threw, which must not end every other connection too.
+  template <typename Call>
+  bool survives(const Call& call) {
+    try {
+      call();
+      return true;
+    } catch (const std::exception& error) {
+      ++counts.handler_errors;
+      if (on_error) on_error(error.what());
+      return false;
+    }
+  }
+};
+
+/// Completes the upgrade that a request with this Sec-WebSocket-Key asked for, and takes over the connection.
+std::shared_ptr<WebSocket> start_websocket(std::shared_ptr<HttpSite> site, ConnectionTable::Id id,
+                                           TcpSocket socket, std::string_view key,
+                                           WebSocketCallbacks callbacks);
+
+}  // namespace kerf
