@@ -1,4 +1,4 @@
-# kerf_embed(TARGET NAME BASE FILES...): compiles FILES into TARGET, where this declaration gives them:
+# kerf_embed(TARGET NAME BASE FILES...): compiles FILES into TARGET, which declares this in a header of its own:
 #
 #   namespace kerf { std::span<const std::pair<std::string_view, std::string_view>> NAME(); }
 #

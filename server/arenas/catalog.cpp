@@ -1,16 +1,14 @@
 #include "kerf/server/arenas/catalog.hpp"
 
 #include <algorithm>
-#include <span>
 #include <stdexcept>
 #include <utility>
 
+#include "kerf/server/arenas/builtin_files.hpp"
 #include "kerf/server/arenas/loader.hpp"
 #include "kerf/server/arenas/setting.hpp"
 
 namespace kerf {
-
-std::span<const std::pair<std::string_view, std::string_view>> builtin_arena_files();  // See CMakeLists.txt.
 
 namespace {
 

@@ -41,6 +41,6 @@ class ArenaCatalog {
 [[nodiscard]] std::optional<std::string> arena_name_of(const std::filesystem::path& file);
 
 inline constexpr std::string_view kArenaNameRule =
-    "an arena is named by its file, in up to 64 ASCII letters, digits, \"-\" and \"_\"";
+    "an arena is named by its file, in up to 64 ASCII letters, digits, hyphens and underscores";
 
 }  // namespace kerf

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <numbers>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,7 +19,7 @@ namespace kerf {
 [[nodiscard]] Pose read_pose(const Setting& table);
 
 /// Turns a file's degrees into radians.
-inline constexpr double kRadiansPerDegree = 3.14159265358979323846 / 180;
+inline constexpr double kRadiansPerDegree = std::numbers::pi / 180;
 inline constexpr Range kAngleDegrees{-360, 360};
 
 struct Form {

@@ -13,7 +13,7 @@ namespace kerf {
 
 inline constexpr std::size_t kMaxArenaFileBytes = 1U << 20U;
 /// Of shapes, walls and zones together. With all else at its limit, a Scenery then stays under 256 KiB.
-inline constexpr std::size_t kMaxArenaVertices = 16'000;
+inline constexpr std::size_t kMaxArenaVertices = 14'000;
 inline constexpr std::size_t kMaxArenaSpriteBytes = 16U << 20U;   // Every replay carries them.
 inline constexpr std::size_t kMaxArenaSpritePixels = 64U << 20U;  // Bounds the time that loading takes.
 

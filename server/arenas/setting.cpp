@@ -119,7 +119,7 @@ struct SettingBuilder {
   }
 };
 
-Setting Setting::parse(std::string_view toml, std::string file) {
+Setting Setting::parse(std::string_view toml, const std::string& file) {
   if (toml.starts_with("\xff\xfe") || toml.starts_with("\xfe\xff")) {
     throw ArenaError{{file, 1, "", "the file is UTF-16; save it as UTF-8"}};
   }

@@ -18,7 +18,7 @@ class Setting {
   enum class Kind : std::uint8_t { kTable, kList, kText, kNumber, kFlag, kDate };
 
   /// The top table of a document. `file` is what errors call it.
-  [[nodiscard]] static Setting parse(std::string_view toml, std::string file);
+  [[nodiscard]] static Setting parse(std::string_view toml, const std::string& file);
 
   [[noreturn]] void refuse(std::string cause) const;
   /// Refuses a name that is not among `known`, and offers the nearest that is. `what` is such as "key".

@@ -6,6 +6,7 @@
 
 #include <gmock/gmock.h>
 
+#include "kerf/protocol/message_codec.hpp"
 #include "kerf/server/arenas/catalog.hpp"
 #include "kerf/server/cli/arena_command.hpp"
 #include "kerf/server/geometry/measure.hpp"
@@ -216,9 +217,29 @@ TEST(ArenaLoader, BoundsTheVerticesOfAllShapesTogether) {
       return "[[shape]]\nname = 'd" + std::to_string(i) + "'\ncircle = 1\nsegments = 250\n";
     });
   };
-  EXPECT_EQ(refusal_of_text(discs(64)), "it loads");
-  EXPECT_THAT(refusal_of_text(discs(64) + "[[wall]]\nbox = [1, 1]"),
-              HasSubstr("16004 vertices, and the limit is"));
+  EXPECT_EQ(refusal_of_text(discs(56)), "it loads");
+  EXPECT_THAT(refusal_of_text(discs(56) + "[[wall]]\nbox = [1, 1]"),
+              HasSubstr("14004 vertices, and the limit is"));
+}
+
+TEST(ArenaLoader, KeepsTheLargestSceneryUnder256KiB) {
+  // Triangles are dearest, since each ring has a cost of its own.
+  const std::string name(allowed::kNameBytes, 'n');
+  const Shape triangle{Ring(3)};
+  const std::size_t holes = kMaxArenaVertices / 3 - allowed::kShapes - allowed::kWalls - allowed::kZones + 1;
+  Arena arena{.name = name, .mode = name, .sides = {.ceiling = true}};
+  arena.shapes.assign(allowed::kShapes, ArenaCatalog{}.find("frenzy")->shapes[0]);
+  for (ArenaShape& shape : arena.shapes) {
+    shape.name = name;
+    shape.shape = std::make_shared<Shape>(triangle);
+  }
+  arena.walls.assign(allowed::kWalls, {triangle});
+  arena.walls[0].shape.resize(1 + holes, triangle[0]);
+  arena.zones.assign(allowed::kZones, {.name = name, .outline = triangle[0], .label = name});
+  Bytes wire;
+  append_message(wire, Welcome{.room = name, .scenery = std::make_shared<Scenery>(scenery_of(arena))});
+  EXPECT_LT(wire.size(), 256U * 1024);
+  EXPECT_GT(wire.size(), 8 * kMaxArenaVertices);
 }
 
 TEST(ArenaLoader, RefusesPlacesThatWouldStartOverABudget) {

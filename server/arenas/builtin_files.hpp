@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <utility>
+
+namespace kerf {
+
+/// The name and the bytes of each TOML file and PNG in builtin/. cmake/embed.cmake writes the definition.
+[[nodiscard]] std::span<const std::pair<std::string_view, std::string_view>> builtin_arena_files();
+
+}  // namespace kerf
