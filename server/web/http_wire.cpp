@@ -104,6 +104,10 @@ std::optional<HttpResponse> HttpRequestReader::feed() {
       (in_header ? parser_->header_bytes : 0) + waiting > max_header_bytes_) {
     return headers_too_large(max_header_bytes_);
   }
+  // Beast would wait for a CRLF that never comes.
+  if (in_header && waiting > 0 && unread_.find("\n\n") != std::string::npos) {
+    return bad_request("lines must end in CRLF");
+  }
   if (error && error != http::error::need_more)
     return bad_request("this is not valid HTTP/1.1: " + error.message());
   return std::nullopt;

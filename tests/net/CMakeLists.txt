@@ -1,0 +1,1 @@
+kerf_test(net kerf_net kerf_client Threads::Threads)

@@ -1,0 +1,1 @@
+kerf_test(web kerf_web kerf_client Threads::Threads)

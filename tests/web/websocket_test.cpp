@@ -1,0 +1,189 @@
+#include <gmock/gmock.h>
+
+#include "kerf/tests/web/web_rig.hpp"
+
+namespace kerf {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint8_t kText = 0x81;
+constexpr std::uint8_t kBinary = 0x82;
+constexpr std::uint8_t kClose = 0x88;
+using Frame = std::pair<int, std::string>;  // The first byte, and the payload.
+
+/// A client's frame of under 126 bytes.
+std::string frame(std::uint8_t first, std::string payload) {
+  for (char& c : payload) c ^= 0x55;
+  return std::string{
+             static_cast<char>(first), static_cast<char>(0x80 | payload.size()), 0x55, 0x55, 0x55, 0x55} +
+         payload;
+}
+
+Frame closing(int code, const std::string& reason = "") {
+  return {kClose, std::string{static_cast<char>(code >> 8), static_cast<char>(code)} + reason};
+}
+
+/// One WebSocket that echoes, and its peer.
+class WebSockets : public testing::Test {
+ protected:
+  void open(const HttpLimits& limits, const std::function<void()>& at_once = [] {}) {
+    rig.emplace(limits, [this, at_once](const HttpRequest&, const HttpReply& reply) {
+      const auto echo = [this](ByteView bytes) {
+        if (!bytes.empty() && bytes[0] == '!') throw std::runtime_error("broken");
+        socket->send({bytes.begin(), bytes.end()});
+      };
+      if (auto made = reply.accept_websocket({echo, [this](WebSocketEnd end) { ends.push_back(end); }})) {
+        socket = std::move(made);
+        at_once();
+      }
+    });
+    // The key and its answer are RFC 6455's example.
+    peer.emplace(
+        rig->address,
+        "GET /v1/play HTTP/1.1\r\nHost: x\r\nConnection: keep-alive, Upgrade\r\nUpgrade: WebSocket\r\n"
+        "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nSec-WebSocket-Version: 13\r\n"
+        "Sec-WebSocket-Extensions: permessage-deflate\r\n\r\n");
+    EXPECT_THAT(peer->read_head(), testing::AllOf(testing::StartsWith("HTTP/1.1 101"),
+                                                  testing::HasSubstr("s3pPLMBiTxaQ9kYGzzhZRbK+xOo="),
+                                                  testing::Not(testing::HasSubstr("deflate"))));
+  }
+  void TearDown() override {
+    rig->on_loop([this] { socket.reset(); });
+    rig.reset();
+  }
+
+  Frame next() {
+    const std::string head = peer->read(2);
+    return {static_cast<std::uint8_t>(head.at(0)), peer->read(head.at(1))};
+  }
+  void expect_end(WebSocketEnd end) {
+    EXPECT_TRUE(rig->reaches(0));
+    EXPECT_EQ(rig->on_loop([this] { return ends; }), std::vector{end});
+  }
+  void expect_close(const Frame& close, WebSocketEnd end) {
+    EXPECT_EQ(next(), close);
+    peer.reset();
+    expect_end(end);
+  }
+
+  std::optional<WebRig> rig;
+  std::optional<TcpPeer> peer;
+  std::shared_ptr<WebSocket> socket;
+  std::vector<WebSocketEnd> ends;
+};
+
+TEST_F(WebSockets, CarryBinaryFramesJoinFragmentsAndAnswerPings) {
+  open({});
+  peer->write(frame(kBinary, "one") + frame(0x02, "t") + frame(0x80, "wo"));
+  EXPECT_EQ(next(), Frame(kBinary, "one"));
+  EXPECT_EQ(next(), Frame(kBinary, "two"));
+  peer->write(frame(0x89, "ping"));
+  EXPECT_EQ(next(), Frame(0x8a, "ping"));
+  peer->write(frame(kClose, closing(1000).second));
+  expect_close(closing(1000), WebSocketEnd::kClosedByPeer);
+}
+
+TEST_F(WebSockets, CloseAfterWhatIsQueuedWithAReasonCutBetweenCharacters) {
+  const std::string kept(122, 'r');
+  open({}, [&] {
+    socket->send({'a'});
+    socket->send({'b', 'c'});
+    EXPECT_EQ(socket->backlog(), 3U);
+    socket->close(4001, kept + "é");
+    socket->send({'d'});
+    EXPECT_TRUE(ends.empty());
+  });
+  EXPECT_EQ(next(), Frame(kBinary, "a"));
+  EXPECT_EQ(next(), Frame(kBinary, "bc"));
+  EXPECT_EQ(next(), closing(4001, kept));
+  peer->write(frame(kBinary, "unheard") + frame(kClose, ""));
+  EXPECT_TRUE(peer->ended());
+  peer.reset();
+  expect_end(WebSocketEnd::kClosedHere);
+}
+
+TEST_F(WebSockets, DoNotWaitForEverForTheAnswerToAClose) {
+  open({.write_timeout = 200ms}, [&] { socket->close(WebSocket::kGoingAway, ""); });
+  expect_end(WebSocketEnd::kClosedHere);
+}
+
+TEST_F(WebSockets, RefuseAMessageOverTheLimit) {
+  open({.max_frame_bytes = 4});
+  peer->write(frame(kBinary, "1234"));
+  EXPECT_EQ(next(), Frame(kBinary, "1234"));
+  peer->write(frame(0x02, "123") + frame(0x80, "45"));
+  expect_close(closing(1009), WebSocketEnd::kBadFrame);
+}
+
+TEST_F(WebSockets, RefuseText) {
+  open({});
+  peer->write(frame(kText, "hello"));
+  expect_close(closing(1003, "frames must be binary"), WebSocketEnd::kBadFrame);
+}
+
+TEST_F(WebSockets, RefuseAnUnmaskedFrame) {
+  open({});
+  peer->write("\x82\x01x");
+  expect_close(closing(1002), WebSocketEnd::kBadFrame);
+}
+
+TEST_F(WebSockets, CloseWhenTheirCallbackThrows) {
+  open({});
+  peer->write(frame(kBinary, "!"));
+  expect_close(closing(1011, "internal error"), WebSocketEnd::kClosedHere);
+}
+
+TEST_F(WebSockets, WantAFirstFrameSoon) {
+  open({.first_frame_timeout = 20ms});
+  expect_close(closing(1008, "no first frame"), WebSocketEnd::kSilent);
+}
+
+TEST_F(WebSockets, EndAfterSilence) {
+  open({.first_frame_timeout = 1h, .silence_timeout = 20ms});
+  peer->write(frame(kBinary, "a"));
+  EXPECT_EQ(next(), Frame(kBinary, "a"));
+  expect_close(closing(1008, "silent for too long"), WebSocketEnd::kSilent);
+}
+
+TEST_F(WebSockets, EndWhenTheBacklogPassesItsLimit) {
+  open({.max_backlog_bytes = 100'000, .first_frame_timeout = 1h});
+  EXPECT_TRUE(eventually([&] {
+    return rig->on_loop([&] {
+      socket->send(Bytes(30'000));
+      EXPECT_LE(socket->backlog(), 100'000U);
+      return !ends.empty();
+    });
+  }));
+  expect_end(WebSocketEnd::kBacklog);
+}
+
+TEST_F(WebSockets, ReportAPeerThatVanishes) {
+  open({});
+  peer.reset();
+  expect_end(WebSocketEnd::kLost);
+}
+
+TEST_F(WebSockets, MakeWayBeforeTheirFirstFrame) {
+  open({.max_connections = 1});
+  EXPECT_THAT(TcpPeer(rig->address, "GET / HTTP/1.0\r\n\r\n").read_response(),
+              testing::HasSubstr("websocket_required"));
+  expect_end(WebSocketEnd::kLost);
+}
+
+TEST_F(WebSockets, KeepTheirPlaceAfterItAndGoSilentlyWithTheServer) {
+  open({.max_connections = 1});
+  peer->write(frame(kBinary, "a"));
+  EXPECT_EQ(next(), Frame(kBinary, "a"));
+  EXPECT_THAT(TcpPeer{rig->address}.read_response(), testing::HasSubstr("server_full"));
+  rig->on_loop([&] {
+    rig->server.reset();
+    socket->send({'b'});
+    socket->close(WebSocket::kNormal, "");
+  });
+  EXPECT_TRUE(peer->ended());
+  EXPECT_TRUE(rig->on_loop([&] { return ends.empty(); }));
+}
+
+}  // namespace
+}  // namespace kerf
