@@ -1,0 +1,211 @@
+#include "kerf/server/host/directory.hpp"
+
+#include <algorithm>
+
+#include "kerf/server/host/shard.hpp"
+
+namespace kerf {
+namespace {
+
+constexpr std::chrono::hours kClosedRoomMemory{1};
+constexpr std::size_t kMaxClosedRooms = 4096;
+// A room may close or fill while a request is on its way to it.
+constexpr int kQuickJoinTries = 4;
+
+Refusal draining_refusal() { return {503, "draining", "the server is shutting down; try another"}; }
+
+}  // namespace
+
+Directory::Directory(std::vector<ShardPort*> shards, DirectoryLimits limits, RandomSource random)
+    : shards_{std::move(shards)},
+      rooms_in_shard_(shards_.size()),
+      limits_{limits},
+      random_{std::move(random)} {}
+
+Refusal Directory::no_such_room() {
+  return {404, "no_such_room", "there is no such room; it may have closed"};
+}
+
+Refusable<const Listing*> Directory::open(RoomSpec spec) {
+  if (draining_) return draining_refusal();
+  if (rooms_.size() >= limits_.max_rooms) {
+    return Refusal{503, "server_full",
+                   "the server is full: it has its limit of " + std::to_string(limits_.max_rooms) + " rooms"};
+  }
+  const std::optional<std::size_t> shard = shard_with_room();
+  if (!shard)
+    return Refusal{503, "server_full", "the server is full: another room would slow the running ones"};
+
+  spec.key = RoomKey{random_number(random_)};
+  while (spec.id.empty() || by_id_.contains(spec.id)) spec.id = random_text(random_, kRoomIdLength);
+  if (spec.visibility == Visibility::kPrivate) spec.invite = random_text(random_, kInviteLength);
+  shards_[*shard]->post([spec, watcher = enlist(spec, *shard)](Shard& worker, Instant now) {
+    worker.open(spec, watcher, now);
+  });
+  return &rooms_.at(spec.key).listing;
+}
+
+// The least loaded. Load is measured late, so among those within a tenth of it, the one with fewest rooms.
+std::optional<std::size_t> Directory::shard_with_room() const {
+  std::optional<std::size_t> best;
+  const auto rank = [this](std::size_t shard) {
+    return std::pair{shards_[shard]->stats().load_permille.get() / 100, rooms_in_shard_[shard]};
+  };
+  for (std::size_t shard = 0; shard < shards_.size(); ++shard) {
+    const double load = static_cast<double>(shards_[shard]->stats().load_permille.get()) / 1000;
+    if (load <= limits_.max_load && (!best || rank(shard) < rank(*best))) best = shard;
+  }
+  return best;
+}
+
+RoomWatcher Directory::enlist(const RoomSpec& spec, std::size_t shard) {
+  const RoomKey key = spec.key;
+  rooms_[key] = {{spec, {}}, shard, ++opened_};
+  by_id_[spec.id] = key;
+  if (!spec.invite.empty()) by_invite_[spec.invite] = key;
+  ++rooms_in_shard_[shard];
+  return {[this, key](const RoomStatus& status) { rooms_.at(key).listing.status = status; },
+          [this, key](Instant now) { forget(key, now); }};
+}
+
+void Directory::forget(RoomKey key, Instant now) {
+  Entry entry = std::move(rooms_.extract(key).mapped());
+  by_id_.erase(entry.listing.spec.id);
+  by_invite_.erase(entry.listing.spec.invite);
+  --rooms_in_shard_[entry.shard];
+  if (entry.listing.spec.visibility == Visibility::kManaged)
+    closed_.push_back({std::move(entry.listing), now});
+  while (!closed_.empty() &&
+         (closed_.size() > kMaxClosedRooms || now - closed_.front().at > kClosedRoomMemory)) {
+    closed_.pop_front();
+  }
+}
+
+void Directory::quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
+                           Reply<Reservation> reply) {
+  quick_join(std::move(arena), std::move(request), now, std::move(reply), kQuickJoinTries);
+}
+
+void Directory::quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
+                           Reply<Reservation> reply, int tries_left) {
+  const Entry* fullest = nullptr;
+  const auto taken = [](const Entry& entry) { return entry.listing.status.seats_taken + entry.requests; };
+  for (const auto& [key, entry] : rooms_) {
+    const Listing& room = entry.listing;
+    if (room.spec.visibility != Visibility::kPublic || room.spec.arena->name != arena->name) continue;
+    const bool has_seat = request.role == Role::kPlayer ? taken(entry) < room.spec.arena->max_players
+                                                        : room.status.spectators < kMaxSpectators;
+    if (has_seat &&
+        (!fullest || std::pair{taken(entry), fullest->serial} > std::pair{taken(*fullest), entry.serial})) {
+      fullest = &entry;
+    }
+  }
+
+  // The last try takes a new room, which nothing can have filled.
+  const Refusable<const Listing*> room = fullest && tries_left > 1
+                                             ? &fullest->listing
+                                             : open({.arena = arena, .terms = {.patience = kTicksPerSecond}});
+  if (const auto* refusal = std::get_if<Refusal>(&room)) {
+    reply(*refusal, now);
+    return;
+  }
+  join(*std::get<const Listing*>(room), request, [=, this](Refusable<Reservation> answer, Instant later) {
+    const auto* refusal = std::get_if<Refusal>(&answer);
+    if (refusal && refusal->status != 503 && tries_left > 1) {
+      quick_join(arena, request, later, reply, tries_left - 1);
+    } else {
+      reply(std::move(answer), later);
+    }
+  });
+}
+
+void Directory::join(const Listing& room, SeatRequest request, Reply<Reservation> reply) {
+  const RoomKey key = room.spec.key;
+  const std::uint32_t counted = request.role == Role::kPlayer ? 1 : 0;
+  // A backend may still need a token for one of its players who dropped.
+  const bool refused = draining_ && room.spec.visibility != Visibility::kManaged;
+  rooms_.at(key).requests += counted;
+  visit_room(key, [=, this, request = std::move(request), reply = std::move(reply)](Room* found) -> Task {
+    Refusable<Reservation> answer = refused ? draining_refusal() : no_such_room();
+    std::optional<RoomStatus> status;
+    if (found && !refused) {
+      const Refusable<PlayerId> seat = found->reserve(request);
+      if (const auto* player = std::get_if<PlayerId>(&seat)) {
+        answer = Reservation{{key, *player}, found->spec().id};
+      } else {
+        answer = std::get<Refusal>(seat);
+      }
+      status = found->status();
+    }
+    return [=, this](Instant now) {
+      if (const auto entry = rooms_.find(key); entry != rooms_.end()) {
+        entry->second.requests -= counted;
+        if (status) entry->second.listing.status = *status;
+      }
+      reply(answer, now);
+    };
+  });
+}
+
+void Directory::rejoin(SeatId seat, Instant now, Reply<Reservation> reply) {
+  const Refusal expired{410, "seat_expired",
+                        "this seat is gone: it was given up or waited too long, or its room closed"};
+  if (!rooms_.contains(seat.room)) {
+    reply(expired, now);
+    return;
+  }
+  visit_room(seat.room, [=, reply = std::move(reply)](Room* found) -> Task {
+    Refusable<Reservation> answer = expired;
+    if (found && found->await(seat.player)) answer = Reservation{seat, found->spec().id};
+    return [=](Instant later) { reply(answer, later); };
+  });
+}
+
+void Directory::visit_room(RoomKey key, std::function<Task(Room*)> visit) {
+  shard_of(key)->post([key, visit = std::move(visit)](Shard& shard, Instant) { shard.visit(key, visit); });
+}
+
+const Listing* Directory::find(std::string_view id) const {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : &rooms_.at(found->second).listing;
+}
+
+const Listing* Directory::find_open(std::string_view id_or_invite) const {
+  const std::string typed = canonical_invite(id_or_invite);
+  if (const Listing* room = find(typed); room && room->spec.visibility == Visibility::kPublic) return room;
+  const auto found = by_invite_.find(typed);
+  return found == by_invite_.end() ? nullptr : &rooms_.at(found->second).listing;
+}
+
+const Listing* Directory::find_closed(std::string_view id) const {
+  const auto found =
+      std::ranges::find_if(closed_, [id](const Closed& room) { return room.listing.spec.id == id; });
+  return found == closed_.end() ? nullptr : &found->listing;
+}
+
+ShardPort* Directory::shard_of(RoomKey key) const {
+  const auto found = rooms_.find(key);
+  return found == rooms_.end() ? nullptr : shards_[found->second.shard];
+}
+
+std::vector<const Listing*> Directory::list() const {
+  std::vector<const Entry*> entries;
+  for (const auto& [key, entry] : rooms_) entries.push_back(&entry);
+  std::ranges::sort(entries, {}, &Entry::serial);
+  std::vector<const Listing*> listings;
+  listings.reserve(entries.size());
+  for (const Entry* entry : entries) listings.push_back(&entry->listing);
+  return listings;
+}
+
+void Directory::drain() {
+  draining_ = true;
+  for (ShardPort* shard : shards_) shard->post([](Shard& worker, Instant) { worker.drain(); });
+}
+
+bool Directory::drained() const {
+  return std::ranges::none_of(rooms_,
+                              [](const auto& room) { return room.second.listing.status.holds_up_drain; });
+}
+
+}  // namespace kerf

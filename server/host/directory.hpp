@@ -1,0 +1,111 @@
+// Which rooms there are and where, and who may have a seat in them. It lives on the front's thread.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <span>
+
+#include "kerf/server/host/ids.hpp"
+#include "kerf/server/host/room_spec.hpp"
+#include "kerf/server/host/shard_port.hpp"
+
+namespace kerf {
+
+class Room;
+struct RoomWatcher;
+
+template <typename Value>
+using Reply = std::function<void(Refusable<Value>, Instant)>;
+
+struct DirectoryLimits {
+  std::size_t max_rooms = 2000;
+  /// No room is opened on a worker that is busier than this. The rest is for the running ones to grow into.
+  double max_load = 0.75;
+};
+
+struct Listing {
+  RoomSpec spec;
+  RoomStatus status;
+};
+
+/// A seat that is waiting for its holder.
+struct Reservation {
+  SeatId seat;
+  std::string room;
+};
+
+class Directory {
+ public:
+  /// The shards are borrowed.
+  Directory(std::vector<ShardPort*> shards, DirectoryLimits limits, RandomSource random);
+
+  /// Fills in the key, the invite of a private room, and the id unless it is given.
+  Refusable<const Listing*> open(RoomSpec spec);
+
+  /// A seat in the fullest public room of the arena that has one, or else in a new room.
+  void quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
+                  Reply<Reservation> reply);
+  void join(const Listing& room, SeatRequest request, Reply<Reservation> reply);
+  void rejoin(SeatId seat, Instant now, Reply<Reservation> reply);
+
+  /// Runs `visit` on the room's thread, and gives its answer to `reply` on this one.
+  template <typename Value>
+  void ask(const Listing& room, std::function<Refusable<Value>(Room&)> visit, Reply<Value> reply) {
+    visit_room(room.spec.key, [visit = std::move(visit), reply = std::move(reply)](Room* found) -> Task {
+      return [reply, answer = found ? visit(*found) : Refusable<Value>{no_such_room()}](Instant now) {
+        reply(answer, now);
+      };
+    });
+  }
+
+  // Each is null if there is none, and lasts until the front's next task.
+  [[nodiscard]] const Listing* find(std::string_view id) const;
+  /// A public room by its id, or a private one by its invite code.
+  [[nodiscard]] const Listing* find_open(std::string_view id_or_invite) const;
+  [[nodiscard]] ShardPort* shard_of(RoomKey key) const;
+  /// Oldest first.
+  [[nodiscard]] std::vector<const Listing*> list() const;
+  /// A managed room that closed lately, so that a backend's retry does not play it again.
+  [[nodiscard]] const Listing* find_closed(std::string_view id) const;
+
+  /// No new room opens and no new player enters. Rounds under way go on, and their seats still rejoin.
+  void drain();
+  [[nodiscard]] bool draining() const { return draining_; }
+  /// Whether no round under way has anyone in it.
+  [[nodiscard]] bool drained() const;
+
+  [[nodiscard]] static Refusal no_such_room();
+
+ private:
+  struct Entry {
+    Listing listing;
+    std::size_t shard = 0;
+    std::uint64_t serial = 0;
+    std::uint32_t requests = 0;  // For players' seats, on their way to the room or back.
+  };
+  struct Closed {
+    Listing listing;
+    Instant at;
+  };
+
+  void visit_room(RoomKey key, std::function<Task(Room*)> visit);
+  [[nodiscard]] std::optional<std::size_t> shard_with_room() const;
+  RoomWatcher enlist(const RoomSpec& spec, std::size_t shard);
+  void forget(RoomKey key, Instant now);
+  void quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
+                  Reply<Reservation> reply, int tries_left);
+
+  std::vector<ShardPort*> shards_;
+  std::vector<std::size_t> rooms_in_shard_;
+  DirectoryLimits limits_;
+  RandomSource random_;
+  std::map<RoomKey, Entry> rooms_;
+  std::map<std::string, RoomKey, std::less<>> by_id_;
+  std::map<std::string, RoomKey, std::less<>> by_invite_;
+  std::deque<Closed> closed_;
+  std::uint64_t opened_ = 0;
+  bool draining_ = false;
+};
+
+}  // namespace kerf

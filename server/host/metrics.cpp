@@ -1,0 +1,156 @@
+#include "kerf/server/host/metrics.hpp"
+
+#include <fstream>
+#include <limits>
+
+#include <prometheus/metric_family.h>
+#include <prometheus/text_serializer.h>
+#include <unistd.h>
+
+#include "kerf/server/host/build.hpp"
+
+namespace kerf {
+namespace {
+
+constexpr auto kCounter = Metric::Kind::kCounter;
+constexpr auto kGauge = Metric::Kind::kGauge;
+constexpr double kSecondsPerNanosecond = 1e-9;
+
+// The threads' counts, added up.
+class Totals {
+ public:
+  Totals(std::span<const HostStats* const> shards, const HostStats& front)
+      : all_{shards.begin(), shards.end()} {
+    all_.push_back(&front);
+  }
+
+  double operator()(Count HostStats::* count) const {
+    return sum([count](const HostStats& stats) { return (stats.*count).get(); });
+  }
+
+  template <typename Counts>
+  double operator()(Counts HostStats::* counts, std::size_t index) const {
+    return sum([=](const HostStats& stats) { return (stats.*counts).at(index).get(); });
+  }
+
+ private:
+  template <typename Read>
+  [[nodiscard]] double sum(Read read) const {
+    std::uint64_t total = 0;
+    for (const HostStats* stats : all_) total += read(*stats);
+    return static_cast<double>(total);
+  }
+
+  std::vector<const HostStats*> all_;
+};
+
+void add_rooms(std::vector<Metric>& out, const Directory& directory) {
+  const std::vector<const Listing*> rooms = directory.list();
+  double players = 0;
+  double spectators = 0;
+  for (const Listing* room : rooms) {
+    players += room->status.players;
+    spectators += room->status.spectators;
+  }
+  out.push_back({"kerf_rooms", "Open rooms.", kGauge, static_cast<double>(rooms.size())});
+  out.push_back({"kerf_players", "Connected players.", kGauge, players});
+  out.push_back({"kerf_spectators", "Connected spectators.", kGauge, spectators});
+  out.push_back({"kerf_draining", "1 while the server lets its rounds finish.", kGauge,
+                 directory.draining() ? 1.0 : 0.0});
+}
+
+void add_counts(std::vector<Metric>& out, const Totals& total) {
+  const auto add = [&](const char* name, const char* help, Count HostStats::* count, double scale = 1) {
+    out.push_back({name, help, kCounter, total(count) * scale});
+  };
+  add("kerf_ticks_total", "Ticks of all rooms.", &HostStats::ticks);
+  add("kerf_late_ticks_total", "Ticks begun over one tick late.", &HostStats::late_ticks);
+  add("kerf_physics_seconds_total", "Time inside b2World::Step.", &HostStats::physics_time,
+      kSecondsPerNanosecond);
+  add("kerf_frames_sent_total", "WebSocket frames sent.", &HostStats::frames_sent);
+  add("kerf_frames_received_total", "WebSocket frames received.", &HostStats::frames_received);
+  add("kerf_bad_messages_total", "Messages skipped as malformed or over a limit.", &HostStats::bad_messages);
+  add("kerf_timeouts_total", "Connections that fell silent.", &HostStats::timeouts);
+  add("kerf_cuts_total", "Fragments split.", &HostStats::cuts);
+  add("kerf_resyncs_total", "Desyncs that clients reported.", &HostStats::resyncs);
+  add("kerf_matches_total", "Matches that have ended.", &HostStats::matches);
+  add("kerf_room_failures_total", "Rooms ended by an error.", &HostStats::room_failures);
+
+  for (std::uint8_t i = 0; i <= raw(StrokeOutcome::kSpectator); ++i) {
+    out.push_back({"kerf_strokes_total", "Strokes answered.", kCounter, total(&HostStats::strokes, i),
+                   "outcome", std::string{name_of(StrokeOutcome{i})}});
+  }
+  for (std::uint8_t i = 1; i <= raw(GoodbyeReason::kBadToken); ++i) {
+    out.push_back({"kerf_goodbyes_total", "Connections that the server ended.", kCounter,
+                   total(&HostStats::goodbyes, i), "reason", std::string{name_of(GoodbyeReason{i})}});
+  }
+  const auto add_drop = [&](std::string_view reason, double value) {
+    out.push_back({"kerf_datagrams_dropped_total", "Datagrams, frames and tokens that were not taken.",
+                   kCounter, value, "reason", std::string{reason}});
+  };
+  for (std::size_t i = 0; i < netcode::kDropCount; ++i)
+    add_drop(netcode::kDropNames.at(i), total(&HostStats::dropped, i));
+  add_drop("not_a_packet", total(&HostStats::dropped_not_a_packet));
+  add_drop("too_frequent", total(&HostStats::dropped_too_frequent));
+  add_drop("queue_full", total(&HostStats::dropped_queue_full));
+  add_drop("address_limit", total(&HostStats::dropped_address_limit));
+}
+
+void add_process(std::vector<Metric>& out) {
+  timespec cpu{};
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
+  out.push_back({"process_cpu_seconds_total", "User and system CPU time.", kCounter,
+                 static_cast<double>(cpu.tv_sec) + static_cast<double>(cpu.tv_nsec) * kSecondsPerNanosecond});
+  double mapped_pages = 0;
+  double resident_pages = 0;
+  if (std::ifstream{"/proc/self/statm"} >> mapped_pages >> resident_pages) {
+    out.push_back({"process_resident_memory_bytes", "Resident memory.", kGauge,
+                   resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE))});
+  }
+  out.push_back({"kerf_build_info", "The build, as a label.", kGauge, 1, "build", std::string{build_name()}});
+}
+
+prometheus::MetricFamily tick_histogram(const Totals& total) {
+  prometheus::ClientMetric metric;
+  auto& histogram = metric.histogram;
+  histogram.sample_sum = total(&HostStats::tick_time) * kSecondsPerNanosecond;
+  for (std::size_t i = 0; i <= kTickBucketSeconds.size(); ++i) {
+    histogram.sample_count += static_cast<std::uint64_t>(total(&HostStats::tick_buckets, i));
+    histogram.bucket.push_back({histogram.sample_count, i < kTickBucketSeconds.size()
+                                                            ? kTickBucketSeconds.at(i)
+                                                            : std::numeric_limits<double>::infinity()});
+  }
+  return {
+      "kerf_tick_seconds", "How long one room's tick takes.", prometheus::MetricType::Histogram, {metric}};
+}
+
+}  // namespace
+
+std::string metrics_text(const Directory& directory, std::span<const HostStats* const> shards,
+                         const HostStats& front, std::vector<Metric> others) {
+  const Totals total{shards, front};
+  std::vector<Metric> metrics = std::move(others);
+  add_rooms(metrics, directory);
+  add_counts(metrics, total);
+  for (std::size_t i = 0; i < shards.size(); ++i) {
+    metrics.push_back({"kerf_worker_load", "The share of the last second that a worker was busy.", kGauge,
+                       static_cast<double>(shards[i]->load_permille.get()) / 1000, "worker",
+                       std::to_string(i)});
+  }
+  add_process(metrics);
+
+  std::vector<prometheus::MetricFamily> families{tick_histogram(total)};
+  for (const Metric& metric : metrics) {
+    if (families.back().name != metric.name) {
+      families.push_back(
+          {metric.name, metric.help,
+           metric.kind == kCounter ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge});
+    }
+    prometheus::ClientMetric& sample = families.back().metric.emplace_back();
+    sample.counter.value = sample.gauge.value = metric.value;
+    if (!metric.label.empty()) sample.label.push_back({metric.label, metric.label_value});
+  }
+  return prometheus::TextSerializer{}.Serialize(families);
+}
+
+}  // namespace kerf

@@ -1,0 +1,136 @@
+#include "kerf/server/host/pose_feed.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "kerf/protocol/checks.hpp"
+
+namespace kerf {
+namespace {
+
+class PackedFeed final : public PoseFeed {
+ public:
+  PoseBlock next(Frame& frame, std::uint64_t packet) override {
+    const auto stale = [&](const auto& sent) { return frame.tick() - sent->view.tick > kMaxBaselineAge; };
+    if (baseline_ && stale(baseline_)) baseline_ = nullptr;
+    if (!flying_.empty() && stale(flying_.front().view)) flying_.erase(flying_.begin());
+
+    const PackedBlock& block = frame.packed(baseline_, resume_at_, kPacketRoom);
+    resume_at_ = block.resume_at;
+    flying_.push_back({packet, block.view});
+    return {.check = block.check, .packed = block.bytes};
+  }
+
+  // A second block would need the first as its baseline.
+  [[nodiscard]] bool has_more() const override { return false; }
+
+  void acknowledge(std::uint64_t packet) override {
+    const auto found = std::ranges::find(flying_, packet, &Flying::packet);
+    if (found == flying_.end()) return;
+    baseline_ = std::move(found->view);
+    flying_.erase(flying_.begin(), found + 1);
+  }
+
+  [[nodiscard]] bool settled(const Frame& frame) const override {
+    return baseline_ && baseline_->whole_blocks > 0 && baseline_->view.tick > frame.last_change();
+  }
+
+ private:
+  struct Flying {
+    std::uint64_t packet = 0;
+    std::shared_ptr<const SentView> view;
+  };
+
+  std::shared_ptr<const SentView> baseline_;
+  std::vector<Flying> flying_;  // Oldest first.
+  FragmentId resume_at_{};
+};
+
+class PlainFeed final : public PoseFeed {
+ public:
+  PoseBlock next(Frame& frame, std::uint64_t packet) override {
+    if (frame.tick() != tick_) follow(frame);
+    const std::span<const BodyPose> bodies = frame.bodies();
+    PoseBlock block{.from = resume_at_, .to = kLastId};
+    std::uint32_t check = 0;
+    poses_.clear();
+    for (auto i = first_at(resume_at_); i < bodies.size(); ++i) {
+      if (known_[i].acked >= frame.still_since()[i]) continue;
+      if (poses_.size() == kPacketRoom / kPlainPoseBytes) {
+        block.to = poses_.back().id;
+        break;
+      }
+      poses_.push_back(bodies[i]);
+      check += check_of(bodies[i].id, bodies[i].pose);
+    }
+    block.check = static_cast<std::uint16_t>(check);
+    block.plain = poses_;
+    resume_at_ = block.to == kLastId ? FragmentId::kNone : FragmentId{raw(block.to) + 1};
+
+    if (flying_.size() == kMaxFlying) flying_.erase(flying_.begin());
+    flying_.push_back({packet, tick_, block.from, block.to});
+    return block;
+  }
+
+  [[nodiscard]] bool has_more() const override { return resume_at_ != FragmentId::kNone; }
+
+  void acknowledge(std::uint64_t packet) override {
+    const auto found = std::ranges::find(flying_, packet, &Flying::packet);
+    if (found == flying_.end()) return;
+    for (auto i = first_at(found->from); i < known_.size() && known_[i].id <= found->to; ++i) {
+      known_[i].acked = std::max(known_[i].acked, found->tick);
+    }
+    flying_.erase(flying_.begin(), found + 1);
+  }
+
+  [[nodiscard]] bool settled(const Frame& frame) const override {
+    return tick_ > frame.last_change() &&
+           std::ranges::all_of(known_, [&](const Known& body) { return body.acked > frame.last_change(); });
+  }
+
+ private:
+  static constexpr FragmentId kLastId{std::numeric_limits<std::uint32_t>::max()};
+  static constexpr std::size_t kMaxFlying = 128;
+
+  struct Known {
+    FragmentId id{};
+    Tick acked = 0;  // The newest frame for which the client has its pose.
+  };
+  struct Flying {
+    std::uint64_t packet = 0;
+    Tick tick = 0;
+    FragmentId from{};
+    FragmentId to{};
+  };
+
+  [[nodiscard]] std::size_t first_at(FragmentId id) const {
+    return static_cast<std::size_t>(std::ranges::lower_bound(known_, id, {}, &Known::id) - known_.begin());
+  }
+
+  // Lines known_ up with the frame's bodies. New ones have higher ids than all the old.
+  void follow(const Frame& frame) {
+    tick_ = frame.tick();
+    const std::span<const BodyPose> bodies = frame.bodies();
+    std::size_t kept = 0;
+    for (const Known body : known_) {
+      if (kept < bodies.size() && bodies[kept].id == body.id) known_[kept++] = body;
+    }
+    known_.resize(kept);
+    for (const BodyPose& body : bodies.subspan(kept)) known_.push_back({body.id});
+  }
+
+  Tick tick_ = 0;
+  std::vector<Known> known_;
+  std::vector<Flying> flying_;
+  std::vector<BodyPose> poses_;
+  FragmentId resume_at_{};
+};
+
+}  // namespace
+
+std::unique_ptr<PoseFeed> PoseFeed::make(Encoding encoding) {
+  if (encoding == Encoding::kPacked) return std::make_unique<PackedFeed>();
+  return std::make_unique<PlainFeed>();
+}
+
+}  // namespace kerf

@@ -1,0 +1,113 @@
+// Rounds of one arena, for the people who have seats. It has no socket, clock, file or thread.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "kerf/server/host/ids.hpp"
+#include "kerf/server/host/log.hpp"
+#include "kerf/server/host/seats.hpp"
+#include "kerf/server/host/session.hpp"
+#include "kerf/server/host/stats.hpp"
+#include "kerf/server/host/stroke_desk.hpp"
+
+namespace kerf {
+
+/// What the rooms of one thread share.
+struct RoomContext {
+  HostStats& stats;
+  RandomSource random;
+  Logger log;
+  StepObserver* physics_timer = nullptr;
+};
+
+class Room {
+ public:
+  /// `context` is borrowed.
+  Room(RoomSpec spec, RoomContext& context);
+  Room(const Room&) = delete;
+  Room& operator=(const Room&) = delete;
+  ~Room() = default;
+
+  Refusable<PlayerId> reserve(SeatRequest request);
+  /// Keeps a seat long enough for its holder to come back with a new token. False if it is gone.
+  bool await(PlayerId player);
+
+  /// Gives the seat to `session`, which is borrowed until it is detached. The seat's earlier session is
+  /// ended, and so is this one if the seat is gone.
+  void attach(PlayerId player, Session& session);
+  /// The seat waits. Nothing happens if it has another session by now.
+  void detach(PlayerId player, const Session& session);
+  /// Takes the messages that the seat's session has received.
+  void listen(PlayerId player, Instant now);
+
+  void tick(Instant now);
+
+  /// Starts the first round, whatever the rule. False if it has started.
+  bool start();
+  bool kick(PlayerId player, const std::string& message);
+  /// No new round starts.
+  void drain() { draining_ = true; }
+  void close(GoodbyeReason reason, const std::string& message);
+
+  [[nodiscard]] bool closed() const { return closed_; }
+  [[nodiscard]] const RoomSpec& spec() const { return spec_; }
+  [[nodiscard]] const Match& match() const { return *match_; }
+  [[nodiscard]] RoomStatus status() const;
+  [[nodiscard]] RoomReport report() const;
+  /// Whether the status may have changed since the last call.
+  bool take_status_change() { return std::exchange(status_changed_, false); }
+
+ private:
+  // Rounds: room_rounds.cpp.
+  void open_round();
+  void stage(Match match);
+  void enter(Phase phase, Tick ends_at);
+  void wait_in_lobby();
+  [[nodiscard]] bool ready_to_start() const;
+  void count_down();
+  const TickReport& play();
+  void finish_round();
+  void show_results();
+  [[nodiscard]] bool deserted(Tick patience) const;
+
+  // Seats and what they are told: room.cpp.
+  void take(Seat& seat, Stroke stroke, Instant now);
+  void answer(const StrokeReport& report);
+  void answer(Session& session, const StrokeResult& result);
+  void welcome(Seat& seat);
+  void tell(Seat& seat, const Changes* changes, Instant now);
+  void tell_parts(Session& session, FragmentId fragment) const;
+  void vacate(Seat& seat, std::string_view why);
+  void release(PlayerId player);
+  void expire_seats();
+  void note(LogLevel level, std::string message, PlayerId player = {}) const;
+
+  RoomSpec spec_;
+  RoomContext& context_;
+  std::shared_ptr<const Scenery> scenery_;
+  Seats seats_;
+  StrokeDesk desk_;
+  Inputs inputs_;  // For the next step.
+
+  Tick tick_ = 0;
+  Tick occupied_at_ = 0;  // The last tick at which anyone had a seat,
+  Tick played_at_ = 0;    // and at which a player had one.
+  Round round_;
+  Tick start_ = 0;  // The tick at which the match stood at its tick 0. It is even, so frames line up.
+  std::string match_id_;
+  std::uint64_t seed_ = 0;
+  std::optional<Match> match_;
+  std::optional<Broadcast> broadcast_;
+
+  bool started_ = false;
+  bool start_commanded_ = false;
+  bool draining_ = false;
+  bool closed_ = false;
+  bool roster_changed_ = false;
+  bool round_changed_ = false;
+  bool status_changed_ = true;
+  Bytes notices_;  // This tick's Roster and Round.
+};
+
+}  // namespace kerf

@@ -1,0 +1,109 @@
+#include "kerf/server/host/router.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "kerf/server/host/shard.hpp"
+
+namespace kerf {
+namespace {
+
+netcode::UserData user_data_of(SeatId seat) {
+  netcode::UserData data{};
+  std::memcpy(data.data(), &seat.room, sizeof seat.room);
+  std::memcpy(data.data() + sizeof seat.room, &seat.player, sizeof seat.player);
+  return data;
+}
+
+SeatId seat_in(const netcode::UserData& data) {
+  SeatId seat;
+  std::memcpy(&seat.room, data.data(), sizeof seat.room);
+  std::memcpy(&seat.player, data.data() + sizeof seat.room, sizeof seat.player);
+  return seat;
+}
+
+}  // namespace
+
+Router::Router(const Directory& directory, AddressLimits& limits, ShardPort& spare, DatagramOutlet& datagrams,
+               netcode::Gate gate)
+    : directory_{directory}, limits_{limits}, spare_{spare}, datagrams_{datagrams}, gate_{std::move(gate)} {}
+
+Bytes Router::mint(SeatId seat, const Address& server, Instant now) {
+  // A server on every interface names the one that each client came by. There are few, so the oldest may go.
+  if (std::ranges::find(gate_.public_addresses(), server) == gate_.public_addresses().end()) {
+    std::vector<Address> addresses = gate_.public_addresses();
+    if (addresses.size() == netcode::kMaxTokenAddresses) addresses.erase(addresses.begin());
+    addresses.push_back(server);
+    gate_.set_public_addresses(std::move(addresses));
+  }
+  return gate_.mint(user_data_of(seat), now, {&server, 1}).to_bytes();
+}
+
+void Router::receive(std::span<std::uint8_t> datagram, const Peer& from, Instant now) {
+  if (const auto known = inlets_.find(from.address); known != inlets_.end()) {
+    deliver(known->second, datagram, now);
+    return;
+  }
+  const netcode::Verdict verdict = gate_.receive(datagram, from.address, now);
+  if (verdict.drop) stats_.dropped.at(raw(*verdict.drop)).add();
+  if (!verdict.answer.empty()) {
+    std::ranges::copy(verdict.answer, datagrams_.buffer().begin());
+    datagrams_.commit(verdict.answer.size(), from);
+  }
+  if (verdict.admission) inlets_[from.address] = admit(*verdict.admission, from.route, nullptr);
+}
+
+std::optional<Inlet> Router::open_socket(ByteView token, const Address& from,
+                                         std::shared_ptr<FrameOutlet> socket, Instant now) {
+  const netcode::Verdict verdict = gate_.redeem(token, from, now);
+  if (verdict.admission) return admit(*verdict.admission, {}, std::move(socket));
+
+  const netcode::Drop drop = verdict.drop.value_or(netcode::Drop::kMalformed);
+  stats_.dropped.at(raw(drop)).add();
+  const GoodbyeReason reason =
+      drop == netcode::Drop::kServerFull ? GoodbyeReason::kFull : GoodbyeReason::kBadToken;
+  socket->send(
+      write_packet({.goodbye = Goodbye{reason, "the token was refused: " + std::string{name_of(drop)}}}));
+  socket->close(reason);
+  return std::nullopt;
+}
+
+Inlet Router::admit(const netcode::Admission& admission, const Route& route,
+                    std::shared_ptr<FrameOutlet> socket) {
+  const SeatId seat = seat_in(admission.user_data);
+  ShardPort* shard = directory_.shard_of(seat.room);
+  const Inlet inlet{shard ? shard : &spare_, ConnectionId{++connections_made_}};
+  const bool counted = limits_.add_connection(admission.address);
+  if (!counted) stats_.dropped_address_limit.add();
+
+  Task on_end = [this, counted, udp = !socket, address = admission.address,
+                 client = admission.client_id](Instant) {
+    gate_.release(client);
+    if (counted) limits_.remove_connection(address);
+    if (udp) inlets_.erase(address);
+  };
+  Arrival arrival{inlet.id, seat, admission, route, std::move(socket), std::move(on_end)};
+  if (!counted) arrival.refusal = Goodbye{GoodbyeReason::kFull, "this address has too many connections"};
+  inlet.shard->post(
+      [arrival = std::move(arrival)](Shard& worker, Instant now) { worker.attach(arrival, now); });
+  return inlet;
+}
+
+void Router::receive(Inlet inlet, std::span<std::uint8_t> frame, Instant now) {
+  stats_.frames_received.add();
+  if (frame.size() > kMaxPayloadBytes) {
+    stats_.dropped_not_a_packet.add();
+    return;
+  }
+  deliver(inlet, frame, now);
+}
+
+void Router::deliver(Inlet inlet, std::span<std::uint8_t> bytes, Instant now) {
+  if (!inlet.shard->deliver(inlet.id, bytes, now)) stats_.dropped_queue_full.add();
+}
+
+void Router::hang_up(Inlet inlet) {
+  inlet.shard->post([id = inlet.id](Shard& worker, Instant) { worker.hang_up(id); });
+}
+
+}  // namespace kerf

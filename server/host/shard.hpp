@@ -1,0 +1,102 @@
+// The rooms of one worker, and their connections. One thread calls it; whatever it has for the front, it
+// hands over as tasks, between ticks.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <unordered_map>
+
+#include "kerf/server/host/connection.hpp"
+#include "kerf/server/host/room.hpp"
+
+namespace kerf {
+
+struct ShardWiring {
+  DatagramOutlet& datagrams;
+  std::function<void(std::vector<Task>)> to_front;
+  /// For metrics and lateness, and the time that rooms are handed.
+  std::function<Instant()> clock;
+  RandomSource random;
+  Logger log;  // Called on the front's thread.
+};
+
+/// How the front hears of a room. Both are called on its thread.
+struct RoomWatcher {
+  std::function<void(const RoomStatus&)> on_change;
+  Task on_close;
+};
+
+class Shard final : private StepObserver {
+ public:
+  /// Rooms are spread over this many turns in each tick's period, so that their packets do not leave in one
+  /// burst, and a stroke does not wait for every other room.
+  static constexpr std::size_t kTurnsPerTick = 4;
+  static constexpr Duration kTurnPeriod = kTickPeriod / int{kTurnsPerTick};
+
+  explicit Shard(ShardWiring wiring);
+  ~Shard() override;
+
+  void open(RoomSpec spec, RoomWatcher watcher, Instant now);
+  /// Runs `visit` on a room, or on null if it is gone, and hands the task that it gives to the front.
+  void visit(RoomKey key, const std::function<Task(Room*)>& visit);
+  void attach(Arrival arrival, Instant now);
+  void receive(ConnectionId id, std::span<std::uint8_t> bytes, Instant now);
+  void hang_up(ConnectionId id);
+  void drain();
+  /// Closes every room, and says goodbye to everyone at once.
+  void stop(Instant now);
+
+  /// When the next turn is due. Empty while there is nothing to tick.
+  [[nodiscard]] std::optional<Instant> next_turn() const;
+  /// Takes the next turn if it is due, and then hands over what is owed to the front.
+  void run();
+  /// Time that its thread spent on other work, which counts towards its load.
+  void add_busy_time(Duration time) { busy_ += time; }
+
+  [[nodiscard]] const HostStats& stats() const { return stats_; }
+  /// Null if there is none.
+  [[nodiscard]] const Room* find(RoomKey key) const;
+
+ private:
+  struct Hosted {
+    std::unique_ptr<Room> room;
+    RoomWatcher watcher;
+    std::vector<Connection*> connections;
+  };
+  struct Attached {
+    std::unique_ptr<Connection> connection;
+    Room* room = nullptr;  // Null once it is leaving.
+  };
+
+  void before_physics() override { physics_start_ = wiring_.clock(); }
+  void after_physics() override { stats_.physics_time.add(wiring_.clock() - physics_start_); }
+
+  void take_turn(Instant now);
+  void tick(Hosted& hosted, Instant now);
+  void fail(Room& room, const std::exception& error);
+  void tend(Hosted& hosted, Instant now);
+  void tend_leavers(Instant now);
+  void remove_closed(std::vector<Hosted*>& turn);
+  void count_tick(Duration took, Duration late_by);
+  void measure_load(Instant now);
+  void hand_over();
+
+  ShardWiring wiring_;
+  HostStats stats_;
+  std::vector<Task> for_front_;
+  RoomContext context_;
+  std::unordered_map<RoomKey, Hosted> rooms_;  // Looked up, never walked: its order must decide nothing.
+  std::unordered_map<ConnectionId, Attached> connections_;
+  std::array<std::vector<Hosted*>, kTurnsPerTick> turns_;
+  std::vector<Connection*> leavers_;
+  bool draining_ = false;
+
+  std::size_t turn_ = 0;
+  Instant due_;
+  Instant physics_start_;
+  Instant load_since_;
+  Duration busy_{};
+};
+
+}  // namespace kerf
