@@ -285,7 +285,18 @@ void Blades::strike(const Target& target) {
 
 void Blades::try_cut(FieldEntry& entry) {
   if (!referee_.allows(job_->report.player, entry)) return;
-  CutResult result = cut(*entry.info.shape, path_);
+  const Shape& shape = *entry.info.shape;
+  const std::size_t vertices = vertex_count(shape);
+  std::size_t followed = path_.size();
+  if (vertices * (followed - 1) > budget::kRimMeetings) {
+    std::uint32_t meetings = 0;
+    for (followed = 1; followed < path_.size(); ++followed) {
+      meetings += rim_meetings(shape, std::span{path_}.subspan(followed - 1, 2)).count;
+      if (meetings > budget::kRimMeetings) break;
+    }
+    spend(vertices * followed / 2);
+  }
+  CutResult result = cut(shape, std::span{path_}.first(followed));
   spend(result.work);
   const auto is_too_fine = [](const Shape& piece) { return vertex_count(piece) > kMaxShapeVertices; };
   if (result.pieces.empty() || std::ranges::any_of(result.pieces, is_too_fine)) return;

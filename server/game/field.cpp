@@ -15,6 +15,8 @@ namespace {
 constexpr double kStrayMargin = 2;
 constexpr double kWorldReach = 250;
 
+constexpr std::size_t squared(std::size_t count) { return count * count; }
+
 /// What a spin adds to the velocity at the end of `arm`.
 Vec2 swing(double spin, Vec2 arm) { return {-spin * arm.y, spin * arm.x}; }
 
@@ -328,7 +330,7 @@ void Field::keep_to_counts() {
   }
 }
 
-void Field::give_bodies() {
+bool Field::give_bodies() {
   std::erase_if(newborn_, [](const FieldEntry* entry) { return !entry->alive(); });
   std::size_t new_parts = 0;
   for (const FieldEntry* entry : newborn_) new_parts += entry->hull->parts.size();
@@ -338,8 +340,11 @@ void Field::give_bodies() {
       return std::pair{entry->info.anchored, entry->hull->area};
     });
   }
+  std::size_t new_crowding = 0;
   for (FieldEntry* entry : newborn_) {
-    if (may_flood && world_.contacts() > budget::kContactsAtBirth && !entry->info.anchored) {
+    const std::size_t contacts = world_.contacts();
+    const bool is_flooded = contacts > budget::kContactsAtBirth || new_crowding > budget::kCrowding / 2;
+    if (may_flood && is_flooded && !entry->info.anchored) {
       remove(*entry, GoneReason::kDebris);
       continue;
     }
@@ -347,21 +352,47 @@ void Field::give_bodies() {
     entry->body = world_.add(*entry->hull, {entry->motion, material.density, material.friction,
                                             material.bounce, entry->info.anchored});
     if (may_flood) world_.find_contacts();
+    new_crowding += squared(world_.contacts() - contacts);
   }
   newborn_.clear();
+  return may_flood;
 }
 
 void Field::keep_to_contacts() {
   if (world_.contacts() <= budget::kContacts) return;
   for (FieldEntry* entry : in_order_of_eviction()) {
-    if (PhysicsWorld::has_contacts(entry->body)) remove(*entry, GoneReason::kDebris);
+    if (PhysicsWorld::contacts_of(entry->body) > 0) remove(*entry, GoneReason::kDebris);
     if (world_.contacts() <= budget::kContacts) return;
+  }
+}
+
+std::size_t Field::excess_crowding() const {
+  if (2 * squared(world_.contacts()) <= budget::kCrowding) return 0;
+  std::size_t crowding = 0;
+  for (const auto& entry : entries_) {
+    if (entry->alive() && !entry->info.anchored) crowding += squared(PhysicsWorld::contacts_of(entry->body));
+  }
+  return crowding - std::min(crowding, budget::kCrowding);
+}
+
+void Field::keep_to_crowding() {
+  std::size_t excess = excess_crowding();
+  if (excess == 0) return;
+  for (FieldEntry* entry : in_order_of_eviction()) {
+    const std::size_t contacts = PhysicsWorld::contacts_of(entry->body);
+    if (contacts <= budget::kCrowd) continue;
+    remove(*entry, GoneReason::kDebris);
+    // Its own square goes, and twice that among neighbours like it. Count again when that could be enough.
+    excess -= std::min(excess, 3 * squared(contacts));
+    if (excess == 0) excess = excess_crowding();
+    if (excess == 0) return;
   }
 }
 
 void Field::prepare_physics() {
   keep_to_counts();
-  give_bodies();
+  const bool may_have_flooded = give_bodies();
+  if (may_have_flooded || news_.tick % budget::kTicksPerCrowdCount == 0) keep_to_crowding();
   keep_to_contacts();
 }
 

@@ -91,7 +91,10 @@ class Field {
   [[nodiscard]] bool has_room(const Hull& hull, const Pose& pose) const;
   [[nodiscard]] std::vector<FieldEntry*> in_order_of_eviction() const;
   void keep_to_counts();
-  void give_bodies();
+  /// Returns whether they were enough to break the budget on contacts.
+  bool give_bodies();
+  [[nodiscard]] std::size_t excess_crowding() const;
+  void keep_to_crowding();
   void keep_to_contacts();
   [[nodiscard]] bool has_strayed(const FieldEntry& entry) const;
   void announce(FieldEntry& entry, const FragmentState& state);

@@ -61,6 +61,8 @@ std::uint64_t run_scene() {
   hash.add(budget::kWorkPerTick, budget::kWaitingStrokes);
   hash.add(budget::kParts, budget::kContacts);
   hash.add(budget::kContactsAtBirth, budget::kYouth);
+  hash.add(budget::kCrowding, budget::kTicksPerCrowdCount);
+  hash.add(budget::kRimMeetings, kMaxSweptContacts);
   return hash.value();
 }
 

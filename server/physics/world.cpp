@@ -1,6 +1,8 @@
 #include "kerf/server/physics/world.hpp"
 
+#include <algorithm>
 #include <numbers>
+#include <optional>
 
 #include <box2d/b2_body.h>
 #include <box2d/b2_contact.h>
@@ -36,6 +38,17 @@ b2PolygonShape polygon_of(const ConvexPart& part, Point centre) {
   polygon.m_centroid = to_box2d(sum * (1 / static_cast<double>(part.size)));
   return polygon;
 }
+
+struct FirstFixedHit final : b2RayCastCallback {
+  std::optional<b2Vec2> normal;
+
+  float ReportFixture(b2Fixture* fixture, const b2Vec2& /*at*/, const b2Vec2& facing, float share) override {
+    constexpr float kPassOver = -1;
+    if (fixture->GetBody()->GetType() != b2_staticBody) return kPassOver;
+    normal = facing;
+    return share;
+  }
+};
 
 // b2Contact fills a global table at the first contact, with no lock.
 bool cause_first_contact() {
@@ -95,7 +108,35 @@ void PhysicsWorld::remove(BodyHandle body) {
   world_->DestroyBody(body);
 }
 
-void PhysicsWorld::step() { world_->Step(kStepSeconds, kVelocityIterations, kPositionIterations); }
+void PhysicsWorld::step() {
+  const bool is_swept = contacts() <= kMaxSweptContacts;
+  world_->SetContinuousPhysics(is_swept);
+  departures_.clear();
+  for (b2Body* body = is_swept ? nullptr : world_->GetBodyList(); body != nullptr; body = body->GetNext()) {
+    if (body->GetType() != b2_dynamicBody || body->GetFixtureList() == nullptr) continue;
+    departures_.push_back({body, {{body->GetPosition().x, body->GetPosition().y}, body->GetAngle()}});
+  }
+  world_->Step(kStepSeconds, kVelocityIterations, kPositionIterations);
+  for (const Departure& departure : departures_) put_back_if_through(departure);
+}
+
+// It follows the middle of one part, since a concave body's own centre may lie outside it.
+void PhysicsWorld::put_back_if_through(const Departure& departure) {
+  b2Body& body = *departure.body;
+  const b2Vec2 probe = static_cast<const b2PolygonShape*>(body.GetFixtureList()->GetShape())->m_centroid;
+  const b2Vec2 position = to_box2d(departure.pose.position);
+  const auto angle = static_cast<float>(departure.pose.angle);
+  const b2Vec2 from = b2Mul(b2Transform{position, b2Rot{angle}}, probe);
+  const b2Vec2 to = body.GetWorldPoint(probe);
+  if (b2DistanceSquared(from, to) < b2_linearSlop * b2_linearSlop) return;
+  FirstFixedHit hit;
+  world_->RayCast(&hit, from, to);
+  if (!hit.normal) return;
+  body.SetTransform(position, angle);
+  const b2Vec2 velocity = body.GetLinearVelocity();
+  body.SetLinearVelocity(velocity - std::min(b2Dot(velocity, *hit.normal), 0.0F) * *hit.normal);
+  body.SetAngularVelocity(0);
+}
 
 std::size_t PhysicsWorld::contacts() const { return static_cast<std::size_t>(world_->GetContactCount()); }
 
@@ -104,7 +145,11 @@ void PhysicsWorld::find_contacts() {
   const_cast<b2ContactManager&>(world_->GetContactManager()).FindNewContacts();
 }
 
-bool PhysicsWorld::has_contacts(BodyHandle body) { return body->GetContactList() != nullptr; }
+std::size_t PhysicsWorld::contacts_of(BodyHandle body) {
+  std::size_t count = 0;
+  for (const b2ContactEdge* edge = body->GetContactList(); edge != nullptr; edge = edge->next) ++count;
+  return count;
+}
 
 Motion PhysicsWorld::read(BodyHandle body) {
   if (std::abs(body->GetAngle()) > kMaxAngle) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "kerf/protocol/pose.hpp"
 #include "kerf/server/physics/hull.hpp"
@@ -29,6 +30,11 @@ struct BodySpec {
 /// Borrowed from its world, until it is removed.
 using BodyHandle = b2Body*;
 
+/// Box2D stops a body exactly at a wall by looking through every contact again for each impact, which in a
+/// crowd can take ten times the rest of the step. With more contacts than this, a body may sink in for a tick
+/// or two, and one that would pass through is put back.
+inline constexpr std::size_t kMaxSweptContacts = 1536;
+
 class PhysicsWorld {
  public:
   explicit PhysicsWorld(Vec2 gravity);
@@ -38,21 +44,30 @@ class PhysicsWorld {
   /// Wakes whatever may have leant on it.
   void remove(BodyHandle body);
 
-  /// One tick.
+  /// One tick. No body passes through a fixed one, however fast or thin.
   void step();
 
   /// Pairs of parts that are near each other. A step's cost goes with their number.
   [[nodiscard]] std::size_t contacts() const;
   /// Counts the contacts of new bodies now, which the next step would else be the first to do.
   void find_contacts();
-  [[nodiscard]] static bool has_contacts(BodyHandle body);
+  /// It walks through them.
+  [[nodiscard]] static std::size_t contacts_of(BodyHandle body);
 
   /// Also takes whole turns off an angle that has grown too large for a float to follow.
   [[nodiscard]] static Motion read(BodyHandle body);
   static void set_velocity(BodyHandle body, const Velocity& velocity);
 
  private:
+  struct Departure {
+    BodyHandle body = nullptr;
+    Pose pose;
+  };
+
+  void put_back_if_through(const Departure& departure);
+
   std::unique_ptr<b2World> world_;
+  std::vector<Departure> departures_;
 };
 
 }  // namespace kerf

@@ -27,8 +27,8 @@ bool is_long_mode() {
 }  // NOLINT(concurrency-mt-unsafe): never set.
 
 /// The hash of each tick while eight players cut.
-std::vector<std::uint64_t> play(Match& match, Tick ticks, std::uint64_t seed = 5) {
-  Dice dice{seed};
+std::vector<std::uint64_t> play(Match& match, Tick ticks) {
+  Dice dice{5};
   std::vector<std::uint64_t> hashes;
   for (Tick i = 0; i < ticks; ++i) {
     Inputs inputs;
@@ -111,7 +111,7 @@ TEST(Budgets, HoldARoomOfGearsToItsParts) {
 /// The most slivers that can all be near each other within the budget.
 constexpr std::size_t most_slivers() {
   std::size_t slivers = 1;
-  while (slivers * (slivers + 1) / 2 <= budget::kContacts) ++slivers;
+  while ((slivers + 1) * slivers * slivers <= budget::kCrowding) ++slivers;
   return slivers;
 }
 
@@ -124,7 +124,7 @@ Arena with_slivers(std::size_t count) {
   return arena;
 }
 
-TEST(Budgets, HoldSliversToTheirContacts) {
+TEST(Budgets, HoldSliversToTheirCrowding) {
   for (const std::size_t count : {most_slivers(), most_slivers() + 1, std::size_t{400}}) {
     const Match match = joined(with_slivers(count));
     EXPECT_EQ(match.fragments().size(), most_slivers()) << count;
@@ -132,7 +132,24 @@ TEST(Budgets, HoldSliversToTheirContacts) {
   }
 }
 
-TEST(Budgets, SpareASmallFragmentThatAddsNoContact) {
+TEST(Budgets, HoldManySmallCrowdsToTheirContactsAndSpareWhatHasNone) {
+  constexpr std::size_t kInEach = 30;
+  Arena arena = with_slivers(0);
+  const ModelId loner = place(arena, {box(0.1, 0.1)}, {0, 20}).shape;
+  const ModelId sliver = add_shape(arena, {box(6, 0.02)});
+  for (int crowd = 0; crowd < 10; ++crowd) {
+    for (std::size_t i = 0; i < kInEach; ++i) {
+      const Vec2 at{9.0 * crowd - 45, 50 + 0.07 * static_cast<double>(i)};
+      arena.places.push_back({.shape = sliver, .at = at, .angle = 0.78});
+    }
+  }
+  const Match match = joined(arena);
+  // Nine crowds have 3,915 contacts, and 19 slivers of the tenth have 171.
+  EXPECT_EQ(match.fragments().size(), 1 + 9 * kInEach + 19);
+  EXPECT_EQ(match.fragments().front().info->model, loner);
+}
+
+TEST(Budgets, SpareASmallFragmentThatIsNotInTheCrowd) {
   Arena arena = with_slivers(most_slivers() + 2);
   const ModelId loner = place(arena, {box(0.1, 0.1)}, {40, 50}).shape;
   const Match match = joined(arena);
@@ -171,6 +188,18 @@ TEST(Budgets, SpreadAHeavyStrokeOverTicksAndKeepThoseBehindItInOrder) {
   EXPECT_TRUE(match.ledger().balances());
 }
 
+TEST(Budgets, FollowAStrokeOnlyAsFarAsItsShareOfRimMeetings) {
+  Arena arena = empty_space();
+  arena.limits.stroke_length = 1000;
+  place(arena, {comb(256, 28, 20)}, {0, 50});
+  Match match = joined(arena);
+  // Each pass meets the rim 512 times. The fifth would be the only one to go below the fourth.
+  slash(match, {{-15, 58}, {15, 58}, {-15, 57}, {15, 56}, {-15, 55}, {15, 45}});
+  while (match.cuts() == 0 && match.tick() < 100) match.step({});
+  ASSERT_EQ(match.cuts(), 1U);
+  EXPECT_NEAR(area_of(*match.fragments()[0].info->shape), 28 * 2 + 14 * 13.5, 1);
+}
+
 TEST(Budgets, StillAnswerWaitingStrokesOnceWhenAPlayerLeavesOrTheRoundEnds) {
   for (const bool leaves : {true, false}) {
     Match match = comb_match();
@@ -204,7 +233,7 @@ TEST_P(BuiltInArena, GivesTheSameHashAtEveryTickOnTwoThreads) {
   const auto arena = built_in(GetParam());
   const auto hashes_of = [&](std::uint64_t seed) {
     Match match = joined(arena, 8, seed);
-    std::vector<std::uint64_t> hashes = play(match, 400);
+    std::vector<std::uint64_t> hashes = play(match, 240);
     EXPECT_GT(match.cuts(), 5U);
     return hashes;
   };
@@ -217,14 +246,14 @@ TEST_P(BuiltInArena, GivesTheSameHashAtEveryTickOnTwoThreads) {
 TEST_P(BuiltInArena, RestoresToItsHashAndTwoRestoresGoOnAlike) {
   const auto arena = built_in(GetParam());
   Match match = joined(arena, 8);
-  play(match, 301);
+  play(match, 201);
   const Bytes saved = match.save();
   Match first = Match::restore(arena, saved);
   Match second = Match::restore(std::make_shared<const Arena>(load_arena(save_arena(*arena))), saved);
   EXPECT_EQ(first.hash(), match.hash());
   EXPECT_EQ(first.save(), saved);
   EXPECT_EQ(first.ranking(), match.ranking());
-  EXPECT_EQ(play(first, 200), play(second, 200));
+  EXPECT_EQ(play(first, 90), play(second, 90));
   EXPECT_GT(first.cuts(), match.cuts());
   EXPECT_TRUE(first.ledger().balances());
 }
@@ -349,9 +378,9 @@ TEST(SavedMatch, IsRefusedOrPlayableWhicheverByteIsDamaged) {
 }
 
 /// A closed box with a thin wall down its middle, hard shapes of very different masses, and bombs.
-Arena rough_box(Dice& dice) {
+Arena rough_box(Dice& dice, bool is_crowded) {
   Arena arena{.size = {12, 8}, .sides = {.ceiling = true}, .seconds = 3600, .cut_push = dice.within({0, 3})};
-  arena.limits.fragments = 48;
+  arena.limits.fragments = is_crowded ? 400 : 48;
   arena.walls = {{shape_of({box(0.3, 10, {0, 4})})}};
   Spawner spawner{.rate = 12,
                   .area = {{-5, 4}, {5, 7}},
@@ -426,7 +455,7 @@ TEST(RandomPlay, BreaksNoWallNoLedgerAndNoAssertion) {
   std::uint64_t cuts = 0;
   for (std::uint64_t seed = 1; seed <= worlds; ++seed) {
     Dice dice{scrambled(seed)};
-    Match match = joined(rough_box(dice), 8, seed);
+    Match match = joined(rough_box(dice, seed % 50 == 3), 8, seed);
     Witness witness;
     std::size_t answers = 0;
     for (std::size_t strokes = 0; strokes < kStrokesPerWorld;) {

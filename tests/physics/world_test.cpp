@@ -56,12 +56,19 @@ TEST(PhysicsWorld, TakesATinyTriangleFarFromItsFramesOrigin) {
   EXPECT_NEAR(PhysicsWorld::read(body).pose.position.y, 0.03, 0.025);
 }
 
-TEST(PhysicsWorld, StopsAFastSmallBodyAtAThinWall) {
-  PhysicsWorld world{{}};
-  world.add(box_hull(0.02, 5), {.fixed = true});
-  BodyHandle body = world.add(box_hull(0.05, 0.05), {.motion = {.pose = {{-3.3, 0}}, .velocity = {{60, 0}}}});
-  run(world, 30);
-  EXPECT_LT(PhysicsWorld::read(body).pose.position.x, 0);
+TEST(PhysicsWorld, StopsAFastSmallBodyAtAThinWallWithOrWithoutACrowd) {
+  for (const int bystanders : {0, 70}) {
+    PhysicsWorld world{{}};
+    for (int i = 0; i < bystanders; ++i) {
+      world.add(box_hull(10, 0.01), {.motion = {.pose = {{0, 50 + 0.1 * i}, 0.78}}});
+    }
+    world.add(box_hull(0.02, 5), {.fixed = true});
+    BodyHandle body =
+        world.add(box_hull(0.05, 0.05), {.motion = {.pose = {{-3.3, 0}}, .velocity = {{60, 0}}}});
+    run(world, 30);
+    EXPECT_EQ(world.contacts() > kMaxSweptContacts, bystanders > 0);
+    EXPECT_NEAR(PhysicsWorld::read(body).pose.position.x, -0.2, 0.15) << bystanders;
+  }
 }
 
 TEST(PhysicsWorld, GivesBodiesTheMassOfTheirShapeAndDensity) {
