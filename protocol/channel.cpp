@@ -34,7 +34,9 @@ ByteView Channel::write(Packet packet, Instant now) {
   }
   owes_ack_ = false;
 
-  if (!packet.goodbye && packet.poses.bytes() < kPacketRoom && sender_.has_chunk()) {
+  if (packet.goodbye) {
+    packet.poses = {};
+  } else if (packet.poses.bytes() < kPacketRoom && sender_.has_chunk()) {
     const StreamSender::Chunk chunk = sender_.take_chunk(kPacketRoom - packet.poses.bytes());
     packet.stream_at = static_cast<std::uint32_t>(chunk.range.begin);
     packet.stream = chunk.bytes;
@@ -60,7 +62,14 @@ std::optional<Channel::Feedback> Channel::receive(const Packet& packet, Instant 
 
 std::optional<Instant> Channel::next_timeout() const {
   if (unsettled_ == next_number_) return std::nullopt;
-  return sent_[unsettled_ % kSentPackets].at + timeout();
+  return given_up_at(unsettled_);
+}
+
+// An overtaken packet gets a little longer than a round trip, since jitter reorders packets.
+Instant Channel::given_up_at(std::uint64_t number) const {
+  const Duration patience =
+      number < acked_end_ ? 3 * deviation_ : 4 * deviation_ + kMaxAckDelay + kTickPeriod;
+  return sent_[number % kSentPackets].at + round_trip_ + patience;
 }
 
 bool Channel::is_fresh(std::uint16_t sequence) const {
@@ -133,10 +142,8 @@ void Channel::settle(Instant now) {
   for (; unsettled_ < next_number_; ++unsettled_) {
     const Sent& record = sent(unsettled_);
     if (record.acked) continue;
-    // An overtaken packet gets a little longer than a round trip, since jitter reorders packets.
-    const bool overtaken = unsettled_ < acked_end_;
-    if (now - record.at < (overtaken ? round_trip_ + 3 * deviation_ : timeout())) return;
-    overtaken_ += overtaken ? 1 : 0;
+    if (now < given_up_at(unsettled_)) return;
+    overtaken_ += unsettled_ < acked_end_ ? 1 : 0;
     sender_.lose(record.range());
   }
 }

@@ -33,6 +33,7 @@ class Channel {
   [[nodiscard]] bool has_stream(Instant now);
 
   /// Numbers `packet`, adds the acks and as much of the stream as fits beside its poses, and writes it.
+  /// The poses take kPacketRoom at most. A goodbye goes alone.
   [[nodiscard]] ByteView write(Packet packet, Instant now);
 
   /// Empty if the packet is to be ignored: a repeat, too old to acknowledge, or beyond the stream's window.
@@ -64,7 +65,7 @@ class Channel {
   };
 
   Sent& sent(std::uint64_t number) { return sent_[number % kSentPackets]; }
-  [[nodiscard]] Duration timeout() const { return round_trip_ + 4 * deviation_ + kMaxAckDelay + kTickPeriod; }
+  [[nodiscard]] Instant given_up_at(std::uint64_t number) const;
   [[nodiscard]] bool is_fresh(std::uint16_t sequence) const;
   void note_received(std::uint16_t sequence, Instant now);
   void take_acks(const Packet& packet, Instant now, Feedback& feedback);

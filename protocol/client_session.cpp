@@ -31,7 +31,10 @@ void ClientSession::read_stream() {
       const std::optional<ServerMessage> message = mirror_.read(*record);
       if (!message) continue;
       // If the server lacks what we choose, it says so in a goodbye.
-      if (std::holds_alternative<Hello>(*message)) send(choice_);
+      if (std::holds_alternative<Hello>(*message)) {
+        greeted_ = true;
+        release_unsent();
+      }
       if (const auto* result = std::get_if<StrokeResult>(&*message)) results_.push_back(*result);
     }
   } catch (const Malformed& error) {
@@ -51,9 +54,13 @@ void ClientSession::schedule_ack(const Packet& packet, bool after_gap, Instant n
 }
 
 void ClientSession::send(const ClientMessage& message) {
-  scratch_.clear();
-  append_message(scratch_, message);
-  channel_.send(scratch_);
+  append_message(unsent_, message);
+  if (greeted_) release_unsent();
+}
+
+void ClientSession::release_unsent() {
+  channel_.send(unsent_);
+  unsent_.clear();
 }
 
 std::optional<ByteView> ClientSession::poll(Instant now) {
@@ -63,8 +70,8 @@ std::optional<ByteView> ClientSession::poll(Instant now) {
 }
 
 std::optional<Instant> ClientSession::wake_at() const {
-  const std::optional<Instant> resend = delivered() ? std::nullopt : channel_.next_timeout();
   if (goodbye_) return std::nullopt;
+  const std::optional<Instant> resend = delivered() ? std::nullopt : channel_.next_timeout();
   return ack_at_ && resend ? std::min(ack_at_, resend) : ack_at_ ? ack_at_ : resend;
 }
 

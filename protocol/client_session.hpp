@@ -13,12 +13,12 @@ namespace kerf {
 
 class ClientSession {
  public:
-  explicit ClientSession(Choice choice = {}) : choice_{choice} {}
+  explicit ClientSession(Choice choice = {}) { send(choice); }
 
   /// False for a payload that is no packet.
   bool receive(ByteView payload, Instant now);
 
-  /// Queues a message. It leaves with the next poll.
+  /// Queues a message. It leaves with the next poll, once the server's Hello has come.
   void send(const ClientMessage& message);
 
   /// The next payload that is due, valid as write_packet says. Call until there is none.
@@ -38,16 +38,17 @@ class ClientSession {
   [[nodiscard]] Duration round_trip() const { return channel_.round_trip(); }
   /// Whether the server has every message sent so far.
   [[nodiscard]] bool delivered() const {
-    return channel_.stream().delivered() == channel_.stream().appended();
+    return greeted_ && channel_.stream().delivered() == channel_.stream().appended();
   }
   /// Set once the connection is over: the server's reason, or ours if its stream cannot be read.
   [[nodiscard]] const std::optional<Goodbye>& goodbye() const { return goodbye_; }
 
  private:
   void read_stream();
+  void release_unsent();
   void schedule_ack(const Packet& packet, bool after_gap, Instant now);
 
-  Choice choice_;
+  bool greeted_ = false;
   Channel channel_{kUpstream, kDownstream};
   Mirror mirror_;
   PlaybackClock clock_;
@@ -55,7 +56,7 @@ class ClientSession {
   std::optional<Goodbye> goodbye_;
   std::optional<Instant> ack_at_;
   std::uint64_t resynced_at_ = 0;  // The count of desyncs when the state was last asked for.
-  Bytes scratch_;
+  Bytes unsent_;                   // Records that wait for the Hello, the Choice first.
 };
 
 }  // namespace kerf

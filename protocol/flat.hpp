@@ -17,6 +17,15 @@ const Root* verified_root(ByteView bytes, Bytes& aligned, flatbuffers::uoffset_t
   return verifier.VerifyBuffer<Root>(nullptr) ? flatbuffers::GetRoot<Root>(aligned.data()) : nullptr;
 }
 
+/// A vector of structs, left out if it is empty. CreateUninitializedVectorOfStructs would align it to the
+/// size of a struct, and the padding could take a packet over its limit.
+template <typename Items, typename Convert>
+auto struct_vector(flatbuffers::FlatBufferBuilder& builder, const Items& items, Convert convert) {
+  using Flat = decltype(convert(items[0]));
+  const auto fill = [&](std::size_t index, Flat* out, const Items* from) { *out = convert((*from)[index]); };
+  return items.empty() ? 0 : builder.CreateVectorOfStructs<Flat>(items.size(), fill, &items);
+}
+
 inline ByteView bytes_of(const flatbuffers::Vector<std::uint8_t>* vector) {
   return vector ? ByteView{vector->data(), vector->size()} : ByteView{};
 }

@@ -26,12 +26,7 @@ wire::Standing flat(const Standing& place) {
 // An empty list is left out, as is every default.
 template <typename Item>
 auto structs(Builder& builder, const std::vector<Item>& items) {
-  using Flat = decltype(flat(items[0]));
-  if (items.empty()) return flatbuffers::Offset<flatbuffers::Vector<const Flat*>>{};
-  Flat* out = nullptr;
-  const auto vector = builder.CreateUninitializedVectorOfStructs(items.size(), &out);
-  for (const Item& item : items) *out++ = flat(item);
-  return vector;
+  return struct_vector(builder, items, [](const Item& item) { return flat(item); });
 }
 
 template <typename Item, typename Convert>

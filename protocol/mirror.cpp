@@ -92,7 +92,7 @@ void Mirror::take(Changes changes) {
   early_.erase(early_.begin(), std::ranges::upper_bound(early_, newest_id_, {}, &EarlyPose::id));
   for (const Gone& gone : changes.gone) {
     const std::size_t index = index_of(gone.id);
-    if (index == fragments_.size()) {
+    if (index == fragments_.size() || !fragments_[index]->alive()) {
       desync();
       return;
     }

@@ -28,6 +28,12 @@ SharedRun shared_run(std::span<const Point> points, const Shape& parent) {
   return {};
 }
 
+std::int32_t nearest_effect_step(std::int32_t grid) {
+  constexpr std::int32_t kHalf = packed::kGridPerEffectStep / 2;
+  constexpr std::int32_t kFurthest = kMaxPoseSteps * packed::kGridPerEffectStep;
+  return (std::clamp(grid, -kFurthest, kFurthest) + (grid < 0 ? -kHalf : kHalf)) / packed::kGridPerEffectStep;
+}
+
 class ChangesWriter {
  public:
   ChangesWriter(Bytes& out, const Changes& changes, const KnownShapes& known)
@@ -71,7 +77,7 @@ class ChangesWriter {
 
   // Each effect's place is a step from the one before: they cluster around a stroke.
   void put_place(Point at) {
-    const Point rounded{at.x / packed::kGridPerEffectStep, at.y / packed::kGridPerEffectStep};
+    const Point rounded{nearest_effect_step(at.x), nearest_effect_step(at.y)};
     put_step(last_place_, rounded);
     last_place_ = rounded;
   }

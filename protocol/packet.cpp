@@ -3,6 +3,16 @@
 #include "kerf/protocol/flat.hpp"
 
 namespace kerf {
+namespace {
+
+// At most `most` bytes of UTF-8, ending on a whole character.
+std::string_view shortened(std::string_view text, std::size_t most) {
+  if (text.size() <= most) return text;
+  while (most > 0 && (static_cast<std::uint8_t>(text[most]) & 0xc0U) == 0x80U) --most;
+  return text.substr(0, most);
+}
+
+}  // namespace
 
 static_assert(sizeof(wire::BodyPose) == kPlainPoseBytes);
 static_assert(raw(GoodbyeReason::kBadToken) == raw(wire::GoodbyeReason::MAX));
@@ -16,16 +26,14 @@ ByteView write_packet(const Packet& packet) {
   const PoseBlock& poses = packet.poses;
   const auto stream = vector_of(packet.stream);
   const auto packed = vector_of(poses.packed);
-  flatbuffers::Offset<flatbuffers::Vector<const wire::BodyPose*>> plain;
-  if (!poses.plain.empty()) {
-    wire::BodyPose* items = nullptr;
-    plain = builder.CreateUninitializedVectorOfStructs(poses.plain.size(), &items);
-    for (const BodyPose& body : poses.plain) *items++ = {raw(body.id), to_flat(body.pose)};
-  }
+  const auto plain = struct_vector(builder, poses.plain, [](const BodyPose& body) {
+    return wire::BodyPose{raw(body.id), to_flat(body.pose)};
+  });
   flatbuffers::Offset<wire::Goodbye> goodbye;
   if (packet.goodbye) {
-    goodbye = wire::CreateGoodbyeDirect(builder, wire::GoodbyeReason{raw(packet.goodbye->reason)},
-                                        packet.goodbye->message.c_str());
+    const std::string_view message = shortened(packet.goodbye->message, kMaxGoodbyeBytes);
+    goodbye = wire::CreateGoodbye(builder, wire::GoodbyeReason{raw(packet.goodbye->reason)},
+                                  builder.CreateString(message.data(), message.size()));
   }
   const wire::Header header{packet.sequence,     packet.ack,       packet.ack_bits, packet.tick,
                             packet.ack_delay_ms, raw(poses.epoch), poses.check};

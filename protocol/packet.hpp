@@ -12,6 +12,7 @@ inline constexpr std::size_t kMaxPayloadBytes = 1200;  // netcode's limit, which
 inline constexpr std::size_t kEnvelopeBytes = 84;  // The most that a packet takes beside its vectors' items.
 inline constexpr std::size_t kPacketRoom = kMaxPayloadBytes - kEnvelopeBytes;
 inline constexpr std::size_t kPlainPoseBytes = 16;
+inline constexpr std::size_t kMaxGoodbyeBytes = 1000;  // A longer message is cut short, to fit one packet.
 
 struct BodyPose {
   FragmentId id{};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kerf/protocol/pose.hpp"
+
 namespace kerf {
 namespace {
 
@@ -24,6 +26,7 @@ void PlaybackClock::observe(Tick tick, Instant now) {
     stretch_start_ = now;
   }
   origins_[0] = std::min(origins_[0], seen);
+  newest_tick_ = std::max(newest_tick_, tick);
 }
 
 void PlaybackClock::observe_wait(Tick previous, Instant now) {
@@ -43,6 +46,8 @@ Moment PlaybackClock::advance(Instant now) {
   } else if (error > -kClockJump) {
     position_ += passed + std::clamp(error, -passed / 10, passed / 10);
   }
+  // Past this a pose stands still, and a clock that ran on would be far ahead of a server that stalled.
+  position_ = std::min(position_, newest_tick_ * kTickPeriod + PoseTrack::kMaxExtrapolation * kTickPeriod);
   advanced_at_ = now;
   return moment_after(position_);
 }

@@ -9,6 +9,7 @@ namespace kerf {
 
 /// Says which moment of the server's to draw now: far enough behind the newest news that the next pose has
 /// usually come, and no further. It runs up to a tenth fast or slow to get there, and never backwards.
+/// When the news stops, it stops too, 200 ms later.
 class PlaybackClock {
  public:
   static constexpr Duration kMinDelay = std::chrono::milliseconds{40};   // One frame, and a little.
@@ -31,6 +32,7 @@ class PlaybackClock {
   // When tick 0 would have arrived, at the earliest: over this stretch of time, and over the one before.
   std::array<Instant, 2> origins_{};
   std::optional<Instant> stretch_start_;
+  Tick newest_tick_ = 0;
   Duration delay_ = kMinDelay;
   std::optional<Instant> advanced_at_;
   Duration position_{};  // Since tick 0.

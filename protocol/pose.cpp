@@ -12,7 +12,7 @@ constexpr double kAngleStepsPerRadian = kAngleSteps / (2 * std::numbers::pi);
 
 // Halves go up. Spelled out, since std::lround is a library call and this runs for every body.
 std::int32_t nearest_within(double value, double limit) {
-  const double shifted = std::clamp(value, -limit, limit) + 0.5;
+  const double shifted = (value > -limit ? std::min(value, limit) : -limit) + 0.5;  // NaN too is held.
   const auto truncated = static_cast<std::int32_t>(shifted);
   return truncated - (shifted < truncated ? 1 : 0);
 }
@@ -72,7 +72,8 @@ void PoseTrack::add(Tick tick, const WirePose& pose) {
 }
 
 Pose PoseTrack::at(Moment moment) const {
-  moment = std::clamp(moment, Moment::of((*this)[0].tick), Moment::of(newest().tick + kMaxExtrapolation));
+  const Moment furthest{Moment::of(newest().tick).value + Moment::of(kMaxExtrapolation).value};
+  moment = std::clamp(moment, Moment::of((*this)[0].tick), furthest);
   const auto ticks_since = [moment](const Sample& sample) {
     return static_cast<double>(moment.value - Moment::of(sample.tick).value) / Moment::kPerTick;
   };

@@ -60,7 +60,7 @@ bool StreamReceiver::take(std::uint32_t at, ByteView bytes) {
   trim_front(buffer_, start_, read_);
   if (ahead < 0) bytes = bytes.subspan(-ahead);
   const ByteRange range{whole + reach - bytes.size(), whole + reach};
-  buffer_.resize(std::max(buffer_.size(), range.end - start_));
+  buffer_.resize(std::max<std::size_t>(buffer_.size(), range.end - start_));
   std::ranges::copy(bytes, buffer_.begin() + static_cast<std::ptrdiff_t>(range.begin - start_));
   received_.add(range);
   return true;
