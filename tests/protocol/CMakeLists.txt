@@ -1,0 +1,1 @@
+kerf_test(protocol kerf_protocol)
