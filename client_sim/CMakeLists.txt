@@ -1,1 +1,4 @@
 add_subdirectory(client)
+add_subdirectory(link)
+add_subdirectory(bots)
+add_subdirectory(load)

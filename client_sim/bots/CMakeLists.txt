@@ -1,0 +1,1 @@
+kerf_library(bots PUBLIC kerf_client kerf_link)

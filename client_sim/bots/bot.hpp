@@ -1,0 +1,78 @@
+// A player that is a pure function of its seed and of what it hears when. It is driven as a ClientCore is:
+// hand its client() answers and datagrams, then poll(); and poll again by wake_at().
+#pragma once
+
+#include "kerf/client_sim/bots/tally.hpp"
+#include "kerf/client_sim/client/client_core.hpp"
+#include "kerf/client_sim/link/luck.hpp"
+
+namespace kerf::sim {
+
+struct BotSetup {
+  ClientSetup client;  // Give it netcode::seeded_random too, for a run that repeats exactly.
+  std::uint64_t seed = 0;
+  double skill = 0.7;             // From 0 to 1.
+  double strokes_per_second = 2;  // On average; 0 for none.
+};
+
+class Bot {
+ public:
+  static constexpr double kMaxStrokesPerSecond = 5;  // A swipe takes up to a fifth of a second.
+
+  /// `port` and `tally` must outlive it.
+  Bot(BotSetup setup, ClientPort& port, Tally& tally, Instant now);
+
+  void poll(Instant now);
+  [[nodiscard]] Instant wake_at() const;
+
+  /// Starts no more strokes, waits up to `patience` for the last results or a rejoin, and leaves its seat.
+  void stop(Instant now, Duration patience);
+
+  [[nodiscard]] bool ended() const { return client_.state() == ClientState::kEnded; }
+  /// Once it has ended: what kept it out of its room, or put it out for good before its rounds were played.
+  [[nodiscard]] const std::optional<ClientReason>& failure() const { return failure_; }
+  [[nodiscard]] ClientCore& client() { return client_; }
+  [[nodiscard]] const ClientCore& client() const { return client_; }
+
+ private:
+  struct Awaited {
+    GestureId id{};
+    Instant due;
+  };
+
+  struct Swipe {
+    GestureId id{};
+    std::vector<Point> path;
+    std::size_t next = 1;
+    Instant began;
+    Duration step{};
+
+    [[nodiscard]] Instant next_at() const { return began + step * static_cast<int>(next); }
+  };
+
+  void take_results(Instant now);
+  void think(Instant now);
+  bool strike(Instant now);
+  void go_on_swiping(Instant now);
+  void consider_reset(Instant now);
+  void wind_down(Instant now);
+
+  ClientCore client_;
+  Tally& tally_;
+  Luck luck_;
+  double skill_;
+  Duration mean_pause_;  // 0 for a bot that only watches.
+
+  Instant due_;       // When the next stroke should be drawn. After a stall it lies in the past.
+  Instant think_at_;  // When it will be.
+  std::optional<Swipe> swipe_;
+  std::vector<Awaited> awaited_;
+  GestureId newest_applied_{};
+  Instant fresh_at_;  // When it last saw something uncut, or voted for a reset.
+
+  std::optional<Instant> stop_by_;
+  bool gave_up_on_results_ = false;
+  std::optional<ClientReason> failure_;
+};
+
+}  // namespace kerf::sim

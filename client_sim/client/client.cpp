@@ -1,0 +1,165 @@
+#include "kerf/client_sim/client/client.hpp"
+
+#include <future>
+#include <thread>
+
+#include "kerf/client_sim/client/client_core.hpp"
+#include "kerf/client_sim/client/client_socket.hpp"
+#include "kerf/protocol/netcode/packet.hpp"
+
+namespace kerf {
+namespace {
+
+constexpr int kMaxDatagramsPerPoll = 512;  // More than a socket holds, yet a flood cannot hold a frame up.
+
+Instant clock_now() { return std::chrono::steady_clock::now(); }
+
+ClientSetup setup_from(const ClientOptions& options) {
+  return {.join = {options.name, options.arena, options.room, options.role, options.ticket.seat},
+          .ticket = options.ticket.token.empty() ? std::nullopt : std::optional{options.ticket},
+          .choice = {.encoding = options.encoding},
+          .patience = options.patience};
+}
+
+}  // namespace
+
+class Client::Impl final : private ClientPort {
+ public:
+  explicit Impl(ClientOptions options)
+      : core{setup_from(options), *this, clock_now()},
+        server_{std::move(options.server)},
+        http_{std::move(options.http)} {
+    flush();
+  }
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+  ~Impl() override {
+    core.disconnect(clock_now());
+    flush();
+  }
+
+  void poll() {
+    const Instant now = clock_now();
+    if (join_.valid() && join_.wait_for(Duration{}) == std::future_status::ready) take_join_answer(now);
+    std::array<std::uint8_t, netcode::kMaxDatagramBytes> buffer;
+    for (int i = 0; socket_ && i < kMaxDatagramsPerPoll; ++i) {
+      const std::optional<ByteView> datagram = socket_->receive(buffer);
+      if (!datagram) break;
+      core.receive(*datagram, now);
+    }
+    core.poll(now);
+    core.advance(now);
+    results = core.take_results();
+    drawn.reset();
+  }
+
+  // What the player does leaves at once, and not a frame later.
+  void flush() { core.poll(clock_now()); }
+
+  ClientCore core;
+  std::vector<GestureResult> results;
+  Drawing drawing;
+  std::optional<std::span<const DrawnFragment>> drawn;  // Since the last poll.
+
+ private:
+  void take_join_answer(Instant now) {
+    try {
+      core.answer_join(join_answer_from(join_.get()), now);
+    } catch (const std::exception& error) {
+      core.answer_join(JoinFailure{0, "unreachable", error.what()}, now);
+    }
+  }
+
+  // The thread is detached, so that a player who gives up on a slow server does not wait for it.
+  void request_join(const JoinCall& call, Instant now) override {
+    std::packaged_task<HttpAnswer()> request{
+        [http = http_, call = http_call_for(server_, call)] { return http(call); }};
+    std::future<HttpAnswer> answer = request.get_future();
+    try {
+      std::thread{std::move(request)}.detach();
+      join_ = std::move(answer);
+    } catch (const std::system_error& error) {
+      core.answer_join(JoinFailure{0, "unreachable", error.what()}, now);
+    }
+  }
+
+  void open_socket(const Address& server) override { socket_ = ClientSocket{server}; }
+  void send(ByteView datagram, Instant /*now*/) override { socket_->send(datagram); }
+  void close_socket() override { socket_.reset(); }
+
+  std::string server_;
+  std::function<HttpAnswer(const HttpCall&)> http_;
+  std::future<HttpAnswer> join_;
+  std::optional<ClientSocket> socket_;
+};
+
+Client::Client(ClientOptions options) : impl_{std::make_unique<Impl>(std::move(options))} {}
+Client::Client(Client&&) noexcept = default;
+Client& Client::operator=(Client&&) noexcept = default;
+Client::~Client() = default;
+
+void Client::poll() { impl_->poll(); }
+
+void Client::leave() {
+  impl_->core.leave(clock_now());
+  impl_->flush();
+}
+
+GestureId Client::stroke(std::span<const Vec2> points) {
+  std::vector<Point> path;
+  for (const Vec2 point : points) {
+    const std::optional<Point> on_grid = to_grid(point);
+    if (!on_grid) return GestureId::kNone;
+    path.push_back(*on_grid);
+  }
+  const GestureId id = impl_->core.stroke(path, clock_now());
+  impl_->flush();
+  return id;
+}
+
+GestureId Client::swipe_to(Vec2 point) {
+  const std::optional<Point> on_grid = to_grid(point);
+  if (!on_grid) return GestureId::kNone;
+  const GestureId id = impl_->core.swipe_to(*on_grid, clock_now());
+  impl_->flush();
+  return id;
+}
+
+void Client::lift() {
+  impl_->core.lift();
+  impl_->flush();
+}
+
+bool Client::send_mode_input(ByteView data) {
+  if (data.size() > kMaxModeInputBytes ||
+      !impl_->core.send(ModeInput{{data.begin(), data.end()}}, clock_now())) {
+    return false;
+  }
+  impl_->flush();
+  return true;
+}
+
+std::span<const DrawnFragment> Client::fragments() {
+  if (!impl_->drawn) impl_->drawn = impl_->drawing.of(impl_->core.mirror());
+  return *impl_->drawn;
+}
+
+ClientState Client::state() const { return impl_->core.state(); }
+const std::optional<ClientReason>& Client::reason() const { return impl_->core.reason(); }
+const JoinTicket& Client::ticket() const { return impl_->core.ticket(); }
+Duration Client::round_trip() const { return impl_->core.session().round_trip(); }
+Duration Client::silence() const { return clock_now() - impl_->core.heard_at(); }
+const ClientCounts& Client::counts() const { return impl_->core.counts(); }
+bool Client::can_cut() const { return impl_->core.can_cut(); }
+std::span<const GestureResult> Client::results() const { return impl_->results; }
+const Scenery* Client::scenery() const { return impl_->core.mirror().welcome().scenery.get(); }
+std::span<const Changes> Client::effects() const { return impl_->core.mirror().effects(); }
+const Round& Client::round() const { return impl_->core.mirror().round(); }
+std::optional<Duration> Client::time_left() const { return impl_->core.time_left(clock_now()); }
+const std::string& Client::match() const { return impl_->core.mirror().match(); }
+const Roster& Client::roster() const { return impl_->core.mirror().roster(); }
+std::span<const Score> Client::scores() const { return impl_->core.mirror().scores(); }
+std::span<const TeamScore> Client::team_scores() const { return impl_->core.mirror().team_scores(); }
+ByteView Client::mode_state() const { return impl_->core.mirror().mode_state(); }
+
+}  // namespace kerf

@@ -1,0 +1,92 @@
+// The client that games link. docs/clients.md shows it at work.
+//
+//   kerf::Client client{{.server = "http://127.0.0.1:7777", .name = "Ada", .arena = "frenzy"}};
+//   while (client.state() != kerf::ClientState::kEnded) {  // Each frame:
+//     client.poll();
+//     for (const kerf::DrawnFragment& fragment : client.fragments()) draw(fragment);
+//     if (mouse.down) client.swipe_to(mouse.place); else client.lift();
+//   }
+#pragma once
+
+#include <functional>
+
+#include "kerf/client_sim/client/client_types.hpp"
+#include "kerf/client_sim/client/drawing.hpp"
+#include "kerf/client_sim/client/http_client.hpp"
+
+namespace kerf {
+
+struct ClientOptions {
+  std::string server;  // Such as "http://192.0.2.1:7777".
+  std::string name;
+  std::string arena;  // Finds or opens a public room. Empty for the server's default.
+  std::string room;   // In place of an arena: a public room's id, or an invite code.
+  Role role = Role::kPlayer;
+  /// In place of the four above: a token and a seat from your backend, or only the seat of an earlier run.
+  JoinTicket ticket;
+  Encoding encoding = Encoding::kPacked;
+  ClientPatience patience;
+  /// Makes each join's request: supply your own for HTTPS or a proxy. It runs on a thread of its own, may
+  /// block, and may still be running when the Client is gone, so it must own what it uses.
+  std::function<HttpAnswer(const HttpCall&)> http = http_fetch;
+};
+
+/// Belongs to one thread. Nothing here blocks. What it hands out by reference lasts until the next poll().
+class Client {
+ public:
+  /// Starts to join. Whatever goes wrong shows in state() and reason().
+  explicit Client(ClientOptions options);
+  Client(Client&&) noexcept;
+  Client& operator=(Client&&) noexcept;
+  /// Disconnects, and leaves the seat waiting. To give it up, leave() and poll until it has ended.
+  ~Client();
+
+  /// Sends, receives, and moves on to the moment to draw. Call it each frame, or 30 times a second at least.
+  void poll();
+  void leave();
+
+  [[nodiscard]] ClientState state() const;
+  /// Why it ended, or why it is trying again. Empty while all is well.
+  [[nodiscard]] const std::optional<ClientReason>& reason() const;
+  /// The room's id, the player's, and the seat, once a join has been answered.
+  [[nodiscard]] const JoinTicket& ticket() const;
+  [[nodiscard]] Duration round_trip() const;
+  /// Since the server was last heard. Over half a second is worth telling the player.
+  [[nodiscard]] Duration silence() const;
+  [[nodiscard]] const ClientCounts& counts() const;
+
+  /// Whether this is a connected player, and a round is in play.
+  [[nodiscard]] bool can_cut() const;
+  /// Cuts along 2 to 32 points, in metres, through what fragments() shows.
+  /// Gives kNone, and sends nothing, unless can_cut() and each point is within ±256 m.
+  GestureId stroke(std::span<const Vec2> points);
+  /// Puts the blade down, or draws it on, so that it cuts as it goes. Call it as often as the pointer moves.
+  GestureId swipe_to(Vec2 point);
+  /// Ends the swipe, if there is one.
+  void lift();
+  /// A message for the mode's own rules. False unless connected, and for more than kMaxModeInputBytes.
+  bool send_mode_input(ByteView data);
+  /// Those that came with the last poll.
+  [[nodiscard]] std::span<const GestureResult> results() const;
+
+  /// Null until it is first connected.
+  [[nodiscard]] const Scenery* scenery() const;
+  /// In order of id.
+  [[nodiscard]] std::span<const DrawnFragment> fragments();
+  /// What happened in the time that the last poll passed: slashes, debris, awards and blasts.
+  [[nodiscard]] std::span<const Changes> effects() const;
+  [[nodiscard]] const Round& round() const;
+  /// Of the round's present phase; empty if it has no set end.
+  [[nodiscard]] std::optional<Duration> time_left() const;
+  [[nodiscard]] const std::string& match() const;  // Its id, which names its result and replay.
+  [[nodiscard]] const Roster& roster() const;
+  [[nodiscard]] std::span<const Score> scores() const;
+  [[nodiscard]] std::span<const TeamScore> team_scores() const;
+  [[nodiscard]] ByteView mode_state() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace kerf

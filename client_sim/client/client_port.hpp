@@ -1,0 +1,21 @@
+#pragma once
+
+#include "kerf/client_sim/client/join.hpp"
+#include "kerf/protocol/netcode/address.hpp"
+
+namespace kerf {
+
+/// All that a ClientCore asks of the world: real sockets, or a simulation of them.
+class ClientPort {
+ public:
+  virtual ~ClientPort() = default;
+
+  /// Each call needs exactly one ClientCore::answer_join, which may come before this returns.
+  virtual void request_join(const JoinCall& call, Instant now) = 0;
+  /// Replaces the socket, if there is one, with one on a new port. Throws std::system_error if it cannot.
+  virtual void open_socket(const Address& server) = 0;
+  virtual void send(ByteView datagram, Instant now) = 0;
+  virtual void close_socket() = 0;
+};
+
+}  // namespace kerf

@@ -1,0 +1,52 @@
+#include "kerf/client_sim/client/drawing.hpp"
+
+#include "kerf/protocol/mirror.hpp"
+#include "kerf/server/geometry/shape.hpp"
+#include "kerf/server/geometry/triangles.hpp"
+
+namespace kerf {
+namespace {
+
+FragmentMesh mesh_of(const FragmentInfo& info, const Scenery* scenery) {
+  FragmentMesh mesh;
+  // triangulate() takes only valid shapes, and this one came from the network.
+  const OrRefusal<Shape> checked = make_shape(*info.shape);
+  const Shape* shape = std::get_if<Shape>(&checked);
+  if (shape == nullptr) return mesh;
+  const Vec2 centre = to_metres(info.centre);
+  for (const Ring& ring : *shape) {
+    for (const Point point : ring) mesh.vertices.push_back(to_metres(point) - centre);
+  }
+  mesh.triangles = triangulate(*shape);
+
+  if (scenery == nullptr || raw(info.model) >= scenery->models.size()) return mesh;
+  if (const std::optional<SpriteRef>& sprite = scenery->models[raw(info.model)].sprite) {
+    const auto [low, high] = sprite->extent;
+    const Vec2 scale{1 / (high.x - low.x), -1 / (high.y - low.y)};
+    mesh.sprite = sprite->hash;
+    mesh.texture = {scale, {(centre.x - low.x) * scale.x, (centre.y - high.y) * scale.y}};
+  }
+  return mesh;
+}
+
+}  // namespace
+
+std::span<const DrawnFragment> Drawing::of(const Mirror& mirror) {
+  drawn_.clear();
+  auto next = kept_.begin();
+  for (const MirrorFragment* fragment : mirror.fragments()) {
+    if (!fragment->visible_at(mirror.moment())) continue;
+    const FragmentInfo& info = fragment->info;
+    while (next != kept_.end() && next->first < info.id) next = kept_.erase(next);
+    next = kept_.try_emplace(next, info.id);
+    Kept& kept = (next++)->second;
+    const bool is_new = kept.shape != info.shape || kept.model != info.model;
+    if (is_new) kept = {info.shape, info.model, mesh_of(info, mirror.welcome().scenery.get())};
+    const Pose pose = fragment->track.at(mirror.moment());
+    drawn_.push_back({info, kept.mesh, pose, {pose, Point{}}, is_new});
+  }
+  kept_.erase(next, kept_.end());
+  return drawn_;
+}
+
+}  // namespace kerf

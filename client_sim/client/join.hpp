@@ -1,0 +1,38 @@
+// POST /v1/join as plain data, and its form in HTTP.
+#pragma once
+
+#include <variant>
+
+#include "kerf/client_sim/client/client_types.hpp"
+#include "kerf/client_sim/client/http_client.hpp"
+
+namespace kerf {
+
+/// With a seat, nothing else is sent. With a room, the arena is not. What is empty is left to the server.
+struct JoinCall {
+  std::string name;
+  std::string arena;
+  std::string room;  // A public room's id, or an invite code.
+  Role role = Role::kPlayer;
+  std::string seat;
+};
+
+struct JoinFailure {
+  int status = 0;     // As HTTP has it; 0 if no answer came.
+  std::string error;  // The server's, such as "seat_expired"; or "unreachable", "bad_url" or "bad_answer".
+  std::string message;
+
+  /// Whether the same call may well work in a moment.
+  [[nodiscard]] bool may_pass() const {
+    return error == "unreachable" || error == "restarting" || status == 429;
+  }
+};
+
+using JoinAnswer = std::variant<JoinTicket, JoinFailure>;
+
+[[nodiscard]] HttpCall http_call_for(std::string_view server, const JoinCall& call);
+[[nodiscard]] JoinAnswer join_answer_from(const HttpAnswer& answer);
+/// What went wrong, for an answer from any route that is no success.
+[[nodiscard]] JoinFailure failure_from(const HttpAnswer& answer);
+
+}  // namespace kerf

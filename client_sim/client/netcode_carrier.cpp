@@ -1,0 +1,105 @@
+#include <system_error>
+
+#include "kerf/client_sim/client/carrier.hpp"
+#include "kerf/protocol/netcode/client.hpp"
+
+namespace kerf {
+namespace {
+
+std::string no_answer_message(const Address& server) {
+  const std::string start = "got a token, but no UDP answer from " + server.to_string() + ": ";
+  const std::string port = "UDP port " + std::to_string(server.port());
+  if (server.is_loopback() || server.is_private() || server.is_unspecified()) {
+    return start + "other " + (server.is_private() ? "networks" : "machines") +
+           " cannot reach that address, so the server may need --public-address; or else " + port +
+           " is blocked, or not published from its container";
+  }
+  return start + "check that the server's --public-address is right, and that " + port +
+         " is open in each firewall, and published from its container";
+}
+
+class NetcodeCarrier final : public Carrier {
+ public:
+  NetcodeCarrier(ByteView token, ClientPort& port, netcode::RandomSource random, Instant now)
+      : client_{token, now, std::move(random)}, port_{port} {}
+
+  ByteView receive(ByteView datagram, Instant now) override {
+    return dialled_ ? client_.receive(datagram, *dialled_, now).payload : ByteView{};
+  }
+
+  std::size_t send(ByteView payload, Instant now) override {
+    Buffer buffer;
+    const std::size_t size = client_.seal_payload(payload, buffer, now);
+    port_.send({buffer.data(), size}, now);
+    return size;
+  }
+
+  std::size_t poll(Instant now) override {
+    Buffer buffer;
+    std::size_t sent = 0;
+    while (const std::size_t size = client_.poll(buffer, now)) {
+      if (dialled_ != client_.server() && !dial()) break;
+      port_.send({buffer.data(), size}, now);
+      sent += size;
+    }
+    return sent;
+  }
+
+  void close(Instant now) override {
+    client_.disconnect();
+    if (dialled_) poll(now);
+    port_.close_socket();
+  }
+
+  [[nodiscard]] bool connected() const override { return client_.connected(); }
+  [[nodiscard]] Instant wake_at() const override { return client_.wake_at(); }
+
+  [[nodiscard]] std::optional<ClientReason> failure() const override {
+    using Kind = ClientReason::Kind;
+    using enum netcode::ClientState;
+    if (!client_.ended()) return std::nullopt;
+    const std::string words{netcode::describe(client_.state())};
+    if (!socket_error_.empty()) return ClientReason{Kind::kLost, "no_socket", socket_error_};
+    switch (client_.state()) {
+      case kRequestTimedOut:
+        return ClientReason{Kind::kNoUdpAnswer, "no_udp_answer", no_answer_message(client_.server())};
+      case kInvalidToken:
+        return ClientReason{Kind::kRefused, "bad_token", words};
+      case kDenied:
+        return ClientReason{Kind::kRefused, "server_full", words};
+      case kDisconnected:
+        return ClientReason{Kind::kLost, "closed", "the server closed the connection"};
+      default:
+        return ClientReason{Kind::kLost, "timed_out", words};
+    }
+  }
+
+ private:
+  using Buffer = std::array<std::uint8_t, netcode::kMaxDatagramBytes>;
+
+  bool dial() {
+    dialled_.reset();
+    try {
+      port_.open_socket(client_.server());
+      dialled_ = client_.server();
+    } catch (const std::system_error& error) {
+      socket_error_ = error.what();
+      client_.disconnect();
+    }
+    return dialled_.has_value();
+  }
+
+  netcode::Client client_;
+  ClientPort& port_;
+  std::optional<Address> dialled_;  // Where the port's socket leads.
+  std::string socket_error_;
+};
+
+}  // namespace
+
+std::unique_ptr<Carrier> make_netcode_carrier(ByteView token, ClientPort& port, netcode::RandomSource random,
+                                              Instant now) {
+  return std::make_unique<NetcodeCarrier>(token, port, std::move(random), now);
+}
+
+}  // namespace kerf

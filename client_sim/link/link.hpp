@@ -1,0 +1,88 @@
+// One direction of a bad network: a pure function of its profile, its seed, and what is sent when.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kerf/client_sim/link/luck.hpp"
+
+namespace kerf::sim {
+
+struct Outage {
+  Duration at{};  // After the link's start.
+  Duration length{};
+  Duration every{};  // From one beginning to the next; 0 for once.
+};
+
+/// A datagram meets these in order. Shares run from 0 to 1.
+struct LinkProfile {
+  std::vector<Outage> outages;
+
+  double loss = 0;                                         // The chance for each datagram by itself.
+  double burst_loss = 0;                                   // The share of time in which all are lost.
+  Duration burst_length = std::chrono::milliseconds{100};  // On average.
+
+  double kbps = 0;                                  // With IP and UDP headers; 0 for no cap.
+  Duration queue = std::chrono::milliseconds{200};  // One that would wait longer for the cap is dropped.
+
+  double duplicate = 0;  // The chance of a second copy, which is delayed by itself.
+  Duration latency{};
+  Duration jitter{};   // Each is early or late by up to this much, evenly, and may overtake others.
+  double reorder = 0;  // The chance of being held back for longer.
+  Duration reorder_delay = std::chrono::milliseconds{50};
+
+  /// Whether every datagram arrives once, and at once.
+  [[nodiscard]] bool perfect() const;
+};
+
+struct LinkCounts {
+  std::uint64_t sent = 0;
+  std::uint64_t lost = 0;        // To outages, chance and bursts.
+  std::uint64_t overflowed = 0;  // Dropped for want of room.
+  std::uint64_t duplicated = 0;
+};
+
+class Link {
+ public:
+  static constexpr std::size_t kHeaderBytes = 28;  // IPv4 and UDP.
+  static constexpr std::size_t kMaxInFlight =
+      4096;  // Ten seconds of the most that a server takes from a client.
+
+  Link(LinkProfile profile, std::uint64_t seed, Instant start);
+
+  /// `now` never goes back.
+  void send(ByteView datagram, Instant now);
+  /// The next datagram that has arrived by `now`.
+  std::optional<Bytes> receive(Instant now);
+  /// When the next one arrives; Instant::max() if none is on its way.
+  [[nodiscard]] Instant wake_at() const { return flying_.empty() ? Instant::max() : flying_.front().arrives; }
+  /// Forgets those on their way, as a closed socket does.
+  void clear() { flying_.clear(); }
+
+  [[nodiscard]] bool in_outage(Instant now) const;
+  [[nodiscard]] const LinkCounts& counts() const { return counts_; }
+
+ private:
+  struct Flying {
+    Instant arrives;
+    std::uint64_t number = 0;  // Keeps the order of those that arrive together.
+    Bytes bytes;
+
+    friend auto operator<=>(const Flying&, const Flying&) = default;
+  };
+
+  bool in_burst(Instant now);
+  void launch(ByteView datagram, Instant leaves);
+
+  LinkProfile profile_;
+  Luck luck_;
+  Instant start_;
+  Instant burst_begins_;
+  Instant burst_ends_;
+  Instant wire_free_at_;
+  std::vector<Flying> flying_;  // A heap, with the first to arrive on top.
+  std::uint64_t launched_ = 0;
+  LinkCounts counts_;
+};
+
+}  // namespace kerf::sim

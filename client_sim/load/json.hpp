@@ -1,0 +1,18 @@
+// All the JSON that the load tool reads and writes.
+#pragma once
+
+#include "kerf/client_sim/load/figures.hpp"
+#include "kerf/client_sim/load/plan.hpp"
+
+namespace kerf::sim {
+
+/// docs/load-testing.md lists the keys.
+[[nodiscard]] std::string report_json(const Plan& plan, const Outcome& outcome);
+
+// For the admin API.
+[[nodiscard]] std::string endless_room_json(const std::string& arena, std::uint64_t seed);
+[[nodiscard]] std::string token_request_json(const std::string& account, const JoinCall& call);
+/// 0 if the answer to opening a room has none.
+[[nodiscard]] std::size_t capacity_in(const std::string& room_json);
+
+}  // namespace kerf::sim

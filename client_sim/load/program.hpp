@@ -1,0 +1,22 @@
+// kerf-sim, from its arguments to its exit status.
+#pragma once
+
+#include <iosfwd>
+#include <span>
+
+namespace kerf::sim {
+
+inline constexpr int kExitPassed = 0;
+inline constexpr int kExitFailed = 1;
+inline constexpr int kExitBadSetup = 2;
+
+struct Streams {
+  std::ostream& out;
+  std::ostream& err;
+  int columns = 0;  // Of the terminal that `err` is; 0 if it is none.
+};
+
+/// While the bots play, it takes SIGINT and SIGTERM, which the process's other threads must not.
+[[nodiscard]] int run_program(std::span<const char* const> arguments, const Streams& streams);
+
+}  // namespace kerf::sim
