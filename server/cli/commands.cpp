@@ -1,11 +1,13 @@
 #include "kerf/server/cli/commands.hpp"
 
 #include "kerf/server/cli/arena_command.hpp"
+#include "kerf/server/cli/serve_command.hpp"
 
 namespace kerf {
 
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
+  commands.push_back(serve_command());
   commands.push_back(arena_check_command());
   return commands;
 }

@@ -43,8 +43,8 @@ class Room {
 
   void tick(Instant now);
 
-  /// Starts the first round, whatever the rule. False if it has started.
-  bool start();
+  /// Starts the first round, whatever the rule. Once that has started, it does nothing.
+  void start() { start_commanded_ = !started_; }
   bool kick(PlayerId player, const std::string& message);
   /// No new round starts.
   void drain() { draining_ = true; }

@@ -36,11 +36,6 @@ void Room::enter(Phase phase, Tick ends_at) {
   round_changed_ = status_changed_ = true;
 }
 
-bool Room::start() {
-  start_commanded_ = true;
-  return !started_;
-}
-
 bool Room::ready_to_start() const {
   const RoomTerms& terms = spec_.terms;
   const std::uint32_t players = seats_.connected(Role::kPlayer);

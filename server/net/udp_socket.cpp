@@ -44,15 +44,15 @@ struct DatagramSlots {
     if (control->cmsg_level == IPPROTO_IP && control->cmsg_type == IP_PKTINFO) {
       in_pktinfo info{};
       std::memcpy(&info, CMSG_DATA(control), sizeof info);
-      peer.route.source_ = {std::bit_cast<Address::V4>(info.ipi_spec_dst), 0};
+      peer.route.source = {std::bit_cast<Address::V4>(info.ipi_spec_dst), 0};
     } else if (control->cmsg_level == IPPROTO_IPV6 && control->cmsg_type == IPV6_PKTINFO) {
       in6_pktinfo info{};
       std::memcpy(&info, CMSG_DATA(control), sizeof info);
-      peer.route.source_ = {std::bit_cast<Address::V6>(info.ipi6_addr), 0};
+      peer.route.source = {std::bit_cast<Address::V6>(info.ipi6_addr), 0};
       // Only a link-local address needs its interface. For others, naming one would overrule the routing
       // table.
       if (IN6_IS_ADDR_LINKLOCAL(&info.ipi6_addr) || slots[i].name.sin6_scope_id != 0) {
-        peer.route.interface_ = info.ipi6_ifindex;
+        peer.route.interface = info.ipi6_ifindex;
       }
     }
     return peer;
@@ -66,10 +66,10 @@ struct DatagramSlots {
       header.msg_controllen = 0;
     } else if (v6_socket) {
       set_control(header, IPPROTO_IPV6, IPV6_PKTINFO,
-                  in6_pktinfo{std::bit_cast<in6_addr>(route.source_.v6()), route.interface_});
+                  in6_pktinfo{std::bit_cast<in6_addr>(route.source.v6()), route.interface});
     } else {
       set_control(header, IPPROTO_IP, IP_PKTINFO,
-                  in_pktinfo{.ipi_spec_dst = std::bit_cast<in_addr>(route.source_.v4())});
+                  in_pktinfo{.ipi_spec_dst = std::bit_cast<in_addr>(route.source.v4())});
     }
   }
 

@@ -4,27 +4,10 @@
 #include <atomic>
 #include <memory>
 
-#include "kerf/protocol/netcode/packet.hpp"
+#include "kerf/server/host/peer.hpp"
 #include "kerf/server/net/bound_socket.hpp"
 
 namespace kerf {
-
-/// Which of this machine's addresses a peer dialled, so that answers leave from it. Keep it with the peer.
-/// A default one leaves the choice to the system.
-class Route {
- public:
-  friend bool operator==(const Route&, const Route&) = default;
-
- private:
-  friend struct DatagramSlots;
-  Address source_;
-  std::uint32_t interface_ = 0;
-};
-
-struct Peer {
-  Address address;
-  Route route;
-};
 
 struct Datagram {
   std::span<std::uint8_t> bytes;  // Writable, to be opened in place.
@@ -92,19 +75,19 @@ class ReceiveBatch {
 };
 
 ///   batch.commit(connection.seal_payload(payload, batch.buffer(), now), peer);  ...  batch.flush();
-class SendBatch {
+class SendBatch final : public DatagramOutlet {
  public:
   explicit SendBatch(UdpSocket& socket);
   ~SendBatch();  // Flushes.
 
   /// Room for the next datagram.
-  [[nodiscard]] netcode::DatagramBuffer buffer();
+  [[nodiscard]] netcode::DatagramBuffer buffer() override;
   /// Queues the first `size` bytes of buffer(), unless that is 0. A full batch is flushed.
-  void commit(std::size_t size, const Peer& to);
+  void commit(std::size_t size, const Peer& to) override;
   /// Queues a copy. One over netcode::kMaxDatagramBytes counts as a send error.
   void send(ByteView datagram, const Peer& to);
   /// Sends what is queued. A datagram that fails is counted, and the rest still go.
-  void flush();
+  void flush() override;
 
  private:
   UdpSocket& socket_;

@@ -1,1 +1,1 @@
-kerf_library(web PUBLIC kerf_net PRIVATE Boost::headers nlohmann_json::nlohmann_json Threads::Threads)
+kerf_library(web PUBLIC kerf_host kerf_net PRIVATE Boost::headers nlohmann_json::nlohmann_json Threads::Threads)

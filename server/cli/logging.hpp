@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "kerf/server/host/log.hpp"
+
+namespace spdlog {
+class logger;
+namespace details {
+class thread_pool;
+}
+}  // namespace spdlog
+
+namespace kerf {
+
+/// Writes to standard error from a thread of its own. If that is blocked, the oldest lines are lost, so that
+/// no tick waits for it.
+class LogWriter {
+ public:
+  LogWriter(bool json, LogLevel least);
+  /// Writes what is queued.
+  ~LogWriter();
+
+  /// Any thread.
+  void write(const LogLine& line) const;
+
+ private:
+  bool json_;
+  std::shared_ptr<spdlog::details::thread_pool> thread_;
+  std::shared_ptr<spdlog::logger> logger_;
+};
+
+}  // namespace kerf

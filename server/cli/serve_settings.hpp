@@ -1,0 +1,49 @@
+// What `kerf serve` is told. Each setting is a flag, a KERF_* variable and a key of a TOML file, which
+// win over each other in that order.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+
+#include "kerf/server/host/front.hpp"
+#include "kerf/server/host/log.hpp"
+#include "kerf/server/web/access.hpp"
+
+namespace kerf {
+
+struct ServeSettings {
+  Address listen = Address::loopback(7777);
+  std::optional<Address> admin_listen;
+  std::optional<Address> public_address;
+  std::filesystem::path data_dir = "kerf-data";
+  std::filesystem::path arenas;
+  std::size_t threads = 0;  // 0 for one for each core.
+  FrontSettings front;
+  AccessRules access;
+  std::string admin_token;
+  Duration drain_time = std::chrono::seconds{20};
+  bool json_logs = false;
+  LogLevel log_level = LogLevel::kInfo;
+};
+
+struct ServeOption {
+  std::string name;   // As in "--data-dir", KERF_DATA_DIR and data_dir.
+  std::string value;  // What the help calls it.
+  std::string help;
+  /// Throws std::invalid_argument, saying what the text should have been.
+  std::function<void(ServeSettings&, const std::string&)> apply;
+};
+
+[[nodiscard]] std::span<const ServeOption> serve_options();
+
+using Environment = std::function<std::optional<std::string>(const std::string&)>;
+
+/// `flags` has the text of those that were given, by name; "config" names the file. What it throws
+/// is one line that names the source and the cause.
+[[nodiscard]] ServeSettings read_serve_settings(const std::map<std::string, std::string>& flags,
+                                                const Environment& environment);
+
+}  // namespace kerf

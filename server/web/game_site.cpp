@@ -1,0 +1,109 @@
+#include "kerf/server/web/game_site.hpp"
+
+#include "kerf/server/web/json_body.hpp"
+#include "kerf/server/web/play_socket.hpp"
+
+namespace kerf {
+namespace {
+
+HttpResponse preflight() {
+  return {204,
+          {{"Access-Control-Allow-Methods", "GET, POST"},
+           {"Access-Control-Allow-Headers", "Content-Type"},
+           {"Access-Control-Max-Age", "3600"}}};
+}
+
+// The headers that every answer gets. `origin` is empty unless one was named, and allowed.
+Answer with_site_headers(const HttpReply& reply, std::string origin) {
+  return [reply, origin = std::move(origin)](HttpResponse response) {
+    HttpFields& headers = response.headers;
+    if (std::ranges::find(headers, "Cache-Control", &HttpFields::value_type::first) == headers.end()) {
+      headers.emplace_back("Cache-Control", "no-store");
+    }
+    headers.emplace_back("X-Content-Type-Options", "nosniff");
+    headers.emplace_back("Vary", "Origin");
+    if (!origin.empty()) headers.emplace_back("Access-Control-Allow-Origin", origin);
+    reply(std::move(response));
+  };
+}
+
+}  // namespace
+
+GameSite::GameSite(Front& front, AccessRules access, PublicAddress public_address)
+    : front_{front},
+      access_{std::move(access)},
+      public_address_{std::move(public_address)},
+      routes_{{"POST", "/v1/join", [this](const Call& call) { join(call); }},
+              {"GET", "/v1/play", [this](const Call& call) { serve_play_socket(call, front_.router()); }},
+              {"GET", "/v1/rooms", [this](const Call& call) { list_rooms(call); }},
+              {"POST", "/v1/rooms", [this](const Call& call) { open_room(call); }},
+              {"GET", "/v1/arenas", [this](const Call& call) { list_arenas(call); }},
+              {"GET", "/v1/sprites/{hash}.png", [this](const Call& call) { sprite(call); }}} {}
+
+void GameSite::serve(const HttpRequest& request, const HttpReply& reply) {
+  const bool allowed = access_.allows_origin(request);
+  Call call{request, reply,
+            with_site_headers(reply, allowed ? std::string{request.header("origin").value_or("")} : ""),
+            access_.client_of(request), std::chrono::steady_clock::now()};
+  if (!allowed) {
+    call.answer(HttpResponse::error(403, "bad_origin",
+                                    "pages from this origin may not use this server; see --origins"));
+  } else if (const auto refusal = front_.throttle(Deed::kRead, call.client, call.now)) {
+    call.answer(response_to(*refusal));
+  } else if (request.method == "OPTIONS") {
+    call.answer(preflight());
+  } else {
+    dispatch(routes_, std::move(call));
+  }
+}
+
+void GameSite::join(const Call& call) {
+  const JsonBody body{call.request};
+  const JoinRequest request{body.text("name"), body.text("arena"), body.text("room"), body.text("seat"),
+                            body.role()};
+  front_.join(request, call.client, public_address_(call.request), call.now, grant_to(call.answer));
+}
+
+void GameSite::list_rooms(const Call& call) {
+  or_refuse(front_.require_open());
+  Json rooms = Json::array();
+  for (const Listing* room : front_.directory().list()) {
+    if (room->spec.visibility == Visibility::kPublic) rooms.push_back(json_of(*room));
+  }
+  call.answer(json_response({{"rooms", std::move(rooms)}}));
+}
+
+void GameSite::open_room(const Call& call) {
+  const std::string arena = JsonBody{call.request}.text("arena").value_or(std::string{Front::kDefaultArena});
+  const Listing* room = or_refuse(front_.open_private(arena, call.client, call.now));
+  Json answer = json_of(*room);
+  answer["invite"] = room->spec.invite;
+  call.answer(json_response(answer, 201));
+}
+
+void GameSite::list_arenas(const Call& call) {
+  Json arenas = Json::array();
+  for (const auto& arena : front_.arenas().list()) {
+    Json sprites = Json::array();
+    for (const ArenaShape& shape : arena->shapes) {
+      if (shape.sprite && (sprites.empty() || sprites.back() != shape.sprite->hash))
+        sprites.push_back(shape.sprite->hash);
+    }
+    arenas.push_back({{"name", arena->name},
+                      {"mode", arena->mode},
+                      {"seconds", arena->seconds},
+                      {"players", {{"min", arena->min_players}, {"max", arena->max_players}}},
+                      {"sprites", std::move(sprites)}});
+  }
+  call.answer(json_response({{"arenas", std::move(arenas)}}));
+}
+
+void GameSite::sprite(const Call& call) {
+  const std::shared_ptr<const Bytes> png = front_.arenas().sprite(call.arguments.at(0));
+  if (!png) throw Refused{{404, "no_such_sprite", "no arena here has this sprite"}};
+  HttpResponse response = HttpResponse::of("image/png", HttpBody::borrowed(ByteView{*png}, png));
+  response.headers.emplace_back("Cache-Control", "public, max-age=31536000, immutable");
+  call.answer(std::move(response));
+}
+
+}  // namespace kerf

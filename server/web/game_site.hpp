@@ -1,0 +1,36 @@
+// The game port's HTTP: what players and their games may ask for.
+#pragma once
+
+#include "kerf/server/host/front.hpp"
+#include "kerf/server/web/access.hpp"
+#include "kerf/server/web/routes.hpp"
+
+namespace kerf {
+
+/// The UDP address for the token that answers a request.
+using PublicAddress = std::function<Address(const HttpRequest&)>;
+
+class GameSite {
+ public:
+  /// `front` is borrowed.
+  GameSite(Front& front, AccessRules access, PublicAddress public_address);
+  GameSite(const GameSite&) = delete;
+  GameSite& operator=(const GameSite&) = delete;
+  ~GameSite() = default;
+
+  void serve(const HttpRequest& request, const HttpReply& reply);
+
+ private:
+  void join(const Call& call);
+  void list_rooms(const Call& call);
+  void open_room(const Call& call);
+  void list_arenas(const Call& call);
+  void sprite(const Call& call);
+
+  Front& front_;
+  AccessRules access_;
+  PublicAddress public_address_;
+  std::vector<HttpRoute> routes_;
+};
+
+}  // namespace kerf

@@ -1,0 +1,54 @@
+#include "kerf/server/web/play_socket.hpp"
+
+namespace kerf {
+namespace {
+
+class PlaySocket final : public FrameOutlet, public std::enable_shared_from_this<PlaySocket> {
+ public:
+  PlaySocket(Router& router, const Address& client) : router_{router}, client_{client} {}
+
+  void accept(const HttpReply& reply) {
+    const std::shared_ptr<PlaySocket> self = shared_from_this();
+    socket_ = reply.accept_websocket(
+        {[self](ByteView frame) { self->take(frame); }, [self](WebSocketEnd) { self->end(); }});
+  }
+
+  void send(ByteView payload) override {
+    if (const auto socket = socket_.lock()) socket->send({payload.begin(), payload.end()});
+  }
+
+  void close(GoodbyeReason reason) override {
+    constexpr std::uint16_t kFirstOwnCode = 4000;
+    if (const auto socket = socket_.lock()) socket->close(kFirstOwnCode + raw(reason), name_of(reason));
+  }
+
+ private:
+  void take(ByteView frame) {
+    const Instant now = std::chrono::steady_clock::now();
+    if (!std::exchange(has_token_, true)) {
+      inlet_ = router_.open_socket(frame, client_, shared_from_this(), now);
+    } else if (inlet_) {
+      frame_.assign(frame.begin(), frame.end());
+      router_.receive(*inlet_, frame_, now);
+    }
+  }
+
+  void end() const {
+    if (inlet_) Router::hang_up(*inlet_);
+  }
+
+  Router& router_;
+  Address client_;
+  std::weak_ptr<WebSocket> socket_;
+  bool has_token_ = false;
+  std::optional<Inlet> inlet_;
+  Bytes frame_;
+};
+
+}  // namespace
+
+void serve_play_socket(const Call& call, Router& router) {
+  std::make_shared<PlaySocket>(router, call.client)->accept(call.reply);
+}
+
+}  // namespace kerf
