@@ -259,7 +259,7 @@ std::vector<Shape> islands_of_contours(const std::vector<Contour>& contours) {
     if (!contour.is_hole()) islands.push_back({contour.simplified()});
   }
   // An island may lie in another's hole, so a hole belongs to the smallest outline around it.
-  std::ranges::stable_sort(islands, {}, [](const Shape& island) { return std::abs(twice_area(island[0])); });
+  std::ranges::sort(islands, {}, [](const Shape& island) { return std::abs(twice_area(island[0])); });
   for (const Contour& contour : contours) {
     if (!contour.is_hole()) continue;
     Ring hole = contour.simplified();
@@ -268,7 +268,8 @@ std::vector<Shape> islands_of_contours(const std::vector<Contour>& contours) {
     around->push_back(std::move(hole));
   }
   for (Shape& island : islands) canonicalise(island);
-  std::ranges::stable_sort(islands, std::greater{}, [](const Shape& island) { return twice_area(island); });
+  std::ranges::sort(islands, {},
+                    [](const Shape& island) { return std::pair{-twice_area(island), island[0][0]}; });
   return islands;
 }
 
