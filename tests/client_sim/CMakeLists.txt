@@ -1,0 +1,1 @@
+kerf_test(client_sim kerf_load kerf_geometry)
