@@ -1,6 +1,8 @@
 #include "kerf/server/cli/commands.hpp"
 
 #include "kerf/server/cli/arena_command.hpp"
+#include "kerf/server/cli/collide_command.hpp"
+#include "kerf/server/cli/cut_command.hpp"
 #include "kerf/server/cli/serve_command.hpp"
 
 namespace kerf {
@@ -9,6 +11,8 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(serve_command());
   commands.push_back(arena_check_command());
+  commands.push_back(cut_command());
+  commands.push_back(collide_command());
   return commands;
 }
 

@@ -13,17 +13,13 @@
 
 namespace kerf::exact {
 
-[[nodiscard]] constexpr GridBounds box_of(Point a, Point b) {
+[[nodiscard]] constexpr Rect box_of(Point a, Point b) {
   return {{std::min(a.x, b.x), std::min(a.y, b.y)}, {std::max(a.x, b.x), std::max(a.y, b.y)}};
 }
 
-[[nodiscard]] constexpr GridBounds joined(GridBounds a, GridBounds b) {
+[[nodiscard]] constexpr Rect joined(Rect a, Rect b) {
   return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y)},
           {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y)}};
-}
-
-[[nodiscard]] constexpr bool boxes_meet(GridBounds a, GridBounds b) {
-  return a.low.x <= b.high.x && b.low.x <= a.high.x && a.low.y <= b.high.y && b.low.y <= a.high.y;
 }
 
 /// A search calls `visit(index)`, in rising order, for every item that it is after and for some others.
@@ -36,7 +32,7 @@ class BoxTree {
     first_leaf_ = std::bit_ceil((items_ + kLeafItems - 1) / kLeafItems);
     boxes_.resize(2 * std::size_t{first_leaf_});
     for (std::uint32_t leaf = 0; leaf < first_leaf_; ++leaf) {
-      GridBounds box = kNothing;
+      Rect box = kNothing;
       const std::uint32_t end = std::min(items_, (leaf + 1) * kLeafItems);
       for (std::uint32_t i = leaf * kLeafItems; i < end; ++i) box = joined(box, box_of_item(i));
       boxes_[first_leaf_ + leaf] = box;
@@ -45,27 +41,25 @@ class BoxTree {
   }
 
   void build(std::span<const Point> points) {
-    build(points.size(), [&](std::uint32_t i) { return GridBounds{points[i], points[i]}; });
+    build(points.size(), [&](std::uint32_t i) { return Rect{points[i], points[i]}; });
   }
 
   void build(std::span<const Segment> segments) {
     build(segments.size(), [&](std::uint32_t i) { return box_of(segments[i].from, segments[i].to); });
   }
 
-  [[nodiscard]] GridBounds bounds() const { return boxes_[1]; }
-
   /// Finds the items that meet `box`.
   template <typename Visit>
-  std::uint32_t search(GridBounds box, const Visit& visit) const {
-    return descend([&](GridBounds other) { return boxes_meet(box, other); }, visit);
+  std::uint32_t search(Rect box, const Visit& visit) const {
+    return descend([&](Rect other) { return rects_hit(box, other); }, visit);
   }
 
   /// Finds the items with a point in the segment's box that is within half a step of it in x and y.
   template <typename Visit>
   std::uint32_t search(Segment segment, const Visit& visit) const {
-    const GridBounds box = box_of(segment.from, segment.to);
-    const auto is_near = [&](GridBounds other) {
-      if (!boxes_meet(box, other)) return false;
+    const Rect box = box_of(segment.from, segment.to);
+    const auto is_near = [&](Rect other) {
+      if (!rects_hit(box, other)) return false;
       const Step along = segment.direction();
       const Step size = step(other.low, other.high);
       const std::int64_t twice_off_centre =
@@ -78,7 +72,7 @@ class BoxTree {
 
  private:
   static constexpr std::uint32_t kLeafItems = 8;
-  static constexpr GridBounds kNothing{{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
+  static constexpr Rect kNothing{{INT32_MAX, INT32_MAX}, {INT32_MIN, INT32_MIN}};
 
   template <typename Wanted, typename Visit>
   std::uint32_t descend(const Wanted& wanted, const Visit& visit) const {
@@ -102,7 +96,7 @@ class BoxTree {
     return looked_at;
   }
 
-  std::vector<GridBounds> boxes_;  // The children of box i are 2i and 2i + 1.
+  std::vector<Rect> boxes_;  // The children of box i are 2i and 2i + 1.
   std::uint32_t first_leaf_ = 1;
   std::uint32_t items_ = 0;
 };

@@ -98,7 +98,7 @@ std::uint64_t Contacts::meet_rings_with_each_other(const Rim& rim) {
   for (std::uint32_t vertex = 0; vertex < rim.size(); ++vertex) {
     const Point p = rim.edges[vertex].from;
     bool has_twin = false;  // One link to an earlier vertex at the same place joins all that are there.
-    looked_at += rim.tree.search(GridBounds{p, p}, [&](std::uint32_t edge) {
+    looked_at += rim.tree.search(Rect{p, p}, [&](std::uint32_t edge) {
       const Segment side = rim.edges[edge];
       if (!on_segment(side.from, side.to, p) || p == side.to) return;
       if (p == side.from && (edge >= vertex || std::exchange(has_twin, true))) return;

@@ -22,7 +22,7 @@ struct CutStages {
 CutResult cut(const Shape& shape, std::span<const Point> stroke) {
   CutResult result;
   result.work = 1 + (shape.front().size() + stroke.size()) / 8;
-  if (stroke.empty() || !exact::boxes_meet(bounds_of(shape), bounds_of(stroke))) return result;
+  if (stroke.empty() || !rects_hit(bounds_of(shape), rect_around(stroke))) return result;
 
   thread_local CutStages stages;
   auto& [lines, contacts, faces, rounding, builder] = stages;
@@ -32,11 +32,7 @@ CutResult cut(const Shape& shape, std::span<const Point> stroke) {
 
   rounding.find(lines, faces.junctions(), result.work);
   builder.clear();
-  rounding.follow(lines, faces.borders(),
-                  [&builder = builder](const exact::Border& border, Point from, Point to) {
-                    builder.add(border.left, from, to);
-                    if (border.right != exact::kNoFace) builder.add(border.right, to, from);
-                  });
+  rounding.follow(lines, faces.borders(), builder);
   result.pieces = builder.build(result.work);
   return result;
 }

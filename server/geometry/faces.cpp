@@ -149,7 +149,7 @@ std::uint32_t Faces::spoke_west_of(Point point, const Lines& lines, const Contac
     const std::optional<RayHit> hit = ray_hit(point, line, lines[line]);
     if (hit && (!nearest || hit->is_east_of(*nearest))) nearest = hit;
   };
-  looked_at += lines.rim.tree.search(GridBounds{{-kMaxCoordinate, point.y}, point}, consider);
+  looked_at += lines.rim.tree.search(Rect{{-kMaxCoordinate, point.y}, point}, consider);
   for (std::uint32_t line = lines.rim.size(); line < lines.size(); ++line) consider(line);
   looked_at += lines.stroke.size();
   if (!nearest) return kAbsent;
@@ -200,21 +200,21 @@ void Faces::list_junctions(const Lines& lines, std::span<const Stop> stops) {
 
 void Faces::list_rim_borders(const Lines& lines, const Contacts& contacts) {
   const std::span<const Stop> stops = contacts.stops();
-  borders_.resize(lines.rim.size() + contacts.first_stop(lines.rim.size()));
-  auto border = borders_.begin();
-  std::uint32_t face = kNoFace;
-  std::uint32_t stop = 0;
-  for (std::uint32_t edge = 0; edge < lines.rim.size(); ++edge) {
-    Point from = lines.rim.edges[edge].from;
-    for (; stops[stop].line == edge; ++stop) {
+  borders_.clear();
+  for (std::uint32_t ring = 0; ring < lines.rim.rings(); ++ring) {
+    const std::uint32_t first_edge = lines.rim.ring_starts[ring];
+    const std::uint32_t last_edge = lines.rim.ring_starts[ring + 1] - 1;
+    const Point start = lines.rim.edges[first_edge].from;
+    std::uint32_t stop = contacts.first_stop(first_edge);
+    borders_.push_back({first_edge, last_edge, start, start, spokes_[forward_from(stop)].face});
+    while (stops[++stop].line <= last_edge) {
       const Node& node = nodes_[stops[stop].node];
-      if (node.listed && node.pixel != from)
-        *border++ = {edge, std::exchange(from, node.pixel), node.pixel, face};
-      face = spokes_[forward_from(stop)].face;
+      if (!node.listed) continue;
+      borders_.back().last_line = stops[stop].line;
+      borders_.back().to = node.pixel;
+      borders_.push_back({stops[stop].line, last_edge, node.pixel, start, spokes_[forward_from(stop)].face});
     }
-    *border++ = {edge, from, lines.rim.edges[edge].to, face};
   }
-  borders_.erase(border, borders_.end());
 }
 
 void Faces::list_stroke_borders(std::span<const Stop> stops, std::uint32_t first_stroke_stop) {
@@ -224,7 +224,8 @@ void Faces::list_stroke_borders(std::span<const Stop> stops, std::uint32_t first
     if (const Node& start = nodes_[stops[stop].node]; start.listed) from = start.pixel;
     const Spoke& spoke = spokes_[forward_from(stop)];
     if (const Node& end = nodes_[stops[stop + 1].node]; end.listed) {
-      borders_.push_back({stops[stop].line, from, end.pixel, spoke.face, spokes_[spoke.twin].face});
+      borders_.push_back(
+          {stops[stop].line, stops[stop].line, from, end.pixel, spoke.face, spokes_[spoke.twin].face});
     }
   }
 }

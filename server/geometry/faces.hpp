@@ -12,9 +12,10 @@ namespace kerf::exact {
 
 inline constexpr std::uint32_t kNoFace = UINT32_MAX;
 
-/// A stretch of one line with one face on each side. Its ends are rounded to the grid.
+/// A stretch of one stroke segment, or of one ring, with one face on each side. Its ends are rounded.
 struct Border {
-  std::uint32_t line = 0;
+  std::uint32_t first_line = 0;
+  std::uint32_t last_line = 0;
   Point from;
   Point to;
   std::uint32_t left = kNoFace;

@@ -29,7 +29,7 @@ std::vector<Shape> PieceBuilder::build(std::uint64_t& work) {
   for (std::uint32_t i = 0; i < edges_.size(); ++i) {
     if (!edges_[i].cancelled && !edges_[i].traced) trace_from(i);
   }
-  work += edges_.size() + 20 * loops_.size();
+  work += 3 * edges_.size() + points_.size() / 2 + 25 * loops_.size();
   if (std::ranges::count_if(loops_, [](const Loop& loop) { return loop.twice_area > 0; }) < 2) return {};
 
   work += make_pieces();
@@ -78,7 +78,9 @@ std::uint64_t PieceBuilder::cancel_opposites() {
   for (Edge& edge : edges_) {
     for (std::uint32_t i = edge.target; i != kNone && !edge.cancelled; i = edges_[i].sibling, ++looked_at) {
       Edge& other = edges_[i];
-      if (other.target == edge.corner && !other.cancelled) edge.cancelled = other.cancelled = true;
+      if (other.target == edge.corner && !other.cancelled && edge.via.empty() && other.via.empty()) {
+        edge.cancelled = other.cancelled = true;
+      }
     }
   }
   return looked_at;
@@ -89,8 +91,7 @@ std::uint32_t PieceBuilder::next_after(const Edge& edge) const {
   std::uint32_t best = kNone;
   for (std::uint32_t i = edge.target; i != kNone; i = edges_[i].sibling) {
     if (edges_[i].cancelled) continue;
-    if (best == kNone || turns_further_left(step(edge.from, edge.to), step(edge.to, edges_[i].to),
-                                            step(edge.to, edges_[best].to))) {
+    if (best == kNone || turns_further_left(edge.arriving(), edges_[i].leaving(), edges_[best].leaving())) {
       best = i;
     }
   }
@@ -103,23 +104,23 @@ void PieceBuilder::trace_from(std::uint32_t first) {
     Edge& edge = edges_[i];
     edge.traced = true;
     edges_[edge.corner].on_path = static_cast<std::uint32_t>(path_.size());
-    path_.push_back(edge.corner);
+    path_.push_back(i);
     if (const std::uint32_t since = edges_[edge.target].on_path; since != kNone) close_loop(since);
   }
 }
 
 void PieceBuilder::close_loop(std::uint32_t from_path_index) {
-  const std::span corners = std::span{path_}.subspan(from_path_index);
-  Loop loop{edges_[corners.front()].face, static_cast<std::uint32_t>(points_.size()),
-            static_cast<std::uint32_t>(corners.size())};
-  points_.resize(points_.size() + corners.size());
-  const std::span points = std::span{points_}.subspan(loop.begin);
-  for (std::size_t i = 0; i < corners.size(); ++i) {
-    points[i] = edges_[corners[i]].from;
-    edges_[corners[i]].on_path = kNone;
+  const std::size_t begin = points_.size();
+  for (const std::uint32_t i : std::span{path_}.subspan(from_path_index)) {
+    const Edge& edge = edges_[i];
+    edges_[edge.corner].on_path = kNone;
+    points_.push_back(edge.from);
+    points_.resize(points_.size() + edge.via.size());
+    std::ranges::transform(edge.via, points_.end() - std::ssize(edge.via), &Segment::from);
   }
-  loop.twice_area = twice_area(points);
-  loops_.push_back(loop);
+  const std::span points = std::span{points_}.subspan(begin);
+  loops_.push_back({edges_[path_.back()].face, static_cast<std::uint32_t>(begin),
+                    static_cast<std::uint32_t>(points.size()), twice_area(points)});
   path_.resize(from_path_index);
 }
 

@@ -3,9 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
-#include "kerf/protocol/units.hpp"
+#include "kerf/server/geometry/predicates.hpp"
 
 namespace kerf::exact {
 
@@ -13,8 +14,11 @@ class PieceBuilder {
  public:
   void clear() { edges_.clear(); }
 
-  /// An edge with `face` on its left. Edges of one face either are the same, or meet only at their ends.
-  void add(std::uint32_t face, Point from, Point to) { edges_.push_back({from, to, face}); }
+  /// An edge with `face` on its left, which runs through the starts of `via`; those must outlive build().
+  /// Edges of one face meet only at their ends, or else are straight and coincide.
+  void add(std::uint32_t face, Point from, std::span<const Segment> via, Point to) {
+    edges_.push_back({from, to, via, face});
+  }
 
   /// Canonical shapes, largest first; none unless there are two or more.
   [[nodiscard]] std::vector<Shape> build(std::uint64_t& work);
@@ -26,6 +30,7 @@ class PieceBuilder {
   struct Edge {
     Point from;
     Point to;
+    std::span<const Segment> via;
     std::uint32_t face = 0;
     std::uint32_t corner = kNone;   // At `from`.
     std::uint32_t sibling = kNone;  // The next edge that leaves the same corner.
@@ -33,6 +38,9 @@ class PieceBuilder {
     std::uint32_t on_path = kNone;  // For a corner: where the path being traced has it.
     bool cancelled = false;
     bool traced = false;
+
+    [[nodiscard]] Step leaving() const { return step(from, via.empty() ? to : via.front().from); }
+    [[nodiscard]] Step arriving() const { return step(via.empty() ? from : via.back().from, to); }
   };
 
   struct Loop {

@@ -145,15 +145,14 @@ Verdict check_touches(std::vector<RingTouch>& touches, std::size_t rings) {
 }
 
 Verdict check_nesting(const Shape& shape) {
-  std::vector<GridBounds> boxes;
-  for (const Ring& ring : shape) boxes.push_back(bounds_of(ring));
+  std::vector<Rect> boxes;
+  for (const Ring& ring : shape) boxes.push_back(rect_around(ring));
   for (std::size_t hole = 1; hole < shape.size(); ++hole) {
     if (!encloses(shape.front(), shape[hole])) {
       return GeometryRefusal{Flaw::kCrossing, ring_name(hole) + " is not inside the outline"};
     }
     for (std::size_t other = 1; other < shape.size(); ++other) {
-      if (other != hole && exact::boxes_meet(boxes[hole], boxes[other]) &&
-          encloses(shape[other], shape[hole])) {
+      if (other != hole && rects_hit(boxes[hole], boxes[other]) && encloses(shape[other], shape[hole])) {
         return GeometryRefusal{Flaw::kCrossing, ring_name(hole) + " lies inside " + ring_name(other)};
       }
     }
@@ -194,14 +193,17 @@ OrRefusal<Shape> checked_shape(const Rings& rings) {
 
 void canonicalise_ring(Ring& ring, bool anticlockwise) {
   // The least point is a convex corner, so it stays, and shows the winding.
-  std::ranges::rotate(ring, std::ranges::min_element(ring));
+  const auto rank = [](Point p) { return std::int64_t{p.x} * (std::int64_t{1} << 32) + p.y; };
+  std::ranges::rotate(ring, std::ranges::min_element(ring, {}, rank));
   if ((exact::turn(ring.back(), ring[0], ring[1]) > 0) != anticlockwise) {
     std::reverse(ring.begin() + 1, ring.end());
   }
   std::size_t kept = 1;
+  exact::Step in = exact::step(ring[0], ring[1]);
   for (std::size_t i = 1; i < ring.size(); ++i) {
-    const Point next = ring[i + 1 < ring.size() ? i + 1 : 0];
-    if (exact::turn(ring[kept - 1], ring[i], next) != 0) ring[kept++] = ring[i];
+    const exact::Step out = exact::step(ring[i], ring[i + 1 < ring.size() ? i + 1 : 0]);
+    if (cross(in, out) != 0) ring[kept++] = ring[i];
+    in = out;
   }
   ring.resize(kept);
 }

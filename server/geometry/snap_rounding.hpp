@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "kerf/server/geometry/faces.hpp"
+#include "kerf/server/geometry/piece_builder.hpp"
 
 namespace kerf::exact {
 
@@ -17,37 +18,24 @@ class SnapRounding {
  public:
   void find(const Lines& lines, std::span<const Point> junctions, std::uint64_t& work);
 
-  /// Calls `visit(border, from, to)` for each straight part of each border, as it is once bent.
-  template <typename Visit>
-  void follow(const Lines& lines, std::span<const Border> borders, const Visit& visit) const {
-    auto snap = snaps_.begin();
-    for (const Border& border : borders) {
-      Point from = border.from;
-      while (snap != snaps_.end() && snap->line < border.line) ++snap;
-      for (; snap != snaps_.end() && snap->line == border.line; ++snap) {
-        const Segment line = lines[border.line];
-        if (snap->progress >= progress(line, border.to)) break;
-        if (snap->progress <= progress(line, from)) continue;
-        visit(border, from, snap->pixel);
-        from = snap->pixel;
-      }
-      if (from != border.to) visit(border, from, border.to);
-    }
-  }
+  /// Gives `builder` the borders as they are once bent, for the face on each side.
+  void follow(const Lines& lines, std::span<const Border> borders, PieceBuilder& builder) const;
 
  private:
   struct Snap {
     std::uint32_t line = 0;
-    std::int32_t progress = 0;
+    std::int32_t progress = 0;  // Rises from each pixel that the line passes to the next.
     Point pixel;
+
+    Snap(std::uint32_t on_line, Segment segment, Point at);
+    bool operator<(const Snap& other) const {
+      return line != other.line ? line < other.line : progress < other.progress;
+    }
   };
 
-  /// Rises from each pixel that the line passes to the next.
-  [[nodiscard]] static std::int32_t progress(Segment line, Point pixel) {
-    return (line.to.x < line.from.x ? -pixel.x : pixel.x) + (line.to.y < line.from.y ? -pixel.y : pixel.y);
-  }
-
   void snap_to(Point pixel, std::uint32_t line, Segment segment);
+  std::uint64_t heat(Point pixel, const Lines& lines);
+  std::uint64_t heat_all(std::span<const Point> pixels, const Lines& lines);
   std::uint64_t heat_vertices_near(std::uint32_t bent_line, const Lines& lines);
 
   BoxTree junction_tree_;

@@ -1,0 +1,1 @@
+kerf_bench(cut kerf_geometry_support)
