@@ -1,0 +1,108 @@
+import { textOf } from "./text.js";
+import type {
+  ArenaListing,
+  Endpoint,
+  JoinRequest,
+  MatchResult,
+  PrivateRoom,
+  RoomListing,
+  Ticket,
+} from "./types.js";
+
+/** A refusal, or no answer. Its message is for people. */
+export class RequestError extends Error {
+  override readonly name = "RequestError";
+
+  constructor(
+    /** 0 if no answer came. */
+    readonly status: number,
+    /** The server's word, such as "full"; or "unreachable", or "bad_answer" for what is not kerf's JSON. */
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+function objectOf(status: number, body: Uint8Array): Record<string, unknown> {
+  try {
+    const value: unknown = JSON.parse(textOf(body));
+    if (typeof value === "object" && value !== null) return value as Record<string, unknown>;
+  } catch {
+    // A proxy's error page, for one.
+  }
+  throw new RequestError(status, "bad_answer", `the answer (HTTP ${status}) is not from a kerf server`);
+}
+
+/** The game port's HTTP routes. Each call rejects with a RequestError. */
+export class Lobby {
+  private readonly base: string;
+
+  constructor(private readonly endpoint: Endpoint) {
+    if (!/^https?:\/\/./i.test(endpoint.server)) {
+      throw new Error(`the server must be a URL that starts with http:// or https://, not "${endpoint.server}"`);
+    }
+    this.base = endpoint.server.replace(/[?#].*/, "").replace(/\/*$/, "/v1/");
+  }
+
+  async arenas(): Promise<ArenaListing[]> {
+    return (await this.json("arenas")).arenas as ArenaListing[];
+  }
+
+  /** The public ones. */
+  async rooms(): Promise<RoomListing[]> {
+    return (await this.json("rooms")).rooms as RoomListing[];
+  }
+
+  async openPrivateRoom(arena: string): Promise<PrivateRoom> {
+    return (await this.json("rooms", { arena })) as unknown as PrivateRoom;
+  }
+
+  /** Those of recent public matches. */
+  async results(): Promise<MatchResult[]> {
+    return (await this.json("results")).results as MatchResult[];
+  }
+
+  async result(match: string): Promise<MatchResult> {
+    return (await this.json(`results/${encodeURIComponent(match)}`)) as unknown as MatchResult;
+  }
+
+  /** For `openReplay`. */
+  async replayStream(match: string): Promise<Uint8Array> {
+    return this.call(`replays/${encodeURIComponent(match)}/stream`);
+  }
+
+  /** `connect` does this by itself. */
+  async join({ name, arena, room, role, seat }: JoinRequest): Promise<Ticket> {
+    const request = seat ? { seat } : { name, role, ...(room ? { room } : arena ? { arena } : {}) };
+    const answer = await this.json("join", request);
+    if (typeof answer.token !== "string") throw new RequestError(200, "bad_answer", "the answer has no token");
+    return { seat: "", ...answer } as Ticket;
+  }
+
+  spriteUrl(hash: string): string {
+    return `${this.base}sprites/${encodeURIComponent(hash)}.png`;
+  }
+
+  playUrl(): string {
+    return `${this.base.replace(/^http/i, "ws")}play`;
+  }
+
+  private async json(path: string, request?: object): Promise<Record<string, unknown>> {
+    return objectOf(200, await this.call(path, request));
+  }
+
+  private async call(path: string, request?: object): Promise<Uint8Array> {
+    const url = this.base + path;
+    const { status, body } = await this.endpoint.platform
+      .http(request ? { method: "POST", url, body: JSON.stringify(request) } : { method: "GET", url })
+      .catch(() => {
+        throw new RequestError(0, "unreachable", "the server cannot be reached");
+      });
+    if (status >= 200 && status < 300) return body;
+    const { error, message } = objectOf(status, body);
+    throw typeof error === "string" && typeof message === "string"
+      ? new RequestError(status, error, message)
+      : new RequestError(status, "bad_answer", `the server answered HTTP ${status}`);
+  }
+}

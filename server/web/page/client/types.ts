@@ -1,0 +1,381 @@
+// All that the library shows its callers. Lengths are metres with y up, angles are radians anticlockwise,
+// times are milliseconds, and colours are 0xRRGGBB.
+
+// ---- What the caller supplies
+
+export interface HttpRequest {
+  readonly method: "GET" | "POST";
+  readonly url: string;
+  /** JSON. */
+  readonly body?: string;
+}
+
+export interface HttpAnswer {
+  readonly status: number;
+  readonly body: Uint8Array;
+}
+
+export interface SocketEvents {
+  open(): void;
+  message(frame: Uint8Array): void;
+  /** Also for a socket that never opened. */
+  close(code: number): void;
+}
+
+export interface Socket {
+  send(frame: Uint8Array): void;
+  close(): void;
+}
+
+/** The library's only way to the outside. `browserPlatform()` makes one from the usual globals. */
+export interface Platform {
+  /** Rejects only if no answer came. */
+  http(request: HttpRequest): Promise<HttpAnswer>;
+  /** Opens a binary WebSocket. */
+  openSocket(url: string, events: SocketEvents): Socket;
+  /** A clock that never goes back. */
+  now(): number;
+  /** Calls `action` once, later. The function that it returns cancels that. */
+  after(delay: number, action: () => void): () => void;
+}
+
+export interface Endpoint {
+  /** Such as "https://example.com/kerf/". A query or a fragment is ignored. */
+  readonly server: string;
+  readonly platform: Platform;
+}
+
+// ---- What there is to draw
+
+export interface Vec2 {
+  readonly x: number;
+  readonly y: number;
+}
+
+export interface Extent {
+  readonly low: Vec2;
+  readonly high: Vec2;
+}
+
+/** Closed without repeating its first point. A shape is its outline, then its holes. */
+export type Ring = readonly Vec2[];
+
+export interface Scenery {
+  readonly arena: string;
+  readonly mode: string;
+  /** What a camera should show. */
+  readonly view: Extent;
+  readonly gravity: Vec2;
+  readonly background: number;
+  /** Whether the blade should cut while it is drawn (`swipeTo`), or on release (`stroke`). */
+  readonly swipes: boolean;
+  /** The shapes before any cut. Load their sprites early. */
+  readonly models: readonly { readonly name: string; readonly colour: number; readonly spriteUrl: string | null }[];
+  readonly walls: readonly { readonly rings: readonly Ring[]; readonly colour: number }[];
+  readonly zones: readonly Zone[];
+}
+
+export interface Zone {
+  readonly name: string;
+  readonly outline: Ring;
+  readonly colour: number;
+  /** What to write on it, such as "×3". */
+  readonly label: string;
+}
+
+export interface Sprite {
+  readonly url: string;
+  /** What the whole picture covers in the fragment's own frame. Its first row is at `high.y`. */
+  readonly extent: Extent;
+  /** u = x * scale.x + offset.x, and v alike. (0, 0) is the picture's top left, (1, 1) its bottom right. */
+  readonly scale: Vec2;
+  readonly offset: Vec2;
+}
+
+export interface Mesh {
+  /** x, y, x, y…: the points of the rings, in order. */
+  readonly vertices: Float32Array;
+  /** Three for each triangle, anticlockwise. */
+  readonly indices: Uint16Array;
+  /** u, v for each vertex; null without a sprite. */
+  readonly uvs: Float32Array | null;
+}
+
+/**
+ * One object for as long as the fragment shows, so it can key a Map of paths or meshes. Its geometry is in
+ * its own frame, around its centre, and never changes: turn it by `angle`, then move it to (`x`, `y`).
+ */
+export interface Fragment {
+  /** Unique within a match. */
+  readonly id: number;
+  /** 0 for one that was spawned. */
+  readonly parent: number;
+  /** The player whose cut made it, or 0. */
+  readonly cutBy: number;
+  /** Its index in `Scenery.models`. */
+  readonly model: number;
+  readonly colour: number;
+  /** The mode's own mark. */
+  readonly tag: number;
+  readonly anchored: boolean;
+  readonly uncuttable: boolean;
+  readonly bomb: boolean;
+  readonly rings: readonly Ring[];
+  /** Made on first use. */
+  readonly mesh: Mesh;
+  readonly sprite: Sprite | null;
+  /** The convex polygons that the physics has for it; empty unless `showParts(true)`. */
+  readonly parts: readonly Ring[];
+  readonly x: number;
+  readonly y: number;
+  readonly angle: number;
+  readonly asleep: boolean;
+}
+
+export type GoneReason = "cut" | "debris" | "fell" | "removed" | "exploded" | "unknown";
+
+/** Places are in the world. A player's own slashes come too. */
+export type Effect =
+  | { readonly kind: "slash"; readonly player: number; readonly points: Ring; readonly continues: boolean }
+  | { readonly kind: "debris"; readonly at: Vec2; readonly colour: number; readonly area: number }
+  | { readonly kind: "award"; readonly player: number; readonly points: number; readonly at: Vec2; readonly label: string }
+  | { readonly kind: "blast"; readonly player: number; readonly at: Vec2; readonly radius: number }
+  | { readonly kind: "gone"; readonly fragment: Fragment; readonly reason: GoneReason };
+
+export interface Frame {
+  /** In order of id. */
+  readonly fragments: readonly Fragment[];
+  /** Those that fell due since the frame before. */
+  readonly effects: readonly Effect[];
+}
+
+export type Phase = "lobby" | "countdown" | "play" | "results" | "unknown";
+export type Role = "player" | "spectator";
+export type Encoding = "plain" | "packed";
+
+export interface Member {
+  readonly player: number;
+  readonly name: string;
+  readonly colour: number;
+  readonly connected: boolean;
+}
+
+export interface Roster {
+  readonly players: readonly Member[];
+  readonly spectators: number;
+}
+
+export interface TeamScore {
+  /** 0 for none. */
+  readonly team: number;
+  readonly points: number;
+}
+
+export interface Score extends TeamScore {
+  readonly player: number;
+}
+
+export interface Standing extends Score {
+  /** Equal scores share a rank. 0 in a mode with no winner. */
+  readonly rank: number;
+}
+
+export interface Round {
+  readonly number: number;
+  readonly phase: Phase;
+  /** The tick at which the phase ends, or 0. See `View.timeLeft`. */
+  readonly endsAt: number;
+  /** In the results phase, once `storage` is no longer pending. */
+  readonly ranking: readonly Standing[];
+  readonly storage: "pending" | "stored" | "failed" | "unknown";
+}
+
+/** A room, live or replayed. Scenery, round, roster and scores are new objects only when they may have changed. */
+export interface View {
+  /** Moves on to the moment that should be drawn now. Call it once for each frame. */
+  advance(): Frame;
+  /** Null until the room has been entered. */
+  readonly scenery: Scenery | null;
+  readonly round: Round;
+  /** Of the round's present phase; null if it has no set end. */
+  readonly timeLeft: number | null;
+  /** The id that names its result and replay; empty before the first. */
+  readonly match: string;
+  readonly roster: Roster;
+  /** In order of player. */
+  readonly scores: readonly Score[];
+  readonly teamScores: readonly TeamScore[];
+  readonly modeState: Uint8Array;
+}
+
+// ---- A live game: connect(options)
+
+/** The answer to a join. The token and the seat are secrets. */
+export interface Ticket {
+  /** In base64. It opens one connection. */
+  readonly token: string;
+  readonly room: string;
+  readonly player: number;
+  /** Takes the same place and score back; empty if there is none. */
+  readonly seat: string;
+}
+
+export interface JoinRequest {
+  readonly name?: string;
+  /** Finds or opens a public room. With neither this nor `room`, the server chooses. */
+  readonly arena?: string;
+  /** A public room's id, or an invite code. */
+  readonly room?: string;
+  readonly role?: Role;
+  /** From `Game.seat` of an earlier run. It overrides the rest. */
+  readonly seat?: string;
+}
+
+export interface GameOptions extends Endpoint, JoinRequest {
+  /** From your backend, in place of the first join. */
+  readonly ticket?: Ticket;
+  /** "packed" unless told. */
+  readonly encoding?: Encoding;
+  /** How long to keep trying: before the first connection (3 s), and after losing one (65 s). */
+  readonly patience?: { readonly join?: number; readonly rejoin?: number };
+  /** Called when `status` changes. By "connected", `seat` and `room` are set. */
+  readonly onStatus?: (status: Status) => void;
+  /** Called exactly once for each stroke or swipe. */
+  readonly onResult?: (result: GestureResult) => void;
+}
+
+export interface Status {
+  readonly state: "joining" | "connected" | "rejoining" | "leaving" | "ended";
+  /**
+   * Why it ended or is trying again, or "" while all is well: "left", "unreachable", "lost", the server's
+   * refusal of a join (such as "bad_seat"), or its goodbye (such as "kicked" or "restarting").
+   */
+  readonly code: string;
+  /** One or two sentences, for the player. */
+  readonly message: string;
+}
+
+export type Outcome =
+  | "cut"
+  | "missed"
+  | "too_few_points"
+  | "too_many_points"
+  | "out_of_range"
+  | "too_long"
+  | "too_frequent"
+  | "not_playing"
+  | "spectator"
+  | "unknown";
+
+export interface GestureResult {
+  readonly id: number;
+  /** "cut" if any stretch cut; or else the first refusal. */
+  readonly outcome: Outcome;
+  readonly cuts: number;
+  readonly points: number;
+  /** The connection ended first. The server may or may not have applied the rest. */
+  readonly lost: boolean;
+}
+
+export interface Stats {
+  readonly roundTrip: number;
+  /** How far behind the newest news the picture is drawn. */
+  readonly delay: number;
+  /** Since the server was last heard. Over half a second is worth telling the player. */
+  readonly silence: number;
+  /** Of WebSocket payload, over the last second or so. */
+  readonly downKbps: number;
+  readonly upKbps: number;
+  /** These three are over all connections. */
+  readonly digestsChecked: number;
+  readonly desyncs: number;
+  readonly rejoins: number;
+}
+
+/** Joins, and rejoins by itself. It stays connected whether or not `advance` is called. */
+export interface Game extends View {
+  readonly status: Status;
+  readonly room: string;
+  /** 0 for a spectator. */
+  readonly player: number;
+  readonly role: Role;
+  /** A secret to keep across a reload, and to hand back as `seat`. Empty if there is none. */
+  readonly seat: string;
+  readonly stats: Stats;
+
+  /** Whether this is a connected player, and a round is in play. */
+  readonly canCut: boolean;
+  /**
+   * Cuts along a line through what the last frame showed. One of over 32 points is thinned first.
+   * Gives the id of its result; or 0, and sends nothing, unless `canCut` and each point is within ±256 m.
+   */
+  stroke(points: readonly Vec2[]): number;
+  /** Puts the blade down, or draws it on, so that it cuts as it goes. Call it as often as the pointer moves. */
+  swipeTo(point: Vec2): number;
+  /** Ends the swipe, if there is one. */
+  lift(): void;
+  /** A message for the mode's own rules. False unless connected, and for over 256 bytes. */
+  sendModeInput(data: Uint8Array): boolean;
+  /** Asks for `Fragment.parts`. It holds across rejoins. */
+  showParts(on: boolean): void;
+
+  /** Gives the seat up. It ends when the server confirms, or after two seconds. */
+  leave(): void;
+  /** Ends at once. The seat waits for a minute. */
+  disconnect(): void;
+}
+
+// ---- A replay: await loadReplay(endpoint, match), or openReplay(endpoint, bytes)
+
+/** Starts paused, at 0. */
+export interface Replay extends View {
+  readonly duration: number;
+  readonly position: number;
+  /** It pauses by itself at the end. */
+  readonly playing: boolean;
+  /** 1 is as it happened. Held to between 1/16 and 16. */
+  speed: number;
+  /** From the start again, if it is at the end. */
+  play(): void;
+  pause(): void;
+  /** Effects that are skipped do not fall due. */
+  seek(position: number): void;
+  /** Whether the recording failed a check, or broke off. What comes before the damage still plays. */
+  readonly damaged: boolean;
+}
+
+// ---- The lobby's routes: new Lobby(endpoint). Keys are those of the server's JSON.
+
+export interface ArenaListing {
+  readonly name: string;
+  readonly mode: string;
+  readonly seconds: number;
+  readonly players: { readonly min: number; readonly max: number };
+  /** Hashes, for `Lobby.spriteUrl`. */
+  readonly sprites: readonly string[];
+}
+
+export interface RoomListing {
+  readonly room: string;
+  readonly arena: string;
+  readonly mode: string;
+  readonly phase: Phase;
+  readonly round: number;
+  readonly players: number;
+  readonly seats_taken: number;
+  readonly capacity: number;
+  readonly spectators: number;
+}
+
+export interface PrivateRoom extends RoomListing {
+  /** Join with this as `room`. */
+  readonly invite: string;
+}
+
+export interface MatchResult {
+  readonly match: string;
+  readonly room: string;
+  readonly arena: string;
+  readonly mode: string;
+  readonly ranking: readonly (Standing & { readonly name: string })[];
+}

@@ -1,0 +1,58 @@
+// node bundle.js page|package|tests GENERATED OUT [FILES...]
+//
+// GENERATED holds flatc's TypeScript. Packages come from the node_modules of the working folder, so that each
+// build folder can have its own, and nothing is written beside the sources.
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join, resolve } from "node:path";
+import process from "node:process";
+import { fileURLToPath, URL } from "node:url";
+
+const [job, generated, out, ...files] = process.argv.slice(2);
+const sources = fileURLToPath(new URL("..", import.meta.url));
+const packages = resolve("node_modules");
+
+const jobs = {
+  async page() {
+    cpSync(join(sources, "app"), out, { recursive: true, filter: (path) => !path.endsWith(".ts") });
+    await bundle({ entryPoints: [join(sources, "app/main.ts")], minify: true });
+  },
+
+  // One file with no imports, which every engine's loader takes. So the licences must travel with it.
+  async package() {
+    await bundle({ entryPoints: [join(sources, "client/index.ts")] });
+    const licence = (file) => `${file}\n\n${readFileSync(join(packages, file), "utf8")}`;
+    writeFileSync(join(out, "NOTICES.txt"), ["earcut/LICENSE", "flatbuffers/LICENSE.txt"].map(licence).join("\n\n"));
+  },
+
+  async tests() {
+    await bundle({
+      entryPoints: files,
+      tsconfig: join(sources, "tsconfig.json"),
+      platform: "node",
+      target: "node18",
+      external: ["playwright-core", "ws"],
+      sourcemap: "inline",
+    });
+  },
+};
+
+function bundle(options) {
+  return createRequire(resolve("package.json"))("esbuild").build({
+    bundle: true,
+    format: "esm",
+    target: "es2020",
+    outdir: out,
+    logLevel: "warning",
+    alias: {
+      "kerf-client": join(sources, "client"),
+      "kerf-wire": resolve(generated, "kerf_generated.ts"),
+      earcut: join(packages, "earcut"),
+      flatbuffers: join(packages, "flatbuffers/mjs/flatbuffers.js"),
+    },
+    ...options,
+  });
+}
+
+rmSync(out, { recursive: true, force: true });
+await jobs[job]();
