@@ -191,7 +191,7 @@ class Reader {
 };
 
 const wire::Message& verified_message(ByteView body) {
-  thread_local Bytes aligned;
+  static thread_local Bytes aligned;
   const auto* message =
       verified_root<wire::Message>(body, aligned, static_cast<std::uint32_t>(body.size() / 4));
   if (message == nullptr) throw Malformed{"a message is not a valid FlatBuffer"};

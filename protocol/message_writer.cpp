@@ -179,7 +179,7 @@ auto body(Builder& builder, const Leave&) { return wire::CreateLeave(builder); }
 auto body(Builder& builder, const ShowParts& show) { return wire::CreateShowParts(builder, show.on); }
 
 Builder& cleared_builder() {
-  thread_local Builder builder;
+  static thread_local Builder builder;
   builder.Clear();
   return builder;
 }

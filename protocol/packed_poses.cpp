@@ -224,7 +224,7 @@ std::span<const BodyPose> encode_poses(Tick tick, std::span<const BodyPose> bodi
                                        PoseView& view) {
   std::span<const ViewEntry> old = begin_view(view, tick, baseline, from);
   const auto first = std::ranges::lower_bound(bodies, from, {}, &BodyPose::id);
-  thread_local Bytes scratch;
+  static thread_local Bytes scratch;
   scratch.resize(
       std::max(scratch.size(), (old.size() + bodies.size() + 1) * kMaxBodyBytes + BitWriter::kSlack));
   BitWriter out{scratch.data()};

@@ -115,9 +115,10 @@ class ChangesWriter {
 
   [[nodiscard]] std::uint32_t flags_of(const FragmentInfo& info, const FragmentInfo* parent) const {
     const Model* model = raw(info.model) < known_.models.size() ? &known_.models[raw(info.model)] : nullptr;
-    const bool from_model = model && (model->shape == info.shape || *model->shape == *info.shape);
-    const bool same_colour = parent ? parent->colour == info.colour : model && model->colour == info.colour;
-    const bool same_kind = parent && parent->model == info.model && parent->tag == info.tag;
+    const bool from_model = model != nullptr && (model->shape == info.shape || *model->shape == *info.shape);
+    const bool same_colour =
+        parent ? parent->colour == info.colour : model != nullptr && model->colour == info.colour;
+    const bool same_kind = parent != nullptr && parent->model == info.model && parent->tag == info.tag;
     return (parent ? packed::kFromParent : 0) | (from_model ? packed::kFromModel : 0) |
            (same_colour ? 0 : packed::kOwnColour) | (same_kind ? 0 : packed::kOwnKind) |
            (info.anchored ? packed::kAnchored : 0) | (info.uncuttable ? packed::kUncuttable : 0) |
@@ -201,7 +202,7 @@ class ChangesWriter {
 };
 
 Bytes& cleared_body() {
-  thread_local Bytes body;
+  static thread_local Bytes body;
   body.clear();
   return body;
 }

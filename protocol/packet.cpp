@@ -18,7 +18,7 @@ static_assert(sizeof(wire::BodyPose) == kPlainPoseBytes);
 static_assert(raw(GoodbyeReason::kBadToken) == raw(wire::GoodbyeReason::MAX));
 
 ByteView write_packet(const Packet& packet) {
-  thread_local flatbuffers::FlatBufferBuilder builder{2 * kMaxPayloadBytes};
+  static thread_local flatbuffers::FlatBufferBuilder builder{2 * kMaxPayloadBytes};
   builder.Clear();
   const auto vector_of = [](ByteView bytes) {
     return bytes.empty() ? 0 : builder.CreateVector(bytes.data(), bytes.size());
@@ -43,8 +43,8 @@ ByteView write_packet(const Packet& packet) {
 }
 
 std::optional<Packet> read_packet(ByteView payload) {
-  thread_local Bytes aligned;
-  thread_local std::vector<BodyPose> plain;
+  static thread_local Bytes aligned;
+  static thread_local std::vector<BodyPose> plain;
   const auto* flat = verified_root<wire::Packet>(payload, aligned, 8);
   if (flat == nullptr) return std::nullopt;
 

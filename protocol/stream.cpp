@@ -1,5 +1,6 @@
 #include "kerf/protocol/stream.hpp"
 
+#include <cstring>
 #include <string>
 
 #include "kerf/protocol/byte_io.hpp"
@@ -61,7 +62,7 @@ bool StreamReceiver::take(std::uint32_t at, ByteView bytes) {
   if (ahead < 0) bytes = bytes.subspan(-ahead);
   const ByteRange range{whole + reach - bytes.size(), whole + reach};
   buffer_.resize(std::max<std::size_t>(buffer_.size(), range.end - start_));
-  std::ranges::copy(bytes, buffer_.begin() + static_cast<std::ptrdiff_t>(range.begin - start_));
+  std::memcpy(&buffer_[range.begin - start_], bytes.data(), bytes.size());
   received_.add(range);
   return true;
 }

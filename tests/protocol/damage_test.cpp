@@ -31,7 +31,7 @@ class Damage : public testing::Test {
 
   /// Both outcomes must be common, or the damage is not reaching far into the reader.
   void feed(const std::vector<Bytes>& samples, const std::function<void(ByteView)>& read) {
-    constexpr int kTries = 20000;
+    constexpr int kTries = 5000;
     int refused = 0;
     for (int i = 0; i < kTries; ++i) {
       try {

@@ -182,7 +182,7 @@ TEST_F(Mirroring, HoldsOnlyAFewSecondsForAGameThatStopsDrawing) {
 // A session, and a server's end that the test works by hand.
 class Talking : public testing::Test {
  protected:
-  void tell(std::initializer_list<ServerMessage> messages, Packet packet = {.tick = 100}) {
+  void tell(std::initializer_list<ServerMessage> messages, const Packet& packet = {.tick = 100}) {
     for (const ServerMessage& message : messages) server.send(plain_record(message));
     do {
       EXPECT_TRUE(session.receive(copy_of(server.write(packet, now)), now));

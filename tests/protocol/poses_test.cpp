@@ -104,6 +104,14 @@ bool same_bodies(std::span<const BodyPose> a, std::span<const BodyPose> b) {
                             [](const auto& x, const auto& y) { return x.id == y.id && x.pose == y.pose; });
 }
 
+Bodies spoken_for(const PoseView& view) {
+  Bodies bodies;
+  for (const ViewEntry& entry : view.entries) {
+    if (entry.tick == view.tick) bodies.push_back({entry.id, entry.pose});
+  }
+  return bodies;
+}
+
 // One block, and what its sender then believes.
 struct Coded {
   Coded(Tick tick, const Bodies& bodies, const Coded* baseline, Fall fall = kEarth, FragmentId from = {},
@@ -181,11 +189,7 @@ TEST(PackedPoses, TheDecodersViewIsTheEncodersWhateverHappens) {
       PoseView view;
       decode_poses(tick, coded.bytes, baseline ? &baseline->view : nullptr, fall, view);
       ASSERT_TRUE(same_entries(view, coded.view)) << "frame " << frame;
-      Bodies spoken_for;
-      for (const ViewEntry& entry : view.entries) {
-        if (entry.tick == tick) spoken_for.push_back({entry.id, entry.pose});
-      }
-      ASSERT_TRUE(same_bodies(spoken_for, coded.told)) << "frame " << frame;
+      ASSERT_TRUE(same_bodies(spoken_for(view), coded.told)) << "frame " << frame;
       const bool reached_end =
           bodies.empty() || (!coded.told.empty() && coded.told.back().id == bodies.back().id);
       ASSERT_TRUE(reached_end || coded.bytes.size() + 48 > room) << "it stopped with room to spare";
