@@ -1,0 +1,36 @@
+# Each test_*.py here is one test. harness.py says what they find in their environment.
+
+# The first python3 on the path may be a private one, without the system's packages.
+function(kerf_has_python_packages result candidate)
+  execute_process(COMMAND "${candidate}" -c "import flatbuffers, nacl" RESULT_VARIABLE failed
+                  OUTPUT_QUIET ERROR_QUIET)
+  if(failed)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(KERF_PYTHON python3 HINTS /usr/bin VALIDATOR kerf_has_python_packages)
+if(NOT KERF_PYTHON)
+  message(FATAL_ERROR "The tests need python3 with PyNaCl and FlatBuffers (python3-nacl, python3-flatbuffers)")
+endif()
+
+set(schema "${PROJECT_SOURCE_DIR}/protocol/kerf.fbs")
+set(generated "${KERF_GENERATED_DIR}/python")
+add_custom_command(
+  OUTPUT "${generated}/kerf/wire/Packet.py"
+  COMMAND "${KERF_FLATC}" --python --gen-object-api -o "${generated}" "${schema}"
+  DEPENDS "${schema}" VERBATIM)
+add_custom_target(kerf_python_schema ALL DEPENDS "${generated}/kerf/wire/Packet.py")
+
+set(environment
+    "KERF_TEST_SERVER=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kerf"
+    "KERF_TEST_SIM=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kerf-sim"
+    "PYTHONPATH=${generated}:${PROJECT_SOURCE_DIR}/examples/python"
+    "PYTHONDONTWRITEBYTECODE=1")
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(module "${script}" NAME_WE)
+  string(REGEX REPLACE "^test_" "python." name "${module}")
+  add_test(NAME ${name} COMMAND "${KERF_PYTHON}" -m unittest -v ${module}
+           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+endforeach()

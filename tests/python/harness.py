@@ -1,0 +1,92 @@
+"""Runs the built programs for the end-to-end tests.
+
+CTest gives their paths in KERF_TEST_SERVER and KERF_TEST_SIM, and puts examples/python and the code that
+flatc generates on PYTHONPATH.
+"""
+
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+ROOT = Path(__file__).resolve().parents[2]
+PATIENCE_SECONDS = 60  # Only a failing test waits this long.
+
+
+def kerf() -> str:
+    return os.environ["KERF_TEST_SERVER"]
+
+
+def kerf_sim() -> str:
+    return os.environ["KERF_TEST_SIM"]
+
+
+def environment() -> dict[str, str]:
+    """Ours, without what would configure a server or send a request to a proxy."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("KERF_") and not name.lower().endswith("_proxy")
+    }
+
+
+def run(*command: str | Path, seconds: float = PATIENCE_SECONDS) -> subprocess.CompletedProcess[str]:
+    """Runs a program to its end, whatever its status, and keeps its output."""
+    return subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=seconds)
+
+
+class Server:
+    """`kerf serve` on free loopback ports, for the length of a `with` block.
+
+    `flags` are added to its command line. Unless the test has stopped it, the end of the block does, and
+    fails if the stop is not clean. Pass the same `data_dir` and `listen` to start a server again.
+    """
+
+    def __init__(self, *flags: str, data_dir: Path | None = None, listen: str = "127.0.0.1:0") -> None:
+        self._stopped = False
+        with ExitStack() as stack:
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kerf-test-")))
+            self.data_dir = data_dir or scratch / "data"
+            self._log = scratch / "log"
+            places = ["--listen", listen, "--admin-listen", "127.0.0.1:0", "--data-dir", str(self.data_dir)]
+            with self._log.open("wb") as log:  # Unlike a pipe, a file never fills up and stalls the server.
+                command = [kerf(), "serve", *places, *flags]
+                self.process = subprocess.Popen(command, env=environment(), stdout=log, stderr=log)
+            stack.callback(self.process.wait)
+            stack.callback(self.process.kill)
+            self.url = self.wait_for(r"^listening on (http://\S+)\s")[1]
+            self._cleanup = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._cleanup:
+            if not self._stopped and (status := self.stop()) != 0:
+                raise AssertionError(f"the server ended with status {status}:\n{self.output()}")
+
+    def output(self) -> str:
+        """All that it has printed, on either stream."""
+        return self._log.read_text(errors="replace")
+
+    def wait_for(self, pattern: str) -> re.Match[str]:
+        """Waits until its output has a match, with ^ and $ at each line."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            last_look = self.process.poll() is not None or time.monotonic() > deadline
+            if found := re.search(pattern, self.output(), re.MULTILINE):
+                return found
+            if last_look:
+                raise AssertionError(f"the server never printed {pattern!r}:\n{self.output()}")
+            time.sleep(0.01)
+
+    def stop(self, how: signal.Signals = signal.SIGINT) -> int:
+        """Sends the signal, and gives the exit status."""
+        self._stopped = True
+        self.process.send_signal(how)
+        return self.process.wait(PATIENCE_SECONDS)
