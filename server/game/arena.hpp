@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <numbers>
 #include <optional>
 #include <span>
 #include <string>
@@ -126,7 +127,7 @@ struct Spawner {
   Range velocity_x;
   Range velocity_y;
   Range spin;
-  Range angle{-3.14159, 3.14159};
+  Range angle{-std::numbers::pi, std::numbers::pi};
   bool needs_room = true;  // It waits for a place where the shape touches nothing.
   std::vector<WeightedShape> shapes;
 };

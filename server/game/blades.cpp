@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <utility>
 
 #include "kerf/server/game/budgets.hpp"
@@ -63,11 +64,11 @@ void Blades::take(std::span<const StrokeInput> strokes, std::uint64_t lots) {
     for (auto other = waiting_.begin() + earlier; other != waiting_.end(); ++other) {
       if (other->stroke.player == stroke.player) turn = std::max(turn, other->turn);
     }
-    waiting_.push_back({stroke, report_.changes.tick, turn, scrambled(lots + raw(stroke.player))});
+    waiting_.push_back(
+        {stroke, report_.changes.tick, turn, scrambled(lots + raw(stroke.player)), waiting_.size()});
   }
-  if (strokes.size() < 2) return;
-  std::ranges::stable_sort(waiting_.begin() + earlier, waiting_.end(), {},
-                           [](const Waiting& w) { return std::pair{w.turn, w.lot}; });
+  std::ranges::sort(waiting_.begin() + earlier, waiting_.end(), {},
+                    [](const Waiting& w) { return std::tuple{w.turn, w.lot, w.place}; });
 }
 
 void Blades::spend(std::size_t work) {

@@ -44,6 +44,7 @@ class Blades {
     Tick arrived = 0;
     Moment turn;  // Its moment, but never before that of the same player's earlier stroke.
     std::uint64_t lot = 0;
+    std::size_t place = 0;  // In the order of arrival.
   };
 
   /// Where a blade has been since it entered a fragment, in the material frame.

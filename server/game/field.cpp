@@ -336,8 +336,8 @@ bool Field::give_bodies() {
   for (const FieldEntry* entry : newborn_) new_parts += entry->hull->parts.size();
   const bool may_flood = world_.contacts() + new_parts * live_parts_ > budget::kContactsAtBirth;
   if (may_flood) {
-    std::ranges::stable_sort(newborn_, std::greater{}, [](const FieldEntry* entry) {
-      return std::pair{entry->info.anchored, entry->hull->area};
+    std::ranges::sort(newborn_, {}, [](const FieldEntry* entry) {
+      return std::tuple{!entry->info.anchored, -entry->hull->area, entry->info.id};
     });
   }
   std::size_t new_crowding = 0;

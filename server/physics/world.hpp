@@ -7,8 +7,8 @@
 #include "kerf/protocol/pose.hpp"
 #include "kerf/server/physics/hull.hpp"
 
-class b2Body;
-class b2World;
+class b2Body;   // NOLINT(readability-identifier-naming): Box2D's name.
+class b2World;  // NOLINT(readability-identifier-naming): Box2D's name.
 
 namespace kerf {
 

@@ -22,9 +22,8 @@ std::shared_ptr<const Arena> built_in(std::string_view name) {
   return kCatalog.find(name);
 }
 
-bool is_long_mode() {
-  return std::getenv("KERF_LONG") != nullptr;
-}  // NOLINT(concurrency-mt-unsafe): never set.
+// NOLINTNEXTLINE(concurrency-mt-unsafe): no test changes the environment.
+bool is_long_mode() { return std::getenv("KERF_LONG") != nullptr; }
 
 /// The hash of each tick while eight players cut.
 std::vector<std::uint64_t> play(Match& match, Tick ticks) {

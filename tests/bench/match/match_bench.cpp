@@ -3,7 +3,7 @@
 // A match repeats exactly, so each room is played several times and each tick gets the least of its times.
 // That takes out the machine's noise, and leaves the worst tick as it is.
 #include <algorithm>
-#include <chrono>
+#include <ctime>
 #include <functional>
 #include <numeric>
 
@@ -18,11 +18,13 @@ namespace {
 constexpr int kPlays = 3;
 constexpr std::uint32_t kPlayers = 8;
 
-using Clock = std::chrono::steady_clock;
 using Players = std::function<Inputs(const Match&, Dice&)>;
 
-double microseconds_since(Clock::time_point start) {
-  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+/// This thread's own time, so that a busy machine does not count against it.
+double cpu_microseconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) * 1e6 + static_cast<double>(now.tv_nsec) / 1e3;
 }
 
 struct Room {
@@ -41,10 +43,10 @@ struct Costs {
 };
 
 struct PhysicsTimer final : StepObserver {
-  Clock::time_point start;
+  double start = 0;
   double last = 0;
-  void before_physics() override { start = Clock::now(); }
-  void after_physics() override { last = microseconds_since(start); }
+  void before_physics() override { start = cpu_microseconds(); }
+  void after_physics() override { last = cpu_microseconds() - start; }
 };
 
 Costs costs_of(const Room& room) {
@@ -60,16 +62,16 @@ Costs costs_of(const Room& room) {
     for (Tick i = 0; i < room.warm_up; ++i) match.step(room.players(match, dice));
     for (Tick i = 0; i < room.ticks; ++i) {
       const Inputs inputs = room.players(match, dice);
-      const auto start = Clock::now();
+      const double start = cpu_microseconds();
       match.step(inputs);
       benchmark::DoNotOptimize(match.hash());
-      ticks[i] = std::min(ticks[i], microseconds_since(start));
+      ticks[i] = std::min(ticks[i], cpu_microseconds() - start);
       box2d[i] = std::min(box2d[i], timer.last);
       costs.bodies += static_cast<double>(match.fragments().size()) / (kPlays * room.ticks);
     }
-    const auto start = Clock::now();
+    const double start = cpu_microseconds();
     benchmark::DoNotOptimize(match.save());
-    costs.save = std::min(costs.save, microseconds_since(start));
+    costs.save = std::min(costs.save, cpu_microseconds() - start);
   }
   costs.tick = std::reduce(ticks.begin(), ticks.end()) / room.ticks;
   costs.box2d = std::reduce(box2d.begin(), box2d.end()) / room.ticks;
