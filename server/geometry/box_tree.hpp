@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "kerf/server/geometry/measure.hpp"
+#include "kerf/server/geometry/collision.hpp"
 #include "kerf/server/geometry/predicates.hpp"
 
 namespace kerf::exact {

@@ -68,6 +68,17 @@ AreaMoments moments_of(const Shape& shape) {
           polar * kSquareMetresPerSquareStep * kSquareMetresPerSquareStep};
 }
 
+GridBounds bounds_of(std::span<const Point> points) {
+  GridBounds bounds{points.front(), points.front()};
+  for (const Point p : points) {
+    bounds.low = {std::min(bounds.low.x, p.x), std::min(bounds.low.y, p.y)};
+    bounds.high = {std::max(bounds.high.x, p.x), std::max(bounds.high.y, p.y)};
+  }
+  return bounds;
+}
+
+GridBounds bounds_of(const Shape& shape) { return bounds_of(shape.front()); }
+
 Whereabouts locate(std::span<const Point> ring, Point point) {
   bool inside = false;
   Point from = ring.back();

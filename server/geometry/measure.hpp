@@ -5,7 +5,6 @@
 #include <span>
 
 #include "kerf/protocol/units.hpp"
-#include "kerf/server/geometry/collision.hpp"
 
 namespace kerf {
 
@@ -29,8 +28,17 @@ struct AreaMoments {
 /// As accurate for a tiny shape far from the origin as for any other.
 [[nodiscard]] AreaMoments moments_of(const Shape& shape);
 
-[[nodiscard]] inline Rect bounds_of(std::span<const Point> ring) { return rect_around(ring); }
-[[nodiscard]] inline Rect bounds_of(const Shape& shape) { return bounds_of(shape.front()); }
+/// A box on the grid that includes its edges.
+struct GridBounds {
+  Point low;
+  Point high;
+
+  friend constexpr bool operator==(GridBounds, GridBounds) = default;
+};
+
+/// `points` must not be empty.
+[[nodiscard]] GridBounds bounds_of(std::span<const Point> points);
+[[nodiscard]] GridBounds bounds_of(const Shape& shape);
 
 enum class Whereabouts { kOutside, kOnRim, kInside };
 
