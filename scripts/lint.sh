@@ -3,7 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-files() { git ls-files --cached --others --exclude-standard -- "$@" | while read -r f; do [ ! -f "$f" ] || echo "$f"; done; }
+files() {
+  git ls-files --cached --others --exclude-standard -- "$@" | while read -r f; do [ ! -f "$f" ] || echo "$f"; done
+}
 
 lint_cpp() {
   echo "clang-format"
@@ -15,8 +17,40 @@ lint_cpp() {
   folders=$(IFS='|' && echo "$*")
   sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/compile_commands.json | sort -u |
     grep -E "^$PWD/(build-lint/)?(${folders:-.*})/" | grep -v '/generated/' |
-    xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build-lint --quiet --config-file=.clang-tidy 2>&1 |
-    { grep -v ' generated\.$' || true; }
+    xargs -P "$(nproc)" -n 1 scripts/tidy.sh
 }
 
-lint_cpp "$@"
+lint_shell() {
+  echo "shellcheck"
+  files '*.sh' run .ci/run | xargs shellcheck --external-sources
+}
+
+# Debian 12 has no Ruff.
+find_ruff() {
+  local home=${XDG_CACHE_HOME:-$HOME/.cache}/kerf-ruff
+  if command -v ruff; then return; fi
+  if [ ! -x "$home/bin/ruff" ]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "Ruff is missing: install it (pipx install ruff), or micromamba, which then fetches it." >&2
+      return 1
+    fi
+    micromamba create --yes --quiet --prefix "$home" --channel conda-forge ruff >&2
+  fi
+  echo "$home/bin/ruff"
+}
+
+lint_python() {
+  echo "ruff"
+  local ruff
+  ruff=$(find_ruff)
+  "$ruff" check --quiet
+  "$ruff" format --check --quiet
+}
+
+if [ $# -gt 0 ]; then
+  lint_cpp "$@"
+else
+  lint_shell
+  lint_python
+  lint_cpp
+fi

@@ -1,0 +1,1 @@
+kerf_test(host kerf_sim_world)

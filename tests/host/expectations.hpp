@@ -1,0 +1,39 @@
+// What the host's tests ask again and again.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include "kerf/tests/host/support/raw_client.hpp"
+
+namespace kerf::test {
+
+inline Point at_metres(double x, double y) { return *to_grid({x, y}); }
+inline std::vector<Point> down_through(double x) { return {at_metres(x, 2), at_metres(x, -0.5)}; }
+
+inline std::string error_of(const JoinAnswer& answer) {
+  const auto* failure = std::get_if<JoinFailure>(&answer);
+  return failure ? failure->error : "";
+}
+
+inline const JoinTicket& ticket_of(const JoinAnswer& answer) { return std::get<JoinTicket>(answer); }
+
+inline void await_play(World& world, SimBot& bot) {
+  ASSERT_TRUE(world.run_until([&] { return bot.client().can_cut(); }, 30s)) << bot.reason();
+}
+
+/// Stops the bots, and holds each to every promise of a connection that was never lost.
+inline void expect_clean_finish(World& world, const std::vector<SimBot*>& bots) {
+  for (SimBot* bot : bots) bot->bot().stop(world.now(), 10s);
+  ASSERT_TRUE(world.run_until([&] { return std::ranges::all_of(bots, &SimBot::done); }, 20s));
+  for (SimBot* bot : bots) {
+    const ClientCounts& counts = bot->client().counts();
+    EXPECT_EQ(counts.connections, 1U);
+    EXPECT_EQ(counts.desyncs, 0U);
+    EXPECT_GT(counts.digests_checked, 3U);
+    EXPECT_EQ(counts.stray_results, 0U);
+    EXPECT_EQ(bot->tally().strokes_answered, bot->tally().strokes_sent);
+    EXPECT_FALSE(bot->bot().failure());
+  }
+}
+
+}  // namespace kerf::test

@@ -1,0 +1,210 @@
+#include "kerf/tests/host/support/world.hpp"
+
+#include <algorithm>
+
+namespace kerf::test {
+namespace {
+
+constexpr netcode::UnixSeconds kSimulatedDate = 1'800'000'000;
+
+std::optional<std::string> unless_empty(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional{text};
+}
+
+Reply<JoinGrant> answering(std::function<void(JoinAnswer, Instant)> reply) {
+  return [reply = std::move(reply)](const Refusable<JoinGrant>& outcome, Instant now) {
+    if (const auto* grant = std::get_if<JoinGrant>(&outcome)) {
+      reply(JoinTicket{netcode::to_base64(grant->token), grant->seat, grant->room, grant->player}, now);
+    } else {
+      const auto& refusal = std::get<Refusal>(outcome);
+      reply(JoinFailure{refusal.status, refusal.error, refusal.message}, now);
+    }
+  };
+}
+
+}  // namespace
+
+const ArenaCatalog& test_arenas() {
+  static const ArenaCatalog arenas{KERF_TEST_DATA "/arenas"};
+  return arenas;
+}
+
+const Address World::kServer = Address::loopback(7777);
+
+World::World(WorldSetup setup) : setup_{std::move(setup)}, random_{netcode::seeded_random(setup_.seed)} { start_server(); }
+
+World::~World() = default;
+
+void World::start_server() {
+  constexpr std::size_t kKeptLines = 256;
+  const ShardWiring wiring{*this,
+                           [this](std::vector<Task> tasks) { std::ranges::move(tasks, std::back_inserter(tasks_)); },
+                           [this] { return now_; }, random_,
+                           [this](LogLine line) {
+                             if (log_.size() == kKeptLines) log_.pop_front();
+                             log_.push_back(std::move(line));
+                           }};
+  std::vector<ShardPort*> ports;
+  while (shards_.size() < setup_.shards) {
+    ports.push_back(shards_.emplace_back(std::make_unique<LocalShard>(wiring, [this] { woken_ = true; })).get());
+  }
+  front_ = std::make_unique<Front>(setup_.front, *setup_.arenas, ports, static_cast<DatagramOutlet&>(*this), random_,
+                                   now_, kSimulatedDate);
+}
+
+SimBot& World::add_bot(JoinCall join, const sim::LinkProfile& link, double strokes_per_second) {
+  if (join.name.empty()) join.name = "bot";
+  return add_bot({.client = {.join = std::move(join)}, .strokes_per_second = strokes_per_second}, link, link);
+}
+
+SimBot& World::add_bot(sim::BotSetup setup, const sim::LinkProfile& up, const sim::LinkProfile& down) {
+  setup.seed = random_number(random_);
+  setup.client.random = random_;
+  return add<SimBot>(std::move(setup), sim::LinkSetup{up, down, now_});
+}
+
+void World::remove(const Visitor& visitor) {
+  std::erase_if(bound_, [&](const auto& entry) { return entry.second == &visitor; });
+  std::erase_if(visitors_, [&](const auto& each) { return each.get() == &visitor; });
+}
+
+void World::run_for(Duration time) {
+  run_until([] { return false; }, time);
+}
+
+bool World::run_until(const std::function<bool()>& done, Duration limit) {
+  const Instant end = now_ + limit;
+  for (const auto& visitor : visitors_) visitor->poll(now_);  // The test may have handed it something.
+  settle();
+  while (!done()) {
+    if (now_ == end) return false;
+    step(end);
+  }
+  return true;
+}
+
+void World::step(Instant limit) {
+  Instant next = limit;
+  for (const auto& visitor : visitors_) next = std::min(next, visitor->wake_at());
+  for (const auto& shard : shards_) next = std::min(next, shard->shard().next_turn().value_or(limit));
+  now_ = std::max(now_, next);
+  woken_ = true;
+  settle();
+}
+
+// Runs everything that is due, and all that follows from it, with the time standing still.
+void World::settle() {
+  std::vector<Parcel> arrived;
+  do {
+    while (run_server()) {
+    }
+    arrived.clear();
+    arrived.swap(down_);
+    for (const Parcel& parcel : arrived) {
+      if (const auto found = bound_.find(parcel.client); found != bound_.end()) found->second->receive(parcel.bytes, now_);
+    }
+    for (const auto& visitor : visitors_) {
+      if (visitor->wake_at() <= now_) visitor->poll(now_);
+    }
+  } while (woken_ || !up_.empty());
+}
+
+bool World::run_server() {
+  for (Parcel& parcel : up_) {
+    if (eavesdropper) eavesdropper(parcel.client, parcel.bytes);
+    if (front_) front_->router().receive(parcel.bytes, {parcel.client}, now_);
+  }
+  up_.clear();
+  if (std::exchange(woken_, false)) {
+    for (const auto& shard : shards_) shard->run(now_);
+  }
+  for (const Task& task : std::exchange(tasks_, {})) task(now_);
+  return woken_;
+}
+
+Address World::bind(Visitor& visitor, const Address& host) {
+  do {
+    ++last_port_;
+  } while (last_port_ == 0 || !bound_.try_emplace(host.with_port(last_port_), &visitor).second);
+  return host.with_port(last_port_);
+}
+
+void World::send(const Address& from, ByteView datagram) { up_.push_back({from, {datagram.begin(), datagram.end()}}); }
+
+void World::commit(std::size_t size, const Peer& to) {
+  down_.push_back({to.address, {buffer_.data(), buffer_.data() + size}});
+}
+
+void World::join(const JoinCall& call, const Address& from, std::function<void(JoinAnswer, Instant)> reply) {
+  if (!front_) {
+    reply(JoinFailure{0, "unreachable", "the server is down"}, now_);
+    return;
+  }
+  const JoinRequest request{unless_empty(call.name), unless_empty(call.room.empty() ? call.arena : ""),
+                            unless_empty(call.room), unless_empty(call.seat), call.role};
+  front_->join(request, from, kServer, now_, answering(std::move(reply)));
+}
+
+JoinAnswer World::join(const JoinCall& call, const Address& from) {
+  JoinAnswer answer;
+  join(call, from, [&](JoinAnswer given, Instant) { answer = std::move(given); });
+  settle();
+  return answer;
+}
+
+JoinAnswer World::admit(std::string_view room, SeatRequest request) {
+  JoinAnswer answer;
+  front_->admit(room, std::move(request), kServer, now_, answering([&](JoinAnswer given, Instant) { answer = std::move(given); }));
+  settle();
+  return answer;
+}
+
+void World::with_room(std::string_view id, const std::function<void(Room&)>& act) {
+  const Listing* listing = front_->directory().find(id);
+  if (listing == nullptr) return;
+  front_->directory().ask<bool>(
+      *listing,
+      [&](Room& room) {
+        act(room);
+        return true;
+      },
+      [](const Refusable<bool>&, Instant) {});
+  settle();
+}
+
+const Room* World::room(std::string_view id) const {
+  const Listing* listing = front_ ? front_->directory().find(id) : nullptr;
+  for (const auto& shard : shards_) {
+    if (const Room* room = listing ? shard->shard().find(listing->spec.key) : nullptr) return room;
+  }
+  return nullptr;
+}
+
+SimBot::SimBot(World& world, sim::BotSetup setup, const sim::LinkSetup& links)
+    : world_{world}, linked_{std::move(setup), links, *this, tally_, world.now()} {}
+
+SimBot::~SimBot() = default;
+
+std::int32_t SimBot::points() {
+  const auto score = std::ranges::find(mirror().scores(), player(), &Score::player);
+  return score == mirror().scores().end() ? 0 : score->points;
+}
+
+void SimBot::request_join(const JoinCall& call, Instant) {
+  world_.join(call, Address::loopback(), [self = std::weak_ptr{self_}](JoinAnswer answer, Instant now) {
+    if (const auto alive = self.lock()) (*alive)->linked_.answer_join(std::move(answer), now);
+  });
+}
+
+void SimBot::open_socket(const Address&) {
+  close_socket();
+  address_ = world_.bind(*this);
+}
+
+void SimBot::send(ByteView datagram, Instant) { world_.send(*address_, datagram); }
+
+void SimBot::close_socket() {
+  if (address_) world_.unbind(*std::exchange(address_, std::nullopt));
+}
+
+}  // namespace kerf::test

@@ -1,0 +1,148 @@
+// The real host and real clients in one thread, on simulated time and links.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+
+#include "kerf/client_sim/bots/linked_bot.hpp"
+#include "kerf/server/host/front.hpp"
+#include "kerf/server/host/local_shard.hpp"
+
+namespace kerf::test {
+
+using namespace std::chrono_literals;
+
+/// The built-in arenas, and those of tests/data/arenas.
+const ArenaCatalog& test_arenas();
+
+struct WorldSetup {
+  std::uint64_t seed = 1;
+  std::size_t shards = 1;
+  FrontSettings front{.seat_key = "a key that is only for tests"};
+  const ArenaCatalog* arenas = &test_arenas();
+};
+
+/// Anything that talks to the server.
+class Visitor {
+ public:
+  virtual ~Visitor() = default;
+  virtual void receive(ByteView datagram, Instant now) = 0;
+  virtual void poll(Instant now) = 0;
+  [[nodiscard]] virtual Instant wake_at() const = 0;
+};
+
+class SimBot;
+
+class World final : private DatagramOutlet {
+ public:
+  static const Address kServer;
+
+  explicit World(WorldSetup setup = {});
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  /// Both ways have the same profile.
+  SimBot& add_bot(JoinCall join, const sim::LinkProfile& link = {}, double strokes_per_second = 2);
+  SimBot& add_bot(sim::BotSetup setup, const sim::LinkProfile& up, const sim::LinkProfile& down);
+  template <typename Kind, typename... Arguments>
+  Kind& add(Arguments&&... arguments) {
+    auto visitor = std::make_unique<Kind>(*this, std::forward<Arguments>(arguments)...);
+    Kind& added = *visitor;
+    visitors_.push_back(std::move(visitor));
+    return added;
+  }
+  void remove(const Visitor& visitor);
+
+  void run_for(Duration time);
+  /// False if the limit came first.
+  bool run_until(const std::function<bool()>& done, Duration limit);
+  [[nodiscard]] Instant now() const { return now_; }
+
+  /// A new port on `host`, whose datagrams go to `visitor`.
+  Address bind(Visitor& visitor, const Address& host = Address::loopback());
+  void unbind(const Address& address) { bound_.erase(address); }
+  void send(const Address& from, ByteView datagram);
+  /// As POST /v1/join.
+  void join(const JoinCall& call, const Address& from, std::function<void(JoinAnswer, Instant)> reply);
+  JoinAnswer join(const JoinCall& call, const Address& from = Address::loopback());
+  JoinAnswer admit(std::string_view room, SeatRequest request);
+  /// Runs `act` on the room with this id.
+  void with_room(std::string_view id, const std::function<void(Room&)>& act);
+
+  [[nodiscard]] Front& front() { return *front_; }
+  [[nodiscard]] const HostStats& stats(std::size_t shard = 0) const { return shards_.at(shard)->stats(); }
+  /// Null if it has closed.
+  [[nodiscard]] const Room* room(std::string_view id) const;
+  [[nodiscard]] const std::deque<LogLine>& log() const { return log_; }
+  /// Hears each datagram that reaches the server.
+  std::function<void(const Address&, ByteView)> eavesdropper;
+
+ private:
+  struct Parcel {
+    Address client;
+    Bytes bytes;
+  };
+
+  netcode::DatagramBuffer buffer() override { return buffer_; }
+  void commit(std::size_t size, const Peer& to) override;
+  void flush() override {}
+
+  void start_server();
+  void step(Instant limit);
+  void settle();
+  bool run_server();
+
+  WorldSetup setup_;
+  RandomSource random_;
+  Instant now_{1000h};
+  std::array<std::uint8_t, netcode::kMaxDatagramBytes> buffer_{};
+  std::vector<Parcel> up_;
+  std::vector<Parcel> down_;
+  std::vector<Task> tasks_;
+  bool woken_ = false;
+  std::deque<LogLine> log_;  // The latest.
+
+  std::vector<std::unique_ptr<LocalShard>> shards_;
+  std::unique_ptr<Front> front_;
+  std::map<Address, Visitor*> bound_;
+  std::uint16_t last_port_ = 0;
+  std::vector<std::unique_ptr<Visitor>> visitors_;
+};
+
+class SimBot final : public Visitor, private ClientPort {
+ public:
+  SimBot(World& world, sim::BotSetup setup, const sim::LinkSetup& links);
+  ~SimBot() override;
+
+  void receive(ByteView datagram, Instant now) override { linked_.receive(datagram, now); }
+  void poll(Instant now) override { linked_.poll(now); }
+  [[nodiscard]] Instant wake_at() const override { return linked_.wake_at(); }
+
+  [[nodiscard]] sim::Bot& bot() { return linked_.bot(); }
+  [[nodiscard]] ClientCore& client() { return bot().client(); }
+  [[nodiscard]] Mirror& mirror() { return client().mirror(); }
+  [[nodiscard]] bool done() const { return linked_.done(); }
+  [[nodiscard]] const sim::Tally& tally() const { return tally_; }
+  [[nodiscard]] const std::string& room() { return client().ticket().room; }
+  [[nodiscard]] PlayerId player() { return client().ticket().player; }
+  /// As its mirror has them.
+  [[nodiscard]] std::int32_t points();
+  /// The code of the reason that it ended or is rejoining for; empty if there is none.
+  [[nodiscard]] std::string reason() { return client().reason() ? client().reason()->code : ""; }
+
+ private:
+  void request_join(const JoinCall& call, Instant now) override;
+  void open_socket(const Address& server) override;
+  void send(ByteView datagram, Instant now) override;
+  void close_socket() override;
+
+  World& world_;
+  std::optional<Address> address_;
+  std::shared_ptr<SimBot*> self_ = std::make_shared<SimBot*>(this);  // Lets a late answer find it gone.
+  sim::Tally tally_;
+  sim::LinkedBot linked_;
+};
+
+}  // namespace kerf::test
