@@ -245,8 +245,12 @@ HttpAnswer read_answer(TimedStream& stream, std::string& unread, const HttpCall&
       if (parser.is_done() && !error) break;
       stream.fail(Cause::kCutOff, "closed the connection before its answer was complete");
     }
-    // Not eager: Beast would go on from the header to the body, and forget that the length was over the
-    // limit.
+    // Beast 1.81 wrongly asserts on a last chunk that has come up to its fourth byte. More must follow.
+    if (parser.chunked() && unread.size() == 4 && unread.starts_with("0\r\n")) {
+      error = http::error::need_more;
+      continue;
+    }
+    // The parser is not eager, so each call takes header or body, never both.
     const bool in_header = !parser.is_header_done();
     const std::size_t used = unread.empty() ? 0 : parser.put(boost::asio::buffer(unread), error);
     unread.erase(0, used);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <memory>
 
 #include <arpa/inet.h>
 #include <netinet/in.h>
@@ -19,8 +20,8 @@ constexpr unsigned kIpBits = 128;
 
 std::optional<unsigned> number_up_to(std::string_view text, unsigned most) {
   unsigned value = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, value);
+  const char* const last = std::to_address(text.end());
+  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, value);
   if (error != std::errc{} || end != last || value > most) return std::nullopt;
   return value;
 }

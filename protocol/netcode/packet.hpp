@@ -1,6 +1,7 @@
 // netcode's packets: their layout, sealing and opening, and the replay window. Nothing here allocates.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <initializer_list>
 #include <variant>
@@ -73,7 +74,7 @@ class ReplayWindow {
   }
   void record(std::uint64_t sequence) {
     slots_[sequence % kSlots] = sequence;
-    if (sequence > highest_) highest_ = sequence;
+    highest_ = std::max(highest_, sequence);
   }
 
  private:

@@ -9,7 +9,7 @@
 #include "kerf/protocol/units.hpp"
 
 namespace boost::asio {
-class io_context;
+class io_context;  // NOLINT(readability-identifier-naming): the name is Asio's.
 }
 
 namespace kerf {

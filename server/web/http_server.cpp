@@ -63,8 +63,7 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
   void drop() override {
     if (std::exchange(phase_, Phase::kGone) == Phase::kGone) return;
     deadline_.cancel();
-    IoError ignored;
-    socket_.close(ignored);
+    close_quietly(socket_);
     site_->connections.remove(id_);
   }
 
@@ -192,7 +191,7 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
     if (phase_ == Phase::kReading) {  // That was "100 Continue".
       advance();
     } else if (!keep_alive_ || !site_->listening) {
-      socket_.shutdown(TcpSocket::shutdown_send, error);
+      shutdown(socket_.native_handle(), SHUT_WR);
       enter(Phase::kLingering, kLingerTime);
       read();
     } else {
@@ -264,8 +263,7 @@ class HttpServer::Listener : public std::enable_shared_from_this<Listener> {
   void close() {
     site->listening = false;
     pause_.cancel();
-    IoError ignored;
-    acceptor_.close(ignored);
+    close_quietly(acceptor_);
   }
 
   std::shared_ptr<HttpSite> site;
@@ -335,6 +333,7 @@ HttpServer::HttpServer(EventLoop& loop, const Address& address, HttpLimits limit
   listener_->accept();
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): dropping a connection throws only when memory has run out.
 HttpServer::~HttpServer() {
   listener_->site->destroyed = true;
   listener_->close();

@@ -1,6 +1,7 @@
 // What the connections of one HttpServer share. It includes Asio: only the server's own files include it.
 #pragma once
 
+#include <tuple>
 #include <utility>
 
 #include <boost/asio/io_context.hpp>
@@ -16,6 +17,13 @@ using TcpSocket =
     boost::asio::basic_stream_socket<boost::asio::ip::tcp, boost::asio::io_context::executor_type>;
 using IoError = boost::system::error_code;
 using IoHandler = std::function<void(IoError, std::size_t)>;
+
+/// Closes a socket or an acceptor. The descriptor is freed even on an error, so there is nothing to handle.
+template <typename Socket>
+void close_quietly(Socket& socket) {
+  IoError error;
+  std::ignore = socket.close(error);
+}
 
 struct HttpSite {
   EventLoop& loop;

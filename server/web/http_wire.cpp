@@ -26,6 +26,11 @@ HttpResponse headers_too_large(std::size_t limit) {
 
 bool may_have_body(int status) { return status >= 200 && status != 204 && status != 304; }
 
+bool is_set_by_server(std::string_view header) {
+  static constexpr std::array kNames{"date", "connection", "content-length", "transfer-encoding"};
+  return std::ranges::any_of(kNames, [&](const char* name) { return equal_ignoring_case(header, name); });
+}
+
 void append_without_controls(std::string& out, std::string_view text) {
   for (const char c : text) out += static_cast<unsigned char>(c) < ' ' || c == 127 ? ' ' : c;
 }
@@ -87,6 +92,8 @@ HttpRequestReader::Step HttpRequestReader::advance() {
 std::optional<HttpResponse> HttpRequestReader::feed() {
   auto& beast = parser_->beast;
   if (unread_.empty() || beast.is_done()) return std::nullopt;
+  // Beast 1.81 wrongly asserts on a last chunk that has come up to its fourth byte. More must follow.
+  if (beast.chunked() && unread_.size() == 4 && unread_.starts_with("0\r\n")) return std::nullopt;
   const bool in_header = !beast.is_header_done();
   boost::system::error_code error;
   const std::size_t used = beast.put(boost::asio::buffer(unread_), error);
@@ -178,11 +185,7 @@ std::string head_of(const HttpResponse& response, HttpFraming framing) {
   if (may_have_body(response.status))
     head += "\r\nContent-Length: " + std::to_string(response.body.view().size());
   for (const auto& [name, value] : response.headers) {
-    static constexpr std::array kOurs{"date", "connection", "content-length", "transfer-encoding"};
-    if (std::ranges::any_of(kOurs,
-                            [&name = name](const char* ours) { return equal_ignoring_case(name, ours); })) {
-      continue;
-    }
+    if (is_set_by_server(name)) continue;
     append_without_controls(head += "\r\n", name);
     append_without_controls(head += ": ", value);
   }

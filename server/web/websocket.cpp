@@ -22,7 +22,8 @@ ws::close_reason close_reason_of(std::uint16_t code, std::string_view reason) {
   std::size_t size = std::min(reason.size(), ws::reason_string::static_capacity);
   while (size > 0 && size < reason.size() && (reason[size] & 0xc0) == 0x80)
     --size;  // Not within a character.
-  return {static_cast<ws::close_code>(code), boost::beast::string_view{reason.data(), size}};
+  reason = reason.substr(0, size);
+  return {static_cast<ws::close_code>(code), boost::beast::string_view{reason.data(), reason.size()}};
 }
 
 WebSocketEnd end_of(IoError error) {
@@ -177,8 +178,7 @@ class WebSocketSession final : public WebSocket,
     if (std::exchange(gone_, true)) return;
     report(end);
     deadline_.cancel();
-    IoError ignored;
-    stream_.next_layer().close(ignored);
+    close_quietly(stream_.next_layer());
     site_->connections.remove(id_);
   }
 

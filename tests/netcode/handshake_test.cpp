@@ -296,6 +296,7 @@ TEST_F(Netcode, FullTablesRefuseAndEvictNothingUntilEntriesExpire) {
 TEST_F(Netcode, ThousandsOfHandshakesGetDistinctIdsAndAllExpire) {
   constexpr std::uint16_t kCount = 3000;  // Past the C library's 2,048 and 1,024.
   std::vector<Client> clients;
+  clients.reserve(kCount);
   for (std::uint16_t i = 0; i < kCount; ++i) clients.push_back(challenged(mint(), Address::loopback(i)));
   std::set<ClientId> ids;
   for (std::uint16_t i = 0; i < kCount; i += 2)
@@ -476,19 +477,26 @@ TEST_F(Netcode, AClientTriesEachAddressWithANewSaltUntilItsTokenExpires) {
   EXPECT_EQ(client.state(), ClientState::kTokenExpired);
 }
 
+struct BadLink {
+  void send(bool up, const Bytes& datagram, Instant now) {
+    for (auto copies = dice() % 3; copies > 0 && !datagram.empty(); --copies) {
+      Bytes copy = datagram;
+      // Not a request: with its salt damaged it rightly claims the token.
+      if (dice() % 5 == 0 && copy[0] != 0) copy[dice() % copy.size()] ^= 0x10;
+      in_flight.emplace(now + 1ms * (dice() % 300), std::pair{up, copy});
+    }
+  }
+
+  std::mt19937 dice;
+  std::multimap<Instant, std::pair<bool, Bytes>> in_flight;  // True for those going up.
+};
+
 TEST_F(Netcode, OverALinkThatLosesRepeatsReordersAndDamagesNoPayloadArrivesTwice) {
   for (std::uint32_t seed = 1; seed <= 20; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    std::mt19937 dice{seed};
-    std::multimap<Instant, std::pair<bool, Bytes>> in_flight;  // True for those going up.
-    const auto send = [&](bool up, const Bytes& datagram) {
-      for (auto copies = dice() % 3; copies > 0 && !datagram.empty(); --copies) {
-        Bytes copy = datagram;
-        // Not a request: with its salt damaged it rightly claims the token.
-        if (dice() % 5 == 0 && copy[0] != 0) copy[dice() % copy.size()] ^= 0x10;
-        in_flight.emplace(now + 1ms * (dice() % 300), std::pair{up, copy});
-      }
-    };
+    BadLink link{std::mt19937{seed}};
+    const auto send = [&](bool up, const Bytes& datagram) { link.send(up, datagram, now); };
+    auto& in_flight = link.in_flight;
     Client client = dial(mint());
     std::optional<Connection> server;
     std::set<Bytes> arrived;
