@@ -43,15 +43,6 @@ bool has_separating_edge(std::span<const Point> own, std::span<const Point> othe
 
 }  // namespace
 
-Rect rect_around(std::span<const Point> points) {
-  Rect rect{points.front(), points.front()};
-  for (const Point p : points) {
-    rect.low = {std::min(rect.low.x, p.x), std::min(rect.low.y, p.y)};
-    rect.high = {std::max(rect.high.x, p.x), std::max(rect.high.y, p.y)};
-  }
-  return rect;
-}
-
 bool polygons_hit(std::span<const Point> a, std::span<const Point> b) {
   if (a.empty() || b.empty()) return false;
   // Besides being quick, the rectangles part two segments on one line, which no edge's axis does.

@@ -6,16 +6,12 @@
 #include <span>
 
 #include "kerf/protocol/units.hpp"
+#include "kerf/server/geometry/measure.hpp"
 
 namespace kerf {
 
 /// An axis-aligned rectangle on the grid, edges included. `low` is neither right of `high` nor above it.
-struct Rect {
-  Point low;
-  Point high;
-
-  friend constexpr bool operator==(Rect, Rect) = default;
-};
+using Rect = GridBounds;
 
 struct Circle {
   Point centre;
@@ -23,7 +19,7 @@ struct Circle {
 };
 
 /// The smallest rectangle that holds `points`, of which there must be at least one.
-[[nodiscard]] Rect rect_around(std::span<const Point> points);
+[[nodiscard]] inline Rect rect_around(std::span<const Point> points) { return bounds_of(points); }
 
 /// Touching is a hit.
 [[nodiscard]] constexpr bool rects_hit(Rect a, Rect b) {
