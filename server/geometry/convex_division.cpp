@@ -50,7 +50,7 @@ void Division::load_triangles(const Shape& shape) {
       ranked_.push_back({std::int64_t{low} << 32 | high, first + i});
     }
   }
-  std::sort(ranked_.begin(), ranked_.end(), [](const Ranked& a, const Ranked& b) { return a.rank < b.rank; });
+  std::ranges::sort(ranked_, [](const Ranked& a, const Ranked& b) { return a.rank < b.rank; });
   for (std::size_t i = 1; i < ranked_.size(); ++i) {
     if (ranked_[i - 1].rank != ranked_[i].rank) continue;
     sides_[ranked_[i - 1].side].twin = ranked_[i].side;
@@ -90,7 +90,7 @@ void Division::drop_spare_diagonals() {
     const exact::Step along = exact::step(sides_[side].from, end_of(side));
     ranked_.push_back({-dot(along, along), side});
   }
-  std::sort(ranked_.begin(), ranked_.end());
+  std::ranges::sort(ranked_);
   for (const Ranked& diagonal : ranked_) {
     Side& there = sides_[diagonal.side];
     Side& back = sides_[there.twin];

@@ -24,7 +24,7 @@ CutResult cut(const Shape& shape, std::span<const Point> stroke) {
   result.work = 1 + (shape.front().size() + stroke.size()) / 8;
   if (stroke.empty() || !rects_hit(bounds_of(shape), rect_around(stroke))) return result;
 
-  thread_local CutStages stages;
+  static thread_local CutStages stages;
   auto& [lines, contacts, faces, rounding, builder] = stages;
   lines.assign(shape, stroke);
   result.work += 5 + lines.size() / 4;

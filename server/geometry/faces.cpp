@@ -87,7 +87,7 @@ void Faces::order_spokes(const Lines& lines, std::span<const Stop> stops) {
     const std::span wheel{wheels_.begin() + nodes_[node].first_in_wheel,
                           wheels_.begin() + nodes_[node + 1].first_in_wheel};
     if (wheel.empty()) continue;
-    std::sort(wheel.begin(), wheel.end(), earlier);
+    std::ranges::sort(wheel, earlier);
     for (std::size_t i = 1; i < wheel.size(); ++i) {
       if (earlier(wheel[i - 1], wheel[i])) continue;
       // The stroke runs along the rim here. The same happens to its twin at the other end.

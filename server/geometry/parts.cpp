@@ -196,7 +196,7 @@ ConvexParts convex_parts(const Shape& shape) {
     return result;
   }
 
-  thread_local PartScratch scratch;
+  static thread_local PartScratch scratch;
   convex::Simplifier& simplifier = scratch.simplifier;
   simplifier.assign(shape);
   // The cheapest removals go first, or a corner could be lost in place of a point on a straight run.

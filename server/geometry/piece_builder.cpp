@@ -33,7 +33,7 @@ std::vector<Shape> PieceBuilder::build(std::uint64_t& work) {
   if (std::ranges::count_if(loops_, [](const Loop& loop) { return loop.twice_area > 0; }) < 2) return {};
 
   work += make_pieces();
-  std::sort(pieces_.begin(), pieces_.end(), [](const Piece& a, const Piece& b) {
+  std::ranges::sort(pieces_, [](const Piece& a, const Piece& b) {
     return a.twice_area != b.twice_area ? a.twice_area > b.twice_area : a.shape < b.shape;
   });
   std::vector<Shape> shapes;
@@ -130,7 +130,7 @@ std::uint64_t PieceBuilder::make_pieces() {
   const auto rank = [](const Loop& loop) {
     return std::tuple{loop.face, loop.twice_area < 0, loop.twice_area};
   };
-  std::sort(loops_.begin(), loops_.end(), [&](const Loop& a, const Loop& b) { return rank(a) < rank(b); });
+  std::ranges::sort(loops_, [&](const Loop& a, const Loop& b) { return rank(a) < rank(b); });
   pieces_.clear();
   std::uint64_t looked_at = 0;
   std::uint32_t face = kNone;

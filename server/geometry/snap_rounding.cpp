@@ -1,6 +1,7 @@
 #include "kerf/server/geometry/snap_rounding.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 namespace kerf::exact {
@@ -35,7 +36,7 @@ void SnapRounding::find(const Lines& lines, std::span<const Point> junctions, st
     newly_bent_.pop_back();
     looked_at += heat_vertices_near(line, lines);
   }
-  if (!std::is_sorted(snaps_.begin(), snaps_.end())) std::sort(snaps_.begin(), snaps_.end());
+  if (!std::ranges::is_sorted(snaps_, std::less{})) std::ranges::sort(snaps_, std::less{});
   work += looked_at / 4 + 3 * snaps_.size();
 }
 

@@ -68,7 +68,7 @@ class TriangleSweep {
     }
     order_.resize(vertices_.size());
     std::iota(order_.begin(), order_.end(), 0U);
-    std::sort(order_.begin(), order_.end(), [&](std::uint32_t a, std::uint32_t b) {
+    std::ranges::sort(order_, [&](std::uint32_t a, std::uint32_t b) {
       return vertices_[a].point != vertices_[b].point ? vertices_[a].point < vertices_[b].point : a < b;
     });
   }
@@ -94,8 +94,9 @@ class TriangleSweep {
       if (leaving_.empty()) merge(below, above);
     }
 
-    std::sort(leaving_.begin(), leaving_.end(),
-              [&](const ActiveEdge& a, const ActiveEdge& b) { return exact::turn(here, a.to, b.to) > 0; });
+    std::ranges::sort(leaving_, [&](const ActiveEdge& a, const ActiveEdge& b) {
+      return exact::turn(here, a.to, b.to) > 0;
+    });
     for (std::size_t i = begin % 2; i < leaving_.size(); i += 2) {
       const std::uint32_t link = add_link({vertex});
       leaving_[i].front = i + 1 < leaving_.size() ? Front{link, link, link} : above;
@@ -168,7 +169,7 @@ class TriangleSweep {
 }  // namespace
 
 std::vector<TriangleIndices> triangulate(const Shape& shape) {
-  thread_local TriangleSweep sweep;
+  static thread_local TriangleSweep sweep;
   return sweep.run(shape);
 }
 

@@ -119,7 +119,7 @@ TEST(CutCommand, HoldsALineToItsLimits) {
   EXPECT_EQ(error_for("cut", nested(kMaxJsonLineDepth)), "none: ");
   EXPECT_THAT(error_for("cut", nested(kMaxJsonLineDepth + 1)), HasSubstr("nests more than 32"));
   const std::string longest =
-      box_case("\"x\":\"" + std::string(kMaxJsonLineBytes - box_case(R"("x":"")").size(), 'x') + "\"");
+      box_case(R"("x":")" + std::string(kMaxJsonLineBytes - box_case(R"("x":"")").size(), 'x') + "\"");
   const Outcome outcome = run_kerf({"cut"}, longest + " \n" + longest);
   EXPECT_THAT(outcome.lines.at(0).at("message").get<std::string>(), HasSubstr("longer than"));
   EXPECT_TRUE(outcome.lines.at(1).contains("pieces"));

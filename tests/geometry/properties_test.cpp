@@ -97,7 +97,7 @@ Shape large_specimen(Lattice& random) {
     case 2:
       return comb(vertices, random.between(0, 3) * 0.4);
     case 3:
-      return spiral(vertices + 64, 1 + vertices / 100);
+      return spiral(std::max(vertices, 64), 1 + vertices / 100);
     default:
       return sieve(1 + vertices / 60);
   }
