@@ -113,7 +113,7 @@ class Aimer {
     const Vec2 along = heading(luck_.between(0, 2 * std::numbers::pi));
     const Vec2 across{-along.y, along.x};
     const double first_lot = luck_.share();
-    const double error = (first_lot - luck_.share()) * radius * (0.1 + 1.6 * (1 - style_.skill));
+    const double error = (first_lot - luck_.share()) * radius * (0.1 + 3.5 * (1 - style_.skill));
     const double reach = radius * 1.15 + luck_.between(0.1, 0.4);
     Path path;
     for (std::size_t i = 0; i <= style_.segments; ++i) {

@@ -1,5 +1,6 @@
 #include "kerf/client_sim/load/bot_thread.hpp"
 
+#include <algorithm>
 #include <system_error>
 
 #include <sys/epoll.h>
@@ -183,8 +184,10 @@ void BotThread::publish(Instant now) {
     const Bot& bot = station->linked.bot();
     view.figures.add(bot);
     view.done = view.done && station->linked.done();
-    if (view.scoreboard.empty()) view.scoreboard = scoreboard_line(bot.client(), now);
   }
+  const auto shown =
+      std::ranges::find_if(stations_, [](const auto& station) { return !station->linked.done(); });
+  if (shown != stations_.end()) view.scoreboard = scoreboard_line((*shown)->linked.bot().client(), now);
   publish_at_ = now + kPublishPeriod;
   const std::scoped_lock lock{mutex_};
   view.done = view.done && tasks_.empty();

@@ -21,7 +21,7 @@ class BotThread {
   /// At most a fifth of a second old.
   struct View {
     Figures figures;
-    std::string scoreboard;  // Of its first bot that is connected.
+    std::string scoreboard;  // Of its first bot that has not ended.
     bool done = false;       // Each bot that was added has ended.
   };
 

@@ -63,6 +63,7 @@ std::string progress_line(const Plan& plan, const Figures& figures, Duration ela
 }
 
 std::string scoreboard_line(const ClientCore& client, Instant now) {
+  if (client.state() == ClientState::kRejoining) return "rejoining: " + printable(client.reason()->message);
   if (client.state() != ClientState::kConnected) return "";
   const Mirror& mirror = client.mirror();
   std::string line = joined(mirror.welcome().scenery->arena, ", round ", std::max(mirror.round().number, 1U),

@@ -11,7 +11,7 @@ namespace kerf::sim {
 
 /// In ASCII, and with no line end, as the next has none.
 [[nodiscard]] std::string progress_line(const Plan& plan, const Figures& figures, Duration elapsed);
-/// The round, clock and scores of the client's room. Empty unless it is connected.
+/// The round, clock and scores of the client's room. Empty unless it is connected or rejoining.
 [[nodiscard]] std::string scoreboard_line(const ClientCore& client, Instant now);
 [[nodiscard]] std::string summary_table(const Plan& plan, const Outcome& outcome);
 

@@ -83,7 +83,7 @@ BotThread::View Swarm::view() const {
     const BotThread::View view = thread->view();
     all.figures += view.figures;
     all.done = all.done && view.done;
-    if (all.scoreboard.empty()) all.scoreboard = view.scoreboard;
+    if (thread == threads_.front()) all.scoreboard = view.scoreboard;
   }
   return all;
 }

@@ -124,7 +124,7 @@ int strokes_through(const Mirror& mirror, std::uint32_t id, double skill) {
 
 TEST(Aim, CutsMoreAndSparesBombsWithSkill) {
   EXPECT_EQ(strokes_through(showing({square(1, {3, 4}, 0.5)}), 1, 1), 200);
-  EXPECT_THAT(strokes_through(showing({square(1, {3, 4}, 0.5)}), 1, 0), within(100, 180));
+  EXPECT_THAT(strokes_through(showing({square(1, {3, 4}, 0.5)}), 1, 0), within(60, 120));
   Birth bomb = square(2, {4, 4}, 0.3);
   bomb.fragment.bomb = true;
   const Mirror mined = showing({square(1, {3, 4}, 0.5), bomb});
