@@ -31,17 +31,16 @@ void SendBudget::learn(const Channel::Feedback& feedback, Instant now) {
   for (std::size_t i = 0; i < feedback.acked.size(); ++i) loss_ -= loss_ / kLossMemory;
   if (feedback.round_trip) {
     ++samples_;
-    quickest_ = std::min(quickest_, *feedback.round_trip);
+    base_[0] = std::min(base_[0], *feedback.round_trip);
+    // On a slow link, a packet's own length takes time, and that is no queue.
+    const std::chrono::duration<double> on_wire{static_cast<double>(feedback.acked_bytes) /
+                                                static_cast<double>(feedback.acked.size()) / rate_};
+    quickest_ = std::min(quickest_, *feedback.round_trip - std::chrono::duration_cast<Duration>(on_wire));
   }
   if (samples_ >= 3 && now - period_start_ >= kAdjustPeriod) adjust(now);
 }
 
 void SendBudget::adjust(Instant now) {
-  if (now - base_start_ >= kBaseStretch) {
-    base_ = {Duration::max(), base_[0]};
-    base_start_ = now;
-  }
-  base_[0] = std::min(base_[0], quickest_);
   const double delivery_rate = delivered_ / seconds_of(now - period_start_);
 
   if (quickest_ - std::min(base_[0], base_[1]) > kQueueDelay || loss_ > kHeavyLoss) {
@@ -53,6 +52,10 @@ void SendBudget::adjust(Instant now) {
   }
   rate_ = std::clamp(rate_, kMinRate, kMaxRate);
 
+  if (now - base_start_ >= kBaseStretch) {
+    base_ = {Duration::max(), base_[0]};
+    base_start_ = now;
+  }
   last_delivery_rate_ = delivery_rate;
   period_start_ = now;
   delivered_ = 0;

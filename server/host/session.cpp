@@ -129,23 +129,28 @@ void Session::flush(Broadcast& broadcast, Instant now) {
   const bool heartbeat = tick - sent_tick_ >= kHeartbeatTicks;
   const bool link_down = now - heard_at_ > kOutageSilence + channel_.round_trip();
   const std::uint64_t first_packet = channel_.next_number();
-  bool sent_poses = false;
+  // When the budget is short, poses and the stream take turns, so that neither starves.
+  if (stream_waits_ && !link_down && budget_.allows(now)) {
+    stream_waits_ = false;
+    if (channel_.has_stream(now)) transmit(tick, {}, now);
+  }
   if (frame && (heartbeat || !link_down) && budget_.allows(now)) {
     // Poses wait for their epoch's Reset: a client must be able to use every block that it acknowledges.
     const bool has_poses = feed_ && channel_.stream().delivered() >= reset_end_;
     if (has_poses && (heartbeat || !feed_->settled(*frame) || channel_.has_stream(now))) {
       send_frame(*frame, now);
-      sent_poses = true;
+      stream_waits_ = true;
     } else if (heartbeat || channel_.owes_ack()) {
       transmit(tick, {}, now);
     }
   }
-  // Answers do not wait for the budget, and the stream gets a packet for each frame, so poses cannot starve
-  // it.
-  const bool owed = sent_poses || (has_answers_ && channel_.next_number() == first_packet);
-  if (owed && channel_.has_stream(now)) transmit(tick, {}, now);
+  // Answers do not wait for the budget.
+  if (std::exchange(has_answers_, false) && channel_.next_number() == first_packet &&
+      channel_.has_stream(now)) {
+    transmit(tick, {}, now);
+  }
   while (!link_down && channel_.has_stream(now) && budget_.allows(now)) transmit(tick, {}, now);
-  has_answers_ = false;
+  stream_waits_ = stream_waits_ && channel_.has_stream(now);
 }
 
 void Session::send_frame(Frame& frame, Instant now) {

@@ -77,6 +77,7 @@ class Session {
   Epoch match_epoch_{};  // The first of this match.
   bool wants_state_ = false;
   bool has_answers_ = false;
+  bool stream_waits_ = false;    // The last poses left some of it behind.
   std::uint64_t reset_end_ = 0;  // Places in the stream: past this epoch's Reset, and past its whole state.
   std::uint64_t state_end_ = 0;
   std::size_t state_bytes_ = 0;

@@ -5,7 +5,9 @@
 namespace kerf::test {
 namespace {
 
-std::uint64_t dropped_as(const HostStats& stats, netcode::Drop why) { return stats.dropped.at(raw(why)).get(); }
+std::uint64_t dropped_as(const HostStats& stats, netcode::Drop why) {
+  return stats.dropped.at(raw(why)).get();
+}
 
 TEST(BadInput, DropsAndCountsShortForgedReplayedAndMalformedDatagrams) {
   World world;
@@ -45,7 +47,8 @@ TEST(BadInput, AnswersEachBadStrokeWithItsCause) {
   ASSERT_TRUE(client.await(Phase::kPlay));
 
   EXPECT_EQ(client.strike(std::vector(kMaxStrokePoints, at_metres(0, 5)))->outcome, StrokeOutcome::kMissed);
-  EXPECT_EQ(client.strike(std::vector(kMaxStrokePoints + 1, at_metres(0, 5)))->outcome, StrokeOutcome::kTooManyPoints);
+  EXPECT_EQ(client.strike(std::vector(kMaxStrokePoints + 1, at_metres(0, 5)))->outcome,
+            StrokeOutcome::kTooManyPoints);
   EXPECT_EQ(client.strike(std::vector(1500, at_metres(0, 5)))->outcome, StrokeOutcome::kTooManyPoints);
   EXPECT_EQ(client.strike({at_metres(0, 5)})->outcome, StrokeOutcome::kTooFewPoints);
   EXPECT_EQ(client.strike({at_metres(0, 5), {INT32_MIN, INT32_MAX}})->outcome, StrokeOutcome::kOutOfRange);
@@ -89,6 +92,7 @@ TEST(BadInput, LetsNoSpectatorCut) {
   EXPECT_EQ(spectator.ticket.room, player.ticket.room);
   EXPECT_EQ(spectator.strike(down_through(0))->outcome, StrokeOutcome::kSpectator);
   EXPECT_EQ(spectator.mirror().fragments().size(), 1U);
+  world.run_for(100ms);
   EXPECT_EQ(player.mirror().roster().spectators, 1);
   EXPECT_EQ(player.mirror().scores().size(), 1U);
 }
@@ -147,7 +151,8 @@ TEST(Names, MayBeInAnyScriptAndMustBePlainText) {
   for (const char* text : {"a\nb", "\x1b[2J", "a\xc2\x9b", "a\x7f", "a\xe2\x80\xa8"}) {
     EXPECT_EQ(checked(text), "the name has a control character");
   }
-  for (const char* text : {"\xff", "a\xc3", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\x80", "\xe2\x28\xa1"}) {
+  for (const char* text :
+       {"\xff", "a\xc3", "\xc0\xaf", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\x80", "\xe2\x28\xa1"}) {
     EXPECT_EQ(checked(text), "the name is not valid UTF-8");
   }
 }
@@ -157,7 +162,10 @@ TEST(AddressLimits, HoldAStrangerToTheirRateAndSpareTheExempt) {
   const auto guesses_allowed = [&](const char* from) {
     int allowed = 0;
     for (int i = 0; i < 200; ++i) {
-      allowed += error_of(world.join({.name = "a", .room = "guess"}, *Address::parse_ip(from))) == "no_such_room" ? 1 : 0;
+      allowed +=
+          error_of(world.join({.name = "a", .room = "guess"}, *Address::parse_ip(from))) == "no_such_room"
+              ? 1
+              : 0;
     }
     return allowed;
   };

@@ -11,17 +11,24 @@ struct Trial {
 };
 
 void PrintTo(const Trial& trial, std::ostream* out) {
-  *out << trial.arena << (trial.encoding == Encoding::kPlain ? "_plain" : "_packed") << (trial.bad_link ? "_bad" : "_clean");
+  *out << trial.arena << (trial.encoding == Encoding::kPlain ? "_plain" : "_packed")
+       << (trial.bad_link ? "_bad" : "_clean");
 }
 
-sim::LinkProfile bad_link() { return {.loss = 0.2, .duplicate = 0.02, .latency = 100ms, .jitter = 30ms, .reorder = 0.02}; }
+sim::LinkProfile bad_link() {
+  return {.loss = 0.2, .duplicate = 0.02, .latency = 100ms, .jitter = 30ms, .reorder = 0.02};
+}
 
-SimBot& add_watcher(World& world, const std::string& room, const sim::LinkProfile& link, Encoding encoding = Encoding::kPacked) {
-  return world.add_bot({.client = {.join = {.name = "late", .room = room}, .choice = {.encoding = encoding}}, .strokes_per_second = 0},
+SimBot& add_watcher(World& world, const std::string& room, const sim::LinkProfile& link,
+                    Encoding encoding = Encoding::kPacked) {
+  return world.add_bot({.client = {.join = {.name = "late", .room = room}, .choice = {.encoding = encoding}},
+                        .strokes_per_second = 0},
                        link, link);
 }
 
-std::size_t alive_in(const Mirror& mirror) { return std::ranges::count_if(mirror.fragments(), &MirrorFragment::alive); }
+std::size_t alive_in(const Mirror& mirror) {
+  return std::ranges::count_if(mirror.fragments(), &MirrorFragment::alive);
+}
 
 SimBot& fill_crowd(World& world) {
   SimBot& first = world.add_bot({.arena = "crowd"}, {}, 0);
@@ -37,7 +44,8 @@ TEST_P(Playing, KeepsEveryMirrorInStepAndAnswersEveryStrokeOnce) {
   std::vector<SimBot*> bots;
   while (bots.size() < 8) {
     bots.push_back(&world.add_bot(
-        {.client = {.join = {"bot", GetParam().arena}, .choice = {.encoding = GetParam().encoding}}}, link, link));
+        {.client = {.join = {"bot", GetParam().arena}, .choice = {.encoding = GetParam().encoding}}}, link,
+        link));
   }
   world.run_for(20s);
   EXPECT_EQ(world.front().directory().list().size(), 1U);
@@ -48,11 +56,12 @@ TEST_P(Playing, KeepsEveryMirrorInStepAndAnswersEveryStrokeOnce) {
   EXPECT_GE(all.cuts * 3, all.strokes_sent);
 }
 
-INSTANTIATE_TEST_SUITE_P(Arenas, Playing,
-                         testing::Values(Trial{"frenzy", Encoding::kPacked, false}, Trial{"frenzy", Encoding::kPacked, true},
-                                         Trial{"frenzy", Encoding::kPlain, true}, Trial{"pile", Encoding::kPacked, true},
-                                         Trial{"pile", Encoding::kPlain, false}, Trial{"quarry", Encoding::kPacked, true},
-                                         Trial{"sandbox", Encoding::kPlain, true}));
+INSTANTIATE_TEST_SUITE_P(
+    Arenas, Playing,
+    testing::Values(Trial{"frenzy", Encoding::kPacked, false}, Trial{"frenzy", Encoding::kPacked, true},
+                    Trial{"frenzy", Encoding::kPlain, true}, Trial{"pile", Encoding::kPacked, true},
+                    Trial{"pile", Encoding::kPlain, false}, Trial{"quarry", Encoding::kPacked, true},
+                    Trial{"sandbox", Encoding::kPlain, true}));
 
 TEST(Network, AnswersWithinTheRoundTripAnd25Milliseconds) {
   World world;
@@ -156,7 +165,8 @@ TEST(Network, BringsEveryPoseToRestAndThenSendsNextToNothing) {
   for (const Encoding encoding : {Encoding::kPacked, Encoding::kPlain}) {
     World world;
     auto& cutter = world.add<RawClient>(world.join({"a", "plank"}), Choice{.encoding = encoding});
-    SimBot& lossy = add_watcher(world, cutter.ticket.room, {.loss = 0.3, .latency = 30ms, .jitter = 20ms}, encoding);
+    SimBot& lossy =
+        add_watcher(world, cutter.ticket.room, {.loss = 0.3, .latency = 30ms, .jitter = 20ms}, encoding);
     ASSERT_TRUE(cutter.await(Phase::kPlay));
     ASSERT_EQ(cutter.strike({at_metres(0, 2), at_metres(1, -1)})->cuts, 1);
     world.run_for(4s);
@@ -179,7 +189,8 @@ TEST(Network, DropsAClientThatStopsAcknowledgingAndSaysWhy) {
   std::size_t most = 0;
   ASSERT_TRUE(world.run_until(
       [&] {
-        for (const SeatReport& seat : world.room(mute.ticket.room)->report().seats) most = std::max(most, seat.backlog);
+        for (const SeatReport& seat : world.room(mute.ticket.room)->report().seats)
+          most = std::max(most, seat.backlog);
         return mute.goodbye().has_value();
       },
       kMaxStall + 2s));
@@ -201,7 +212,8 @@ TEST(Network, ShowsEachPlayerTheOthersStrokesAndWhoCut) {
   ASSERT_EQ(watcher.mirror().fragments().size(), 2U);
   EXPECT_EQ(watcher.mirror().fragments()[0]->cut_by, cutter.ticket.player);
   std::vector<Slash> slashes;
-  for (const Changes& changes : watcher.mirror().effects()) slashes.insert(slashes.end(), changes.slashes.begin(), changes.slashes.end());
+  for (const Changes& changes : watcher.mirror().effects())
+    slashes.insert(slashes.end(), changes.slashes.begin(), changes.slashes.end());
   ASSERT_EQ(slashes.size(), 1U);
   EXPECT_EQ(slashes[0].player, cutter.ticket.player);
   EXPECT_EQ(slashes[0].points, down_through(1));

@@ -21,7 +21,8 @@ TEST(Rooms, FillBeforeNewOnesOpenEvenWhenAllAskAtOnce) {
   World world{{.shards = 2}};
   std::map<std::string, int> seats;
   for (int i = 0; i < 20; ++i) {
-    world.join({"a", "frenzy"}, Address::loopback(), [&](const JoinAnswer& answer, Instant) { ++seats[ticket_of(answer).room]; });
+    world.join({"a", "frenzy"}, Address::loopback(),
+               [&](const JoinAnswer& answer, Instant) { ++seats[ticket_of(answer).room]; });
   }
   world.run_for(10ms);
   std::multiset<int> sizes;
@@ -84,7 +85,8 @@ TEST(Rooms, CloseOnceEmpty) {
 
 TEST(Rooms, ThatArePrivateTakeOnlyTheirInvite) {
   World world;
-  const RoomSpec room = std::get<0>(world.front().open_private("plank", Address::loopback(), world.now()))->spec;
+  const RoomSpec room =
+      std::get<0>(world.front().open_private("plank", Address::loopback(), world.now()))->spec;
   world.run_for(2min);
   EXPECT_EQ(error_of(world.join({.name = "a", .room = room.id})), "no_such_room");
   EXPECT_NE(ticket_of(world.join({"a", "plank"})).room, room.id);
@@ -92,7 +94,8 @@ TEST(Rooms, ThatArePrivateTakeOnlyTheirInvite) {
   std::ranges::transform(retyped, retyped.begin(), [](char c) { return static_cast<char>(std::toupper(c)); });
   for (int i = 0; i < 3; ++i) EXPECT_EQ(ticket_of(world.join({.name = "a", .room = retyped})).room, room.id);
   EXPECT_EQ(error_of(world.join({.name = "a", .room = room.invite})), "full");
-  for (const LogLine& line : world.log()) EXPECT_EQ((line.message + line.room).find(room.invite), std::string::npos);
+  for (const LogLine& line : world.log())
+    EXPECT_EQ((line.message + line.room).find(room.invite), std::string::npos);
 }
 
 TEST(Rooms, AreRefusedPastTheLimitWhileRunningOnesStillFill) {
@@ -106,7 +109,8 @@ TEST(Seats, AreTakenBackWhileTheOldConnectionLooksAlive) {
   World world;
   auto& old = world.add<RawClient>(world.join({"ann", "sandbox"}));
   ASSERT_TRUE(old.await(Phase::kPlay));
-  auto& again = world.add<RawClient>(world.join({.seat = old.ticket.seat}), Choice{}, *Address::parse_ip("192.0.2.7"));
+  auto& again =
+      world.add<RawClient>(world.join({.seat = old.ticket.seat}), Choice{}, *Address::parse_ip("192.0.2.7"));
   ASSERT_TRUE(again.await(Phase::kPlay));
   EXPECT_EQ(old.goodbye(), GoodbyeReason::kReplaced);
   EXPECT_EQ(again.mirror().welcome().player, old.ticket.player);
@@ -159,7 +163,9 @@ TEST(Seats, AreGoneAfterAKickWhichSaysWhyEvenOverABadLink) {
 TEST(ManagedRooms, OpenOnceHoweverOftenTheyAreAskedFor) {
   World world;
   const RoomTerms terms{.rounds = 1, .patience = 600, .metadata = "{}"};
-  const auto open = [&](const RoomTerms& asked) { return world.front().open_managed("final-1", "plank", asked); };
+  const auto open = [&](const RoomTerms& asked) {
+    return world.front().open_managed("final-1", "plank", asked);
+  };
   EXPECT_TRUE(std::get<0>(open(terms)).is_new);
   EXPECT_FALSE(std::get<0>(open(terms)).is_new);
   EXPECT_EQ(std::get<Refusal>(open({.rounds = 2})).error, "id_taken");
@@ -175,7 +181,8 @@ TEST(ManagedRooms, OpenOnceHoweverOftenTheyAreAskedFor) {
 
 TEST(ManagedRooms, StartWhenTheRosterIsThereWithOneSeatForEachAccount) {
   World world;
-  open_for(world, "r", "plank", {.roster = {{"ann", "Ann", TeamId{1}}, {"bob", "Bob", TeamId{2}}}, .start = StartRule::kWhenFull});
+  open_for(world, "r", "plank",
+           {.roster = {{"ann", "Ann", TeamId{1}}, {"bob", "Bob", TeamId{2}}}, .start = StartRule::kWhenFull});
   EXPECT_EQ(error_of(world.admit("r", {.account = "eve"})), "not_on_roster");
   EXPECT_EQ(error_of(world.admit("r", {.role = Role::kSpectator, .account = "eve"})), "");
   auto& ann = enter_as(world, "r", "ann");
@@ -227,7 +234,8 @@ TEST(ManagedRooms, PlayTheSameWithTheSameSeed) {
 TEST(TokenJoin, IsTheOnlyWayInButSeatsStillRejoin) {
   World world{{.front = {.seat_key = "key", .open_join = false}}};
   EXPECT_EQ(error_of(world.join({"a", "plank"})), "token_required");
-  EXPECT_EQ(std::get<Refusal>(world.front().open_private("plank", Address::loopback(), world.now())).error, "token_required");
+  EXPECT_EQ(std::get<Refusal>(world.front().open_private("plank", Address::loopback(), world.now())).error,
+            "token_required");
   open_for(world, "r", "plank", {});
   auto& ann = enter_as(world, "r", "ann");
   ASSERT_TRUE(ann.await(Phase::kPlay));

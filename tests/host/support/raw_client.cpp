@@ -25,7 +25,8 @@ void RawClient::poll(Instant now) {
     send_payload(*payload);
   }
   std::array<std::uint8_t, netcode::kMaxDatagramBytes> buffer{};
-  while (const std::size_t size = netcode.poll(buffer, now)) world_.send(address, std::span{buffer}.first(size));
+  while (const std::size_t size = netcode.poll(buffer, now))
+    world_.send(address, std::span{buffer}.first(size));
 }
 
 Instant RawClient::wake_at() const {
@@ -40,7 +41,8 @@ void RawClient::send_payload(ByteView payload) {
 
 std::optional<StrokeResult> RawClient::strike(std::vector<Point> points, std::optional<Epoch> epoch) {
   session.advance(world_.now());
-  session.send(Stroke{++last_stroke_, epoch.value_or(mirror().epoch()), mirror().moment(), std::move(points)});
+  session.send(
+      Stroke{++last_stroke_, epoch.value_or(mirror().epoch()), mirror().moment(), std::move(points)});
   std::optional<StrokeResult> found;
   world_.run_until(
       [&] {

@@ -9,7 +9,8 @@ namespace kerf::test {
 /// One connection with nothing to keep it within the rules, on a perfect link.
 class RawClient final : public Visitor {
  public:
-  RawClient(World& world, const JoinAnswer& answer, Choice choice = {}, const Address& host = Address::loopback());
+  RawClient(World& world, const JoinAnswer& answer, Choice choice = {},
+            const Address& host = Address::loopback());
 
   void receive(ByteView datagram, Instant now) override;
   void poll(Instant now) override;

@@ -31,25 +31,28 @@ const ArenaCatalog& test_arenas() {
 
 const Address World::kServer = Address::loopback(7777);
 
-World::World(WorldSetup setup) : setup_{std::move(setup)}, random_{netcode::seeded_random(setup_.seed)} { start_server(); }
+World::World(WorldSetup setup) : setup_{std::move(setup)}, random_{netcode::seeded_random(setup_.seed)} {
+  start_server();
+}
 
 World::~World() = default;
 
 void World::start_server() {
   constexpr std::size_t kKeptLines = 256;
-  const ShardWiring wiring{*this,
-                           [this](std::vector<Task> tasks) { std::ranges::move(tasks, std::back_inserter(tasks_)); },
-                           [this] { return now_; }, random_,
-                           [this](LogLine line) {
-                             if (log_.size() == kKeptLines) log_.pop_front();
-                             log_.push_back(std::move(line));
-                           }};
+  const ShardWiring wiring{
+      *this, [this](std::vector<Task> tasks) { std::ranges::move(tasks, std::back_inserter(tasks_)); },
+      [this] { return now_; }, random_,
+      [this](LogLine line) {
+        if (log_.size() == kKeptLines) log_.pop_front();
+        log_.push_back(std::move(line));
+      }};
   std::vector<ShardPort*> ports;
   while (shards_.size() < setup_.shards) {
-    ports.push_back(shards_.emplace_back(std::make_unique<LocalShard>(wiring, [this] { woken_ = true; })).get());
+    ports.push_back(
+        shards_.emplace_back(std::make_unique<LocalShard>(wiring, [this] { woken_ = true; })).get());
   }
-  front_ = std::make_unique<Front>(setup_.front, *setup_.arenas, ports, static_cast<DatagramOutlet&>(*this), random_,
-                                   now_, kSimulatedDate);
+  front_ = std::make_unique<Front>(setup_.front, *setup_.arenas, ports, static_cast<DatagramOutlet&>(*this),
+                                   random_, now_, kSimulatedDate);
 }
 
 SimBot& World::add_bot(JoinCall join, const sim::LinkProfile& link, double strokes_per_second) {
@@ -101,7 +104,8 @@ void World::settle() {
     arrived.clear();
     arrived.swap(down_);
     for (const Parcel& parcel : arrived) {
-      if (const auto found = bound_.find(parcel.client); found != bound_.end()) found->second->receive(parcel.bytes, now_);
+      if (const auto found = bound_.find(parcel.client); found != bound_.end())
+        found->second->receive(parcel.bytes, now_);
     }
     for (const auto& visitor : visitors_) {
       if (visitor->wake_at() <= now_) visitor->poll(now_);
@@ -129,7 +133,9 @@ Address World::bind(Visitor& visitor, const Address& host) {
   return host.with_port(last_port_);
 }
 
-void World::send(const Address& from, ByteView datagram) { up_.push_back({from, {datagram.begin(), datagram.end()}}); }
+void World::send(const Address& from, ByteView datagram) {
+  up_.push_back({from, {datagram.begin(), datagram.end()}});
+}
 
 void World::commit(std::size_t size, const Peer& to) {
   down_.push_back({to.address, {buffer_.data(), buffer_.data() + size}});
@@ -154,7 +160,8 @@ JoinAnswer World::join(const JoinCall& call, const Address& from) {
 
 JoinAnswer World::admit(std::string_view room, SeatRequest request) {
   JoinAnswer answer;
-  front_->admit(room, std::move(request), kServer, now_, answering([&](JoinAnswer given, Instant) { answer = std::move(given); }));
+  front_->admit(room, std::move(request), kServer, now_,
+                answering([&](JoinAnswer given, Instant) { answer = std::move(given); }));
   settle();
   return answer;
 }
