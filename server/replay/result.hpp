@@ -10,6 +10,8 @@
 
 namespace kerf {
 
+inline constexpr std::size_t kMaxResultBytes = 4 << 20;  // Of its JSON: room for thousands who came and left.
+
 enum class Ending : std::uint8_t {
   kFinished,   // Its time ran out, or its mode ended it.
   kAbandoned,  // Its players had gone.

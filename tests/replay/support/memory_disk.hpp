@@ -56,6 +56,9 @@ class MemoryDisk final : public Disk {
   void sync_folder(const std::string& folder) override;
 
  private:
+  /// Older changes to a file or a folder count as written back, as a kernel does within half a minute.
+  static constexpr std::size_t kMaxUnsynced = 32;
+
   /// What takes one change of a file back.
   struct Undo {
     std::uint64_t size = 0;
@@ -83,7 +86,9 @@ class MemoryDisk final : public Disk {
   /// Runs `apply`, which is told whether to do only part of its work, and fails if it is time to.
   template <typename Apply>
   void change(const std::string& path, Apply apply);
+  void check_writable(const std::string& path) const;
   File& file_at(const std::string& path);
+  void remember(File& file, std::uint64_t offset, std::uint64_t count) const;
   void resize(File& file, std::uint64_t size);
   void rebind(const std::string& folder, const Names& names);
   Names bind(const Names& names);
