@@ -69,7 +69,7 @@ std::string scoreboard_line(const ClientCore& client, Instant now) {
   std::string line = joined(mirror.welcome().scenery->arena, ", round ", std::max(mirror.round().number, 1U),
                             ", ", phase_words(client, now));
   std::vector<Score> scores{mirror.scores().begin(), mirror.scores().end()};
-  std::ranges::stable_sort(scores, std::greater{}, &Score::points);
+  std::ranges::sort(scores, {}, [](const Score& s) { return std::pair{-std::int64_t{s.points}, s.player}; });
   const char* separator = ": ";
   for (const Score& score : scores) {
     const auto member = std::ranges::find(mirror.roster().players, score.player, &Member::player);
