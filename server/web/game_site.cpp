@@ -1,6 +1,7 @@
 #include "kerf/server/web/game_site.hpp"
 
 #include "kerf/server/web/json_body.hpp"
+#include "kerf/server/web/page_files.hpp"
 #include "kerf/server/web/play_socket.hpp"
 
 namespace kerf {
@@ -38,7 +39,9 @@ GameSite::GameSite(Front& front, AccessRules access, PublicAddress public_addres
               {"GET", "/v1/rooms", [this](const Call& call) { list_rooms(call); }},
               {"POST", "/v1/rooms", [this](const Call& call) { open_room(call); }},
               {"GET", "/v1/arenas", [this](const Call& call) { list_arenas(call); }},
-              {"GET", "/v1/sprites/{hash}.png", [this](const Call& call) { sprite(call); }}} {}
+              {"GET", "/v1/sprites/{hash}.png", [this](const Call& call) { sprite(call); }}} {
+  for (HttpRoute& route : page_routes()) routes_.push_back(std::move(route));
+}
 
 void GameSite::serve(const HttpRequest& request, const HttpReply& reply) {
   const bool allowed = access_.allows_origin(request);

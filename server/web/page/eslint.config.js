@@ -5,32 +5,28 @@ import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig(
-  { ignores: ["**/generated/", "**/dist/"] },
-  js.configs.recommended,
-  {
-    files: ["**/*.ts"],
-    extends: [typescript.configs.strictTypeChecked],
-    languageOptions: {
-      parserOptions: {
-        project: ["tsconfig.json", "tsconfig.tests.json"],
-        tsconfigRootDir: fileURLToPath(new URL(".", import.meta.url)),
-      },
-    },
-    rules: {
-      eqeqeq: "error",
-      "@typescript-eslint/consistent-type-imports": "error",
-      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
-      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
-      // The test runner awaits what these return.
-      "@typescript-eslint/no-floating-promises": [
-        "error",
-        {
-          allowForKnownSafeCalls: [
-            { from: "package", package: "node:test", name: ["test", "it", "describe", "suite"] },
-          ],
-        },
-      ],
+export default defineConfig({ ignores: ["**/generated/", "**/dist/"] }, js.configs.recommended, {
+  files: ["**/*.ts"],
+  extends: [typescript.configs.strictTypeChecked],
+  languageOptions: {
+    parserOptions: {
+      project: ["tsconfig.json", "tsconfig.tests.json"],
+      tsconfigRootDir: fileURLToPath(new URL(".", import.meta.url)),
     },
   },
-);
+  rules: {
+    eqeqeq: "error",
+    "@typescript-eslint/consistent-type-imports": "error",
+    "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+    "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+    // The test runner awaits what these return.
+    "@typescript-eslint/no-floating-promises": [
+      "error",
+      {
+        allowForKnownSafeCalls: [
+          { from: "package", package: "node:test", name: ["test", "it", "describe", "suite"] },
+        ],
+      },
+    ],
+  },
+});

@@ -40,7 +40,9 @@ export class Lobby {
 
   constructor(private readonly endpoint: Endpoint) {
     if (!/^https?:\/\/./i.test(endpoint.server)) {
-      throw new Error(`the server must be a URL that starts with http:// or https://, not "${endpoint.server}"`);
+      throw new Error(
+        `the server must be a URL that starts with http:// or https://, not "${endpoint.server}"`,
+      );
     }
     this.base = endpoint.server.replace(/[?#].*/, "").replace(/\/*$/, "/v1/");
   }
@@ -76,7 +78,8 @@ export class Lobby {
   async join({ name, arena, room, role, seat }: JoinRequest): Promise<Ticket> {
     const request = seat ? { seat } : { name, role, ...(room ? { room } : arena ? { arena } : {}) };
     const answer = await this.json("join", request);
-    if (typeof answer.token !== "string") throw new RequestError(200, "bad_answer", "the answer has no token");
+    if (typeof answer.token !== "string")
+      throw new RequestError(200, "bad_answer", "the answer has no token");
     return { seat: "", ...answer } as Ticket;
   }
 

@@ -70,7 +70,11 @@ export interface Scenery {
   /** Whether the blade should cut while it is drawn (`swipeTo`), or on release (`stroke`). */
   readonly swipes: boolean;
   /** The shapes before any cut. Load their sprites early. */
-  readonly models: readonly { readonly name: string; readonly colour: number; readonly spriteUrl: string | null }[];
+  readonly models: readonly {
+    readonly name: string;
+    readonly colour: number;
+    readonly spriteUrl: string | null;
+  }[];
   readonly walls: readonly { readonly rings: readonly Ring[]; readonly colour: number }[];
   readonly zones: readonly Zone[];
 }
@@ -138,7 +142,13 @@ export type GoneReason = "cut" | "debris" | "fell" | "removed" | "exploded" | "u
 export type Effect =
   | { readonly kind: "slash"; readonly player: number; readonly points: Ring; readonly continues: boolean }
   | { readonly kind: "debris"; readonly at: Vec2; readonly colour: number; readonly area: number }
-  | { readonly kind: "award"; readonly player: number; readonly points: number; readonly at: Vec2; readonly label: string }
+  | {
+      readonly kind: "award";
+      readonly player: number;
+      readonly points: number;
+      readonly at: Vec2;
+      readonly label: string;
+    }
   | { readonly kind: "blast"; readonly player: number; readonly at: Vec2; readonly radius: number }
   | { readonly kind: "gone"; readonly fragment: Fragment; readonly reason: GoneReason };
 

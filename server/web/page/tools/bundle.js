@@ -22,7 +22,10 @@ const jobs = {
   async package() {
     await bundle({ entryPoints: [join(sources, "client/index.ts")] });
     const licence = (file) => `${file}\n\n${readFileSync(join(packages, file), "utf8")}`;
-    writeFileSync(join(out, "NOTICES.txt"), ["earcut/LICENSE", "flatbuffers/LICENSE.txt"].map(licence).join("\n\n"));
+    writeFileSync(
+      join(out, "NOTICES.txt"),
+      ["earcut/LICENSE", "flatbuffers/LICENSE.txt"].map(licence).join("\n\n"),
+    );
   },
 
   async tests() {
@@ -46,7 +49,7 @@ function bundle(options) {
     logLevel: "warning",
     alias: {
       "kerf-client": join(sources, "client"),
-      "kerf-wire": resolve(generated, "kerf_generated.ts"),
+      "kerf-wire": resolve(generated, "kerf/wire"),
       earcut: join(packages, "earcut"),
       flatbuffers: join(packages, "flatbuffers/mjs/flatbuffers.js"),
     },

@@ -1,0 +1,240 @@
+// A client's copy of a room: fragments, scores and the round, checked against the server's own.
+import { digestOf } from "./checks.js";
+import type { Birth, BodyPose, Changes, FragmentInfo, Reset, ServerMessage, Welcome } from "./messages.js";
+import { readPacked } from "./packed_reader.js";
+import { NO_BYTES, type PoseBlock } from "./packet.js";
+import { readPlain } from "./plain_reader.js";
+import { PoseDecoder } from "./pose_decoder.js";
+import { PoseTrack, type Sample } from "./pose_track.js";
+import { unlessMalformed } from "./readers.js";
+import type { StreamRecord } from "./stream.js";
+import type { GoneReason, Roster, Round, Score, TeamScore } from "./types.js";
+import { MAX_FRAGMENTS, type Shape, TICKS_PER_SECOND } from "./units.js";
+
+const MAX_EARLY_POSES = 8 * MAX_FRAGMENTS;
+// A hidden tab still gets news. It keeps only this much of what it has not shown.
+const MAX_UNSHOWN_TICKS = 2 * TICKS_PER_SECOND;
+
+export interface MirrorFragment {
+  readonly info: FragmentInfo;
+  /** 0 for one that came with the whole state. */
+  readonly born: number;
+  /** As far as the news goes, which is ahead of what is drawn. */
+  gone: { readonly tick: number; readonly reason: GoneReason } | null;
+  readonly track: PoseTrack;
+  parts: Shape;
+}
+
+/** What one advance passed. */
+export interface Passed {
+  readonly changes: readonly Changes[];
+  readonly departed: readonly MirrorFragment[];
+}
+
+function updated<Item>(
+  items: readonly Item[],
+  news: readonly Item[],
+  key: (item: Item) => number,
+): readonly Item[] {
+  if (news.length === 0) return items;
+  const byKey = new Map([...items, ...news].map((item) => [key(item), item]));
+  return [...byKey.values()].sort((a, b) => key(a) - key(b));
+}
+
+export class Mirror {
+  state: "empty" | "awaiting_state" | "in_step" | "desynced" = "empty";
+  welcome: Welcome | null = null;
+  reset: Reset = { kind: "reset", epoch: 0, match: "", fall: { x: 0, y: 0 } };
+  roster: Roster = { players: [], spectators: 0 };
+  round: Round = { number: 0, phase: "lobby", endsAt: 0, ranking: [], storage: "pending" };
+  scores: readonly Score[] = [];
+  teamScores: readonly TeamScore[] = [];
+  modeState: Uint8Array = NO_BYTES;
+  /** In order of id, since ids only rise. */
+  fragments = new Map<number, MirrorFragment>();
+  moment = 0;
+  digestsChecked = 0;
+  desyncs = 0;
+
+  private newestId = 0;
+  /** Poses may overtake the births of their fragments. */
+  private early = new Map<number, Sample>();
+  private decoder = new PoseDecoder(this.reset.fall);
+  private newestPoses: number | null = null;
+  private waiting: Changes[] = [];
+
+  /** One that goes its own way from here. What never changes is shared, so it is cheap. */
+  copy(): Mirror {
+    const copy: Mirror = Object.assign(new Mirror(), this);
+    copy.fragments = new Map();
+    for (const [id, fragment] of this.fragments)
+      copy.fragments.set(id, { ...fragment, track: fragment.track.copy() });
+    copy.early = new Map(this.early);
+    copy.decoder = this.decoder.copy();
+    copy.waiting = [...this.waiting];
+    return copy;
+  }
+
+  /** Applies a record, and gives its message. One that is malformed counts as a desync. */
+  read({ packed, body }: StreamRecord): ServerMessage | null {
+    const known = { models: this.welcome?.models ?? [], living: (id: number) => this.living(id)?.info };
+    const message = unlessMalformed(() => (packed ? readPacked(body, known) : readPlain(body)));
+    if (message) this.apply(message);
+    else this.desync();
+    return message;
+  }
+
+  apply(message: ServerMessage): void {
+    switch (message.kind) {
+      case "welcome":
+        this.welcome = message;
+        break;
+      case "roster":
+        this.roster = message.roster;
+        break;
+      case "round":
+        this.round = message.round;
+        break;
+      case "reset":
+        this.takeReset(message);
+        break;
+      case "changes":
+        if (this.listening()) this.takeChanges(message);
+        break;
+      case "digest":
+        if (this.state !== "in_step") break;
+        ++this.digestsChecked;
+        if (message.value !== this.digest()) this.desync();
+        break;
+      case "parts": {
+        const fragment = this.fragments.get(message.fragment);
+        if (fragment) fragment.parts = message.polygons;
+      }
+    }
+  }
+
+  /** If these poses are the newest and move something, gives the tick of those that they follow. */
+  readPoses(tick: number, block: PoseBlock): number | null {
+    if (block.epoch !== this.reset.epoch || !this.listening()) return null;
+    const bodies = unlessMalformed(() => this.decoder.read(tick, block));
+    if (!bodies) {
+      this.desync();
+      return null;
+    }
+    let motion = false;
+    for (const body of bodies) motion = this.takePose(tick, body) || motion;
+    if (block.packed.length === 0) this.holdUnlisted(tick, block);
+
+    const follows = this.newestPoses;
+    if (follows !== null && tick <= follows) return null;
+    this.newestPoses = tick;
+    return motion ? follows : null;
+  }
+
+  /** Moves on to drawing `moment`, and forgets what is gone by then. */
+  advance(moment: number): Passed {
+    this.moment = Math.max(this.moment, moment);
+    const notDue = this.waiting.findIndex(({ tick }) => tick > this.moment);
+    const changes = this.waiting.splice(0, notDue < 0 ? Infinity : notDue);
+    const departed: MirrorFragment[] = [];
+    for (const fragment of this.fragments.values()) {
+      if (!fragment.gone || fragment.gone.tick > this.moment) continue;
+      departed.push(fragment);
+      this.fragments.delete(fragment.info.id);
+    }
+    return { changes, departed };
+  }
+
+  digest(): number {
+    const alive = [...this.fragments.values()].filter(({ gone }) => !gone);
+    return digestOf(
+      alive.map(({ info }) => info),
+      this.scores,
+      this.teamScores,
+    );
+  }
+
+  private listening(): boolean {
+    return this.state === "awaiting_state" || this.state === "in_step";
+  }
+
+  private living(id: number): MirrorFragment | undefined {
+    const fragment = this.fragments.get(id);
+    return fragment?.gone ? undefined : fragment;
+  }
+
+  private desync(): void {
+    if (this.state !== "desynced") ++this.desyncs;
+    this.state = "desynced";
+  }
+
+  private takeReset(reset: Reset): void {
+    this.state = "awaiting_state";
+    this.reset = reset;
+    this.scores = [];
+    this.teamScores = [];
+    this.modeState = NO_BYTES;
+    this.fragments.clear();
+    this.newestId = 0;
+    this.early.clear();
+    this.decoder = new PoseDecoder(reset.fall);
+    this.newestPoses = null;
+    this.waiting = [];
+  }
+
+  private takeChanges(changes: Changes): void {
+    const { tick, left } = changes;
+    const whole = this.state === "awaiting_state";
+    for (const birth of changes.born) {
+      if (birth.info.id <= this.newestId) return this.desync();
+      this.takeBirth(birth, tick, whole ? 0 : tick);
+    }
+    for (const id of this.early.keys()) if (id <= this.newestId) this.early.delete(id);
+    for (const { id, reason } of changes.gone) {
+      const fragment = this.living(id);
+      if (!fragment) return this.desync();
+      fragment.gone = { tick, reason };
+    }
+    if (left.length > 0) this.scores = this.scores.filter(({ player }) => !left.includes(player));
+    this.scores = updated(this.scores, changes.scores, ({ player }) => player);
+    this.teamScores = updated(this.teamScores, changes.teamScores, ({ team }) => team);
+    this.modeState = changes.modeState ?? this.modeState;
+
+    this.state = "in_step";
+    if (whole) return;
+    if (tick > this.moment + 2 * MAX_UNSHOWN_TICKS) this.advance(tick - MAX_UNSHOWN_TICKS);
+    this.waiting.push(changes);
+  }
+
+  private takeBirth({ info, pose, velocity }: Birth, tick: number, born: number): void {
+    const track = new PoseTrack({ tick, pose }, velocity);
+    const early = this.early.get(info.id);
+    if (early) track.add(early);
+    this.newestId = info.id;
+    this.fragments.set(info.id, { info, born, gone: null, track, parts: [] });
+  }
+
+  /** Whether it moves a fragment. */
+  private takePose(tick: number, pose: BodyPose): boolean {
+    const track = this.fragments.get(pose.id)?.track;
+    if (track) {
+      const was = track.newest.pose;
+      track.add({ tick, pose });
+      return was.x !== pose.x || was.y !== pose.y || was.angle !== pose.angle || was.asleep !== pose.asleep;
+    }
+    const known = this.early.get(pose.id);
+    if (pose.id > this.newestId && (known ? tick > known.tick : this.early.size < MAX_EARLY_POSES)) {
+      this.early.set(pose.id, { tick, pose });
+    }
+    return false;
+  }
+
+  // What a plain block leaves out stands still, or is gone and its Gone is on the way.
+  private holdUnlisted(tick: number, { from, to }: PoseBlock): void {
+    for (const { info, gone, track } of this.fragments.values()) {
+      if (!gone && info.id >= from && info.id <= to && track.newest.tick < tick) {
+        track.add({ tick, pose: track.newest.pose });
+      }
+    }
+  }
+}

@@ -1,0 +1,243 @@
+// Records in the plain encoding: each is one FlatBuffer.
+import {
+  type Birth,
+  type Changes,
+  GONE_REASONS,
+  type Model,
+  nameOf,
+  OUTCOMES,
+  type ServerMessage,
+  type Welcome,
+  type WirePose,
+} from "./messages.js";
+import { CheckedBuffer, Malformed, present, repeat } from "./readers.js";
+import type { Effect, Extent, Roster, Round, Score, Vec2 } from "./types.js";
+import {
+  ANGLE_STEPS,
+  clamp,
+  GRID_PER_METRE,
+  inRange,
+  MAX_POSE_STEPS,
+  type Point,
+  type Shape,
+  toMetres,
+} from "./units.js";
+import * as wire from "./wire.js";
+
+const PHASES = ["lobby", "countdown", "play", "results"] as const;
+const STORAGES = ["pending", "stored", "failed"] as const;
+const MAX_FALL = 1 << 14;
+
+// Generated code gives a vector as two methods: `name(index)` and `nameLength()`.
+function items<Name extends string, Table extends Record<Name, (index: number) => unknown>>(
+  table: Table & Record<`${NoInfer<Name>}Length`, () => number>,
+  name: Name,
+): NonNullable<ReturnType<Table[Name]>>[] {
+  const lengths: Record<`${Name}Length`, () => number> = table;
+  return repeat(lengths[`${name}Length`](), (i) => table[name](i) as NonNullable<ReturnType<Table[Name]>>);
+}
+
+function vectorOf(flat: wire.Vec2 | wire.Point | null | undefined): Vec2 {
+  return { x: flat?.x() ?? 0, y: flat?.y() ?? 0 };
+}
+
+function placeOf(flat: wire.Point | null): Vec2 {
+  return toMetres(vectorOf(flat));
+}
+
+function extentOf(flat: wire.Extent | null): Extent {
+  return { low: vectorOf(flat?.low()), high: vectorOf(flat?.high()) };
+}
+
+function shapeOf(rings: wire.Ring[]): Shape {
+  return rings.map((flat) => {
+    const ring: Point[] = items(flat, "points").map(vectorOf);
+    if (ring.length < 3) throw new Malformed("a ring has under 3 points");
+    if (!ring.every((point) => inRange(point))) throw new Malformed("a point is out of range");
+    return ring;
+  });
+}
+
+function solidOf(flat: wire.Birth | wire.Model): Shape {
+  if (flat.ringsLength() === 0) throw new Malformed("a shape has no ring");
+  return shapeOf(items(flat, "rings"));
+}
+
+export function poseOf(flat: wire.Pose | null): WirePose {
+  return {
+    x: clamp(flat?.x() ?? 0, -MAX_POSE_STEPS, MAX_POSE_STEPS),
+    y: clamp(flat?.y() ?? 0, -MAX_POSE_STEPS, MAX_POSE_STEPS),
+    angle: (flat?.angle() ?? 0) % ANGLE_STEPS,
+    asleep: flat?.asleep() ?? false,
+  };
+}
+
+function scoreOf(flat: wire.Score | wire.Standing): Score {
+  return { player: flat.player(), team: flat.team(), points: flat.points() };
+}
+
+function modelOf(flat: wire.Model): Model {
+  const hash = flat.sprite();
+  return {
+    name: flat.name() ?? "",
+    shape: solidOf(flat),
+    colour: flat.colour(),
+    sprite: hash === null ? null : { hash, extent: extentOf(flat.spriteExtent()) },
+  };
+}
+
+function welcomeOf(flat: wire.Welcome): Welcome {
+  const scenery = present(flat.scenery(), "a welcome has no scenery");
+  return {
+    kind: "welcome",
+    room: flat.room() ?? "",
+    player: flat.player(),
+    role: flat.role() === wire.Role.Player ? "player" : "spectator",
+    models: items(scenery, "models").map(modelOf),
+    scenery: {
+      arena: scenery.arena() ?? "",
+      mode: scenery.mode() ?? "",
+      view: extentOf(scenery.view()),
+      gravity: vectorOf(scenery.gravity()),
+      background: scenery.background(),
+      swipes: scenery.swipes(),
+      walls: items(scenery, "walls").map((wall) => ({
+        rings: shapeOf(items(wall, "rings")).map((ring) => ring.map((point) => toMetres(point))),
+        colour: wall.colour(),
+      })),
+      zones: items(scenery, "zones").map((zone) => ({
+        name: zone.name() ?? "",
+        outline: items(zone, "outline").map(placeOf),
+        colour: zone.colour(),
+        label: zone.label() ?? "",
+      })),
+    },
+  };
+}
+
+function rosterOf(flat: wire.Roster): Roster {
+  return {
+    players: items(flat, "players").map((member) => ({
+      player: member.player(),
+      name: member.name() ?? "",
+      colour: member.colour(),
+      connected: member.connected(),
+    })),
+    spectators: flat.spectators(),
+  };
+}
+
+function roundOf(flat: wire.Round): Round {
+  return {
+    number: flat.number(),
+    phase: nameOf(PHASES, flat.phase()),
+    endsAt: flat.endsAt(),
+    ranking: items(flat, "ranking").map((place) => ({ ...scoreOf(place), rank: place.rank() })),
+    storage: nameOf(STORAGES, flat.storage()),
+  };
+}
+
+function birthOf(flat: wire.Birth): Birth {
+  const velocity = flat.velocity();
+  return {
+    info: {
+      id: flat.id(),
+      parent: flat.parent(),
+      model: flat.model(),
+      colour: flat.colour(),
+      tag: flat.tag(),
+      anchored: flat.anchored(),
+      uncuttable: flat.uncuttable(),
+      bomb: flat.bomb(),
+      centre: vectorOf(flat.centre()),
+      shape: solidOf(flat),
+      cutBy: flat.cutBy(),
+    },
+    pose: poseOf(flat.pose()),
+    velocity: { x: velocity?.x() ?? 0, y: velocity?.y() ?? 0, spin: velocity?.spin() ?? 0 },
+  };
+}
+
+function effectsOf(flat: wire.Changes): Effect[] {
+  return [
+    ...items(flat, "slashes").map((slash): Effect => ({
+      kind: "slash",
+      player: slash.player(),
+      continues: slash.continues(),
+      points: items(slash, "points").map(placeOf),
+    })),
+    ...items(flat, "awards").map((award): Effect => ({
+      kind: "award",
+      player: award.player(),
+      points: award.points(),
+      at: placeOf(award.at()),
+      label: award.label() ?? "",
+    })),
+    ...items(flat, "debris").map((debris): Effect => ({
+      kind: "debris",
+      at: placeOf(debris.at()),
+      colour: debris.colour(),
+      area: debris.area() / 1e6,
+    })),
+    ...items(flat, "blasts").map((blast): Effect => ({
+      kind: "blast",
+      player: blast.player(),
+      at: placeOf(blast.at()),
+      radius: blast.radius() / GRID_PER_METRE,
+    })),
+  ];
+}
+
+function changesOf(flat: wire.Changes): Changes {
+  return {
+    kind: "changes",
+    tick: flat.tick(),
+    born: items(flat, "born").map(birthOf),
+    gone: items(flat, "gone").map((gone) => ({ id: gone.id(), reason: nameOf(GONE_REASONS, gone.reason()) })),
+    effects: effectsOf(flat),
+    scores: items(flat, "scores").map(scoreOf),
+    teamScores: items(flat, "teamScores").map((score) => ({ team: score.team(), points: score.points() })),
+    left: items(flat, "left"),
+    modeState: flat.modeStateArray()?.slice() ?? null,
+  };
+}
+
+/** "skipped" is a message that this release does not know. Throws Malformed. */
+export function readPlain(record: Uint8Array): ServerMessage {
+  const message = wire.Message.getRootAsMessage(new CheckedBuffer(record));
+  const body = <Table extends object>(table: Table): Table =>
+    present(message.body(table) as Table | null, "a message has no body");
+  switch (message.bodyType()) {
+    case wire.Body.Hello:
+      return { kind: "hello" };
+    case wire.Body.Welcome:
+      return welcomeOf(body(new wire.Welcome()));
+    case wire.Body.Roster:
+      return { kind: "roster", roster: rosterOf(body(new wire.Roster())) };
+    case wire.Body.Round:
+      return { kind: "round", round: roundOf(body(new wire.Round())) };
+    case wire.Body.Changes:
+      return changesOf(body(new wire.Changes()));
+    case wire.Body.Digest:
+      return { kind: "digest", value: body(new wire.Digest()).value() };
+    case wire.Body.Parts: {
+      const flat = body(new wire.Parts());
+      return { kind: "parts", fragment: flat.fragment(), polygons: shapeOf(items(flat, "polygons")) };
+    }
+    case wire.Body.Reset: {
+      const flat = body(new wire.Reset());
+      const fall = {
+        x: clamp(flat.fallX(), -MAX_FALL, MAX_FALL),
+        y: clamp(flat.fallY(), -MAX_FALL, MAX_FALL),
+      };
+      return { kind: "reset", epoch: flat.epoch(), match: flat.matchId() ?? "", fall };
+    }
+    case wire.Body.StrokeResult: {
+      const flat = body(new wire.StrokeResult());
+      const outcome = nameOf(OUTCOMES, flat.outcome());
+      return { kind: "result", id: flat.id(), outcome, cuts: flat.cuts(), points: flat.points() };
+    }
+    default:
+      return { kind: "skipped" };
+  }
+}

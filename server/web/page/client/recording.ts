@@ -1,0 +1,96 @@
+// A match's spectator stream: Packets, each after its length in 4 little-endian bytes.
+import { Mirror } from "./mirror.js";
+import { readPacket } from "./packet.js";
+import { ByteReader, Malformed, unlessMalformed } from "./readers.js";
+import { splitRecords } from "./stream.js";
+import { TICKS_PER_SECOND } from "./units.js";
+
+// A seek decodes this much at most: 150 packets.
+const SNAPSHOT_TICKS = 5 * TICKS_PER_SECOND;
+
+interface Entry {
+  readonly bytes: Uint8Array;
+  /** In ticks since the recording began. It never goes back, though a room's tick may between segments. */
+  readonly time: number;
+  readonly tick: number;
+}
+
+/** A mirror, and how far it has read. */
+export class Cursor {
+  constructor(
+    private readonly entries: readonly Entry[],
+    public mirror = new Mirror(),
+    private next = 0,
+  ) {}
+
+  copy(): Cursor {
+    return new Cursor(this.entries, this.mirror.copy(), this.next);
+  }
+
+  /** Of the last packet read. */
+  get time(): number {
+    return this.entries[this.next - 1]?.time ?? 0;
+  }
+
+  /** The room's moment at a time near this cursor's. */
+  momentAt(time: number): number {
+    return (this.entries[this.next - 1]?.tick ?? 0) + time - this.time;
+  }
+
+  readUpTo(time: number): void {
+    for (let entry; (entry = this.entries[this.next]) && entry.time <= time;) this.read(entry);
+  }
+
+  /** Throws Malformed if the packet is none, or its records are not whole. */
+  read({ bytes, tick }: Entry): void {
+    const { stream, poses } = readPacket(bytes);
+    const { records, taken } = splitRecords(stream);
+    if (taken < stream.length) throw new Malformed("a record is cut short");
+    // A mirror never goes back.
+    if (tick < this.momentAt(this.time)) this.mirror = new Mirror();
+    for (const record of records) this.mirror.read(record);
+    if (poses) this.mirror.readPoses(tick, poses);
+    ++this.next;
+  }
+}
+
+/** Reads it all once, to check it and to keep snapshots. */
+export class Recording {
+  /** In ticks. */
+  readonly duration: number;
+  readonly damaged: boolean;
+  private readonly entries: Entry[] = [];
+  private readonly snapshots: Cursor[] = [];
+
+  constructor(stream: Uint8Array) {
+    this.damaged = !unlessMalformed(() => this.index(new ByteReader(stream)));
+    this.duration = this.entries[this.entries.length - 1]?.time ?? 0;
+  }
+
+  get empty(): boolean {
+    return this.snapshots.length === 0;
+  }
+
+  /** The last snapshot at or before `time`, or `own` if that is nearer. */
+  cursorFor(time: number, own?: Cursor): Cursor {
+    const snapshot = this.snapshots.reduce((best, each) => (each.time <= time ? each : best));
+    return own && own.time >= snapshot.time && own.time <= time ? own : snapshot.copy();
+  }
+
+  /** Whether it reached the end with every check met. */
+  private index(reader: ByteReader): boolean {
+    const cursor = new Cursor(this.entries);
+    let last: Entry | undefined;
+    while (reader.left > 0) {
+      const bytes = reader.bytes(reader.bytes(4).reduceRight((length, byte) => length * 256 + byte, 0));
+      const { tick } = readPacket(bytes);
+      const entry = { bytes, tick, time: last ? last.time + Math.max(tick - last.tick, 0) : 0 };
+      cursor.read(entry);
+      if (cursor.mirror.desyncs > 0) return false;
+      this.entries.push((last = entry));
+      const due = (this.snapshots[this.snapshots.length - 1]?.time ?? -Infinity) + SNAPSHOT_TICKS;
+      if (entry.time >= due && cursor.mirror.welcome) this.snapshots.push(cursor.copy());
+    }
+    return true;
+  }
+}

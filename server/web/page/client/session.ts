@@ -1,0 +1,85 @@
+// A client's end of one connection, with no socket and no clock: frames in, frames out.
+import { Channel, MAX_ACK_DELAY } from "./channel.js";
+import { writeRecord } from "./message_writer.js";
+import type { ClientMessage, StrokeResult } from "./messages.js";
+import { Mirror } from "./mirror.js";
+import { type Goodbye, type Packet, readPacket } from "./packet.js";
+import { PlaybackClock } from "./playback_clock.js";
+import { unlessMalformed } from "./readers.js";
+import type { Encoding } from "./types.js";
+import { TICK_MS, TICKS_PER_FRAME } from "./units.js";
+import * as wire from "./wire.js";
+
+const LARGE_FRAME_BYTES = 480;
+
+export class Session {
+  readonly mirror = new Mirror();
+  readonly clock = new PlaybackClock();
+  readonly channel = new Channel();
+  /** Set once the connection is over: the server's reason, or ours if its stream cannot be read. */
+  goodbye: Goodbye | null = null;
+
+  private greeted = false;
+  private ackAt = Infinity;
+  private resyncedAt = 0;
+
+  constructor(encoding: Encoding) {
+    this.send({ kind: "choice", encoding });
+  }
+
+  /** Gives the results that came with it. A frame that is no packet is ignored. */
+  receive(frame: Uint8Array, now: number): StrokeResult[] {
+    const packet = unlessMalformed(() => readPacket(frame));
+    this.goodbye ??= packet?.goodbye ?? null;
+    if (!packet || this.goodbye) return [];
+    const arrival = this.channel.receive(packet, now);
+    if (arrival === "ignored") return [];
+
+    this.clock.observe(packet.tick, now);
+    const results = this.readStream();
+    const follows = packet.poses && this.mirror.readPoses(packet.tick, packet.poses);
+    if (follows !== null) this.clock.observeWait(follows, now);
+    if (this.mirror.state === "desynced" && this.resyncedAt !== this.mirror.desyncs) {
+      this.resyncedAt = this.mirror.desyncs;
+      this.send({ kind: "resync" });
+    }
+    this.scheduleAck(packet, arrival === "after_gap" || frame.length >= LARGE_FRAME_BYTES, now);
+    return results;
+  }
+
+  /** It leaves with the next poll, once the server's Hello has come. */
+  send(message: ClientMessage): void {
+    this.channel.send(writeRecord(message));
+  }
+
+  /** When `poll` next has a frame, if nothing is received or sent before then. */
+  get wakeAt(): number {
+    return this.goodbye || !this.greeted ? Infinity : Math.min(this.ackAt, this.channel.streamDueAt);
+  }
+
+  /** The next frame that is due. Call until there is none. */
+  poll(now: number): Uint8Array | null {
+    if (now < this.wakeAt) return null;
+    this.ackAt = Infinity;
+    return this.channel.write(now);
+  }
+
+  private readStream(): StrokeResult[] {
+    const records = unlessMalformed(() => this.channel.records());
+    if (!records) this.goodbye = { reason: wire.GoodbyeReason.BadMessage, message: "" };
+    const results: StrokeResult[] = [];
+    for (const record of records ?? []) {
+      const message = this.mirror.read(record);
+      if (message?.kind === "hello") this.greeted = true;
+      if (message?.kind === "result") results.push(message);
+    }
+    return results;
+  }
+
+  // All clients acknowledge the same every second frame, so that the server encodes once for many. An ack
+  // waits only where another packet is about to carry it off: a hidden tab's timers may be a minute late.
+  private scheduleAck({ poses, tick }: Packet, urgent: boolean, now: number): void {
+    const waits = !urgent && poses !== null && tick % (2 * TICKS_PER_FRAME) !== 0;
+    this.ackAt = Math.min(this.ackAt, waits ? now + MAX_ACK_DELAY - TICK_MS : now);
+  }
+}

@@ -1,0 +1,62 @@
+// Why a connection ended or could not be made, in words for the player, and whether to try again.
+import type { RequestError } from "./lobby.js";
+import type { Goodbye } from "./packet.js";
+
+export interface Setback {
+  readonly code: string;
+  readonly message: string;
+  /** When it may pass by itself. With a seat at stake, more is worth waiting out. */
+  readonly retry: "always" | "rejoining" | "never";
+}
+
+export const LEFT: Setback = { code: "left", message: "You left the room.", retry: "never" };
+export const LOST: Setback = { code: "lost", message: "The connection was lost.", retry: "always" };
+export const NO_ANSWER: Setback = {
+  code: "unreachable",
+  message: "The server does not answer.",
+  retry: "always",
+};
+const UNKNOWN: Setback = { code: "unknown", message: "The server ended the connection.", retry: "never" };
+
+// In the order of GoodbyeReason in kerf.fbs.
+const GOODBYES: readonly Setback[] = [
+  UNKNOWN,
+  { code: "full", message: "The room is full.", retry: "never" },
+  { code: "kicked", message: "The host removed you from the room.", retry: "never" },
+  { code: "replaced", message: "Your seat was taken back on another connection.", retry: "never" },
+  { code: "too_slow", message: "The connection could not keep up with the match.", retry: "always" },
+  { code: "draining", message: "The server is shutting down.", retry: "never" },
+  { code: "wrong_version", message: "The server does not speak this version of the game.", retry: "never" },
+  { code: "room_closed", message: "The room was closed.", retry: "never" },
+  { code: "finished", message: "The room has played all its rounds.", retry: "never" },
+  { code: "bad_message", message: "A message could not be read.", retry: "never" },
+  { code: "restarting", message: "The server is restarting.", retry: "always" },
+  LEFT,
+  { code: "bad_token", message: "The server did not accept the token.", retry: "rejoining" },
+];
+
+function sentence(words: string): string {
+  return words.charAt(0).toUpperCase() + words.slice(1) + (/[.!?]$/.test(words) ? "" : ".");
+}
+
+export function setbackOfGoodbye({ reason, message }: Goodbye): Setback {
+  const known = GOODBYES[reason] ?? UNKNOWN;
+  // Only here do the server's words add something: they may be the operator's own, or name the fault.
+  const adds = ["unknown", "kicked", "room_closed", "bad_message"].includes(known.code);
+  const more = adds && message !== "" ? sentence(message) : known.message;
+  return more === known.message ? known : { ...known, message: `${known.message} ${more}` };
+}
+
+export function setbackOfClose(code: number): Setback {
+  const FIRST_OWN_CODE = 4000;
+  return code >= FIRST_OWN_CODE ? setbackOfGoodbye({ reason: code - FIRST_OWN_CODE, message: "" }) : LOST;
+}
+
+export function setbackOfRefusal({ status, code, message }: RequestError): Setback {
+  const passing = status === 0 || status === 429 || status === 502 || status === 504 || code === "restarting";
+  return {
+    code,
+    message: sentence(message),
+    retry: passing ? "always" : status >= 500 ? "rejoining" : "never",
+  };
+}
