@@ -1,0 +1,14 @@
+// The dialog for when there is nothing more to show, and why.
+import { byId, element, setText } from "./dom.js";
+
+const dialog = byId("ending", HTMLDialogElement);
+
+export function showEnding(title: string, text: string, again: () => void, signal: AbortSignal): void {
+  setText(element("ending-title"), title);
+  setText(element("ending-text"), text);
+  element("again").addEventListener("click", again, { signal });
+  // Escape would leave a dead room with no way on.
+  dialog.addEventListener("cancel", () => (location.hash = ""), { signal });
+  signal.addEventListener("abort", () => dialog.close());
+  dialog.showModal();
+}

@@ -1,0 +1,80 @@
+// All that is written around the arena: the clock, the scoreboard, the banner of each phase, the results.
+import type { View } from "kerf-client";
+
+import { element, prefersStillness, say, setShown, setText } from "./dom.js";
+import { fillResults } from "./results.js";
+import { liveStandings, Members, scoreRows } from "./scoreboard.js";
+import { capitalised, clockText, counted, howToPlay } from "./words.js";
+
+const URGENT_SECONDS = 10;
+
+const clock = element("clock");
+const banner = element("banner");
+const bannerTitle = element("banner-title");
+const bannerText = element("banner-text");
+const results = element("results");
+const nextRound = element("next-round");
+
+export class Hud {
+  private readonly members = new Members();
+  /** What the lists were last made from. The library hands out new objects only when something changed. */
+  private sources: readonly unknown[] = [];
+
+  constructor(
+    private readonly view: View,
+    private readonly live: boolean,
+  ) {}
+
+  static clear(): void {
+    for (const id of ["arena-name", "round-name", "clock", "scores", "watching"]) setText(element(id), "");
+    for (const id of ["banner", "results", "connection", "toast"]) setShown(element(id), false);
+  }
+
+  /** `own` is the player whose screen this is, or 0. */
+  update(own: number): void {
+    const { scenery, round, roster, scores, teamScores, timeLeft } = this.view;
+    if (!scenery) return;
+    const sources = [scenery, round, roster, scores, teamScores, own];
+    if (sources.some((source, index) => source !== this.sources[index])) {
+      this.sources = sources;
+      this.fillLists(scenery.arena, own);
+    }
+
+    const seconds = timeLeft === null ? null : Math.ceil(timeLeft / 1000);
+    const playing = round.phase === "play";
+    setText(clock, playing && seconds === null ? "∞" : clockText(playing ? (seconds ?? 0) : 0));
+    clock.classList.toggle("idle", !playing);
+    clock.classList.toggle("urgent", playing && seconds !== null && seconds <= URGENT_SECONDS);
+    say(nextRound, this.live && round.phase === "results" && seconds ? `Next round in ${seconds}` : "");
+    this.showBanner(seconds, own === 0 ? "" : howToPlay(scenery.mode));
+  }
+
+  private fillLists(arena: string, own: number): void {
+    const { view, members } = this;
+    const { round, roster } = view;
+    members.update(view);
+    setText(element("arena-name"), capitalised(arena));
+    setText(element("round-name"), !this.live ? "Replay" : round.number > 0 ? `Round ${round.number}` : "");
+    element("scores").replaceChildren(...scoreRows(view, liveStandings(view), members, own));
+    say(element("watching"), this.live && roster.spectators > 0 ? `${roster.spectators} watching` : "");
+    setShown(results, round.phase === "results");
+    if (round.phase === "results") fillResults(view, members, own, this.live);
+  }
+
+  private showBanner(seconds: number | null, advice: string): void {
+    const { round, roster } = this.view;
+    setShown(banner, round.phase === "lobby" || round.phase === "countdown");
+    banner.classList.toggle("huge", round.phase === "countdown");
+    if (round.phase === "lobby") {
+      setText(bannerTitle, seconds === null ? "Waiting for players" : `Starting in ${seconds}`);
+      setText(bannerText, `${counted(roster.players.length, "player")} here. The menu has a link to invite more.`);
+    } else if (round.phase === "countdown") {
+      const count = String(Math.max(seconds ?? 1, 1));
+      if (bannerTitle.textContent !== count && !prefersStillness.matches) {
+        bannerTitle.animate({ scale: [1.6, 1], opacity: [0, 1] }, { duration: 250, easing: "ease-out" });
+      }
+      setText(bannerTitle, count);
+      setText(bannerText, advice);
+    }
+  }
+}

@@ -1,0 +1,41 @@
+// The panel at the end of a round.
+import type { Round, Standing, View } from "kerf-client";
+
+import { byId, type Content, element, nameTag, setShown, setText } from "./dom.js";
+import { linkTo } from "./routes.js";
+import { type Members, scoreRows, teamName } from "./scoreboard.js";
+
+const STORAGE: Readonly<Record<Round["storage"], string>> = {
+  pending: "Saving the result…",
+  stored: "The result is saved.",
+  failed: "The server could not save this result.",
+  unknown: "",
+};
+
+/** Who won, from the point of view of the player `own`. Null if nobody did. */
+export function verdict(ranking: readonly Standing[], nameOf: (player: number) => string, own = 0): Content[] | null {
+  const winners = ranking.filter(({ rank }) => rank === 1);
+  const [winner] = winners;
+  if (!winner) return null;
+  const won = winners.some(({ player }) => player === own);
+  // A mode may have teams and still rank each player alone.
+  const teammates = ranking.filter(({ team, rank }) => team !== 0 && team === winner.team && rank !== 0);
+  const byTeam = teammates.length > 0 && teammates.every(({ rank }) => rank === 1);
+  const sides = byTeam ? new Set(winners.map(({ team }) => team)).size : winners.length;
+  if (sides > 1) return [won ? "You tie for first!" : sides === 2 ? "A tie for first" : `A ${sides}-way tie for first`];
+  if (byTeam) return [won ? "Your team wins!" : `${teamName(winner.team)} wins`];
+  return won ? ["You win!"] : [nameTag(nameOf(winner.player)), " wins"];
+}
+
+/** A replay has no need of word about storage, so it is not `live`. */
+export function fillResults(view: View, members: Members, own: number, live: boolean): void {
+  const { ranking, storage } = view.round;
+  element("results-title").replaceChildren(...(verdict(ranking, (player) => members.get(player).name, own) ?? ["Round over"]));
+  element("ranking").replaceChildren(...scoreRows(view, ranking, members, own));
+
+  setText(element("storage"), live ? STORAGE[storage] : "");
+  element("storage").classList.toggle("failed", storage === "failed");
+  const replay = byId("results-replay", HTMLAnchorElement);
+  replay.href = linkTo("replay", view.match);
+  setShown(replay, live && storage === "stored");
+}

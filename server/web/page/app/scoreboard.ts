@@ -1,0 +1,69 @@
+// Rows of players and their points, for the scoreboard and for the results.
+import type { Member, Score, Standing, TeamScore, View } from "kerf-client";
+
+import { css, NEUTRAL } from "./colours.js";
+import { make, nameTag } from "./dom.js";
+
+/** Remembers those who have left, since a result may still name them. */
+export class Members {
+  private readonly known = new Map<number, Member>();
+
+  /** Players whom the view no longer mentions are forgotten. */
+  update({ roster, round }: View): void {
+    for (const [player, member] of this.known) {
+      if (round.ranking.some((each) => each.player === player)) this.known.set(player, { ...member, connected: false });
+      else this.known.delete(player);
+    }
+    for (const member of roster.players) this.known.set(member.player, member);
+  }
+
+  get(player: number): Member {
+    return this.known.get(player) ?? { player, name: `Player ${player}`, colour: NEUTRAL, connected: false };
+  }
+}
+
+export function teamName(team: number): string {
+  return team === 0 ? "No team" : `Team ${team}`;
+}
+
+/** Everyone in the room, best first. Equal points share a rank, and nobody has one until somebody scores. */
+export function liveStandings({ roster, scores }: View): Standing[] {
+  const all = roster.players.map(
+    ({ player }): Score => scores.find((each) => each.player === player) ?? { player, team: 0, points: 0 },
+  );
+  const ranked = all.some(({ points }) => points !== 0);
+  return all
+    .map((score) => ({ ...score, rank: ranked ? 1 + all.filter(({ points }) => points > score.points).length : 0 }))
+    .sort((a, b) => b.points - a.points);
+}
+
+/** Under a heading for each team, if there are teams. `own` is the player whose screen this is. */
+export function scoreRows(view: View, standings: readonly Standing[], members: Members, own: number): HTMLElement[] {
+  const best = Math.max(1, ...standings.map(({ points }) => points));
+  const scored = view.scenery?.mode !== "sandbox";
+  const rowOf = ({ player, points, rank }: Standing): HTMLElement => {
+    const { name, colour, connected } = members.get(player);
+    const row = make("li", "", nameTag(name));
+    if (rank > 0) row.prepend(make("span", "rank", String(rank)));
+    if (player === own || !connected) row.append(make("span", "tag", player === own ? "you" : "away"));
+    if (scored) row.append(make("span", "points", String(points)));
+    row.classList.toggle("own", player === own);
+    row.classList.toggle("away", !connected);
+    row.classList.toggle("first", rank === 1);
+    row.style.setProperty("--colour", css(colour));
+    row.style.setProperty("--share", `${(100 * Math.max(points, 0)) / best}%`);
+    return row;
+  };
+  if (standings.every(({ team }) => team === 0)) return standings.map(rowOf);
+
+  return teamsOf(standings, view.teamScores).flatMap(({ team, points }) => [
+    make("li", "team", teamName(team), make("span", "points", scored && team !== 0 ? String(points) : "")),
+    ...standings.filter((each) => each.team === team).map(rowOf),
+  ]);
+}
+
+function teamsOf(standings: readonly Standing[], scores: readonly TeamScore[]): TeamScore[] {
+  return [...new Set(standings.map(({ team }) => team))]
+    .map((team) => scores.find((each) => each.team === team) ?? { team, points: 0 })
+    .sort((a, b) => b.points - a.points);
+}

@@ -1,0 +1,34 @@
+// Pictures by URL. Their names are hashes of their content, so one that has loaded is good for ever.
+
+const RETRY_AFTER = 5000;
+
+const loaded = new Map<string, HTMLImageElement>();
+const pending = new Map<string, Promise<HTMLImageElement | null>>();
+
+/** Null if it cannot be had just now. */
+export function loadSprite(url: string): Promise<HTMLImageElement | null> {
+  let loading = pending.get(url);
+  if (!loading) {
+    const image = new Image();
+    image.src = url;
+    loading = image.decode().then(
+      () => {
+        loaded.set(url, image);
+        return image;
+      },
+      () => {
+        setTimeout(() => pending.delete(url), RETRY_AFTER);
+        return null;
+      },
+    );
+    pending.set(url, loading);
+  }
+  return loading;
+}
+
+/** Undefined while it is on its way. */
+export function spriteAt(url: string): HTMLImageElement | undefined {
+  const image = loaded.get(url);
+  if (!image) void loadSprite(url);
+  return image;
+}

@@ -1,0 +1,152 @@
+// The picture of a room, live or replayed: it fits the canvases to the screen, and draws each frame's layers.
+import type { Effect, Fragment, Frame, Scenery, Vec2, View } from "kerf-client";
+
+import { paintBackdrop } from "./backdrop.js";
+import { Blades, type Wielder } from "./blades.js";
+import { Camera } from "./camera.js";
+import { NEUTRAL } from "./colours.js";
+import { byId, contextOf, element, prefersStillness } from "./dom.js";
+import { radiusOf } from "./drawing.js";
+import { Effects } from "./effects.js";
+import { Pieces } from "./pieces.js";
+import { loadSprite } from "./sprites.js";
+
+declare global {
+  interface Window {
+    /** The room on show, for the browser's console and for tests. */
+    kerf?: Stage;
+  }
+}
+
+const STALE_AFTER = 1000; // Effects that piled up for longer, as in a hidden tab, are not worth showing.
+
+const field = element("field");
+const picture = element("picture");
+const backdrop = contextOf(byId("backdrop", HTMLCanvasElement));
+const action = contextOf(byId("action", HTMLCanvasElement));
+
+export class Stage {
+  readonly blades = new Blades();
+  /** What the last frame showed. */
+  fragments: readonly Fragment[] = [];
+  /** The effects' clock, in milliseconds. It keeps to a replay's pace. */
+  now = 0;
+  /** Whose screen this is; 0 for someone who watches. */
+  player = 0;
+  showParts = false;
+
+  private readonly effects = new Effects();
+  private readonly pieces = new Pieces(action);
+  private camera: Camera | null = null;
+  private painted: Scenery | null = null;
+
+  constructor(
+    readonly view: View,
+    signal: AbortSignal,
+  ) {
+    const observer = new ResizeObserver(() => (this.painted = null));
+    observer.observe(field);
+    window.kerf = this;
+    signal.addEventListener("abort", () => {
+      observer.disconnect();
+      picture.style.visibility = "hidden";
+      delete window.kerf;
+    });
+  }
+
+  /** From the window's coordinates, as pointer events have them. Null until there is a picture. */
+  toWorld({ x, y }: Vec2): Vec2 | null {
+    const { left, top } = picture.getBoundingClientRect();
+    return this.camera?.toWorld({ x: x - left, y: y - top }) ?? null;
+  }
+
+  wielder(player: number): Wielder {
+    const member = this.view.roster.players.find((each) => each.player === player);
+    return { player, colour: member?.colour ?? NEUTRAL, name: player === this.player ? "" : (member?.name ?? "") };
+  }
+
+  clearEffects(): void {
+    this.effects.clear();
+    this.blades.clear();
+  }
+
+  /** `elapsed` is the time since the frame before. */
+  draw(elapsed: number): Frame {
+    const frame = this.view.advance();
+    const { scenery } = this.view;
+    if (!scenery) return frame;
+    const camera = this.camera && this.painted === scenery ? this.camera : this.layOut(scenery);
+    this.fragments = frame.fragments;
+    this.now += elapsed;
+    if (elapsed < STALE_AFTER) for (const effect of frame.effects) this.start(effect, frame, camera);
+
+    action.resetTransform();
+    action.clearRect(0, 0, action.canvas.width, action.canvas.height);
+    this.effects.drawBehind(action, camera, this.now);
+    this.pieces.draw(camera, frame.fragments, this.now);
+    if (this.showParts) this.pieces.drawParts(camera, frame.fragments);
+    this.blades.draw(action, camera, this.now);
+    this.effects.drawInFront(action, camera, scenery.gravity, this.now);
+    return frame;
+  }
+
+  private layOut(scenery: Scenery): Camera {
+    const camera = new Camera(scenery, field.clientWidth, field.clientHeight);
+    Object.assign(picture.style, { width: `${camera.width}px`, height: `${camera.height}px`, visibility: "" });
+    camera.fit(backdrop.canvas);
+    camera.fit(action.canvas);
+    paintBackdrop(backdrop, camera, scenery);
+    for (const { spriteUrl } of scenery.models) if (spriteUrl) void loadSprite(spriteUrl);
+    this.painted = scenery;
+    this.camera = camera;
+    return camera;
+  }
+
+  private start(effect: Effect, frame: Frame, { unit, cramped }: Camera): void {
+    const { effects, now } = this;
+    switch (effect.kind) {
+      case "slash":
+        // The player's own blade was drawn as it moved.
+        if (effect.player === this.player) break;
+        this.blades.extend(this.wielder(effect.player), effect.points, effect.continues, now);
+        break;
+      case "debris":
+        effects.burst(effect.at, effect.colour, unit * 0.4, 4, now);
+        break;
+      case "award": {
+        const prominent = effect.player === this.player || effect.points < 0;
+        if (effect.points === 0 || (cramped && !prominent && this.player !== 0)) break;
+        effects.popUp({ ...effect, colour: this.wielder(effect.player).colour, prominent }, now);
+        break;
+      }
+      case "blast":
+        effects.blast(effect.at, effect.radius, now);
+        if (effect.player === this.player) shake();
+        break;
+      case "gone":
+        if (effect.reason === "cut") this.showCut(effect.fragment, frame, unit);
+        if (effect.reason === "debris" || effect.reason === "removed") {
+          const { x, y, colour } = effect.fragment;
+          effects.burst({ x, y }, colour, unit * 0.5, 6, now);
+        }
+        break;
+    }
+  }
+
+  private showCut(parent: Fragment, { fragments }: Frame, unit: number): void {
+    const loose = fragments.filter((each) => each.parent === parent.id && !each.anchored);
+    for (const piece of loose) this.pieces.glint(piece, this.wielder(piece.cutBy).colour, this.now);
+    // The smallest piece lies nearest to the blade.
+    const smallest = loose.sort((a, b) => radiusOf(a.rings) - radiusOf(b.rings))[0];
+    if (!smallest) return;
+    const at = { x: smallest.x, y: smallest.y };
+    const size = Math.min(Math.max(radiusOf(smallest.rings), unit * 0.4), unit * 0.9);
+    this.effects.burst(at, parent.colour, size, 12, this.now);
+    if (parent.sprite && !parent.anchored) this.effects.stain(at, parent.colour, size * 1.4, this.now);
+  }
+}
+
+function shake(): void {
+  if (prefersStillness.matches) return;
+  action.canvas.animate({ translate: ["0 0", "-9px 5px", "8px -6px", "-5px -3px", "3px 2px", "0 0"] }, 320);
+}

@@ -1,0 +1,62 @@
+// Codes and numbers as a player should read them.
+import { type Outcome, RequestError } from "kerf-client";
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Such as "1:05", or "2:01:05". */
+export function clockText(seconds: number): string {
+  const pad = (part: number): string => String(Math.floor(part) % 60).padStart(2, "0");
+  return seconds < 3600
+    ? `${Math.floor(seconds / 60)}:${pad(seconds)}`
+    : `${Math.floor(seconds / 3600)}:${pad(seconds / 60)}:${pad(seconds)}`;
+}
+
+const TROUBLES = new Map([
+  ["token_required", "This server lets players in only through its operator's own game or site, so this page cannot join it."],
+  ["no_such_room", "That room has closed, or the link is not complete."],
+  ["replaced", "Your seat is now in use in another tab or on another device."],
+]);
+
+export function sentence(text: string): string {
+  return capitalised(/[.!?]$/.test(text) ? text : `${text}.`);
+}
+
+/** For a refusal or a goodbye. Most come with a message that is plain enough. */
+export function troubleText({ code, message }: { code: string; message: string }): string {
+  return TROUBLES.get(code) ?? sentence(message);
+}
+
+/** Anything but a failed request is a bug, and is thrown on. */
+export function failureText(error: unknown): string {
+  if (error instanceof RequestError) return troubleText(error);
+  throw error;
+}
+
+export const OUTCOMES: Readonly<Record<Outcome, string>> = {
+  cut: "",
+  missed: "Nothing came apart. A cut must go right through.",
+  too_few_points: "Drag to cut: a tap does nothing.",
+  too_many_points: "That stroke had too many bends.",
+  out_of_range: "That stroke went too far outside the arena.",
+  too_long: "That stroke was too long for this arena.",
+  too_frequent: "Too fast! Give the blade a moment.",
+  not_playing: "Cuts count only while a round is in play.",
+  spectator: "You are watching. To play, open the menu.",
+  unknown: "The server refused that stroke.",
+};
+
+const MODES = new Map([
+  ["frenzy", "Swipe the fruit. Mind the bombs."],
+  ["quarry", "Cut stone free, over the bins that pay best."],
+  ["sandbox", "Drag right through a shape to cut it."],
+]);
+
+export function howToPlay(mode: string): string {
+  return MODES.get(mode) ?? "Drag across things to cut them.";
+}
