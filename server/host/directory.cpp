@@ -45,6 +45,13 @@ Refusable<const Listing*> Directory::open(RoomSpec spec) {
   return &rooms_.at(spec.key).listing;
 }
 
+void Directory::resume(Resumption room) {
+  const auto shard = static_cast<std::size_t>(std::ranges::min_element(rooms_in_shard_) - rooms_in_shard_.begin());
+  RoomWatcher watcher = enlist(spec_of(room.checkpoint), shard);
+  shards_[shard]->post([origin = std::variant<RoomSpec, Resumption>{std::move(room)}, watcher = std::move(watcher)](
+                           Shard& worker, Instant now) { worker.open(origin, watcher, now); });
+}
+
 // The least loaded. Load is measured late, so among those within a tenth of it, the one with fewest rooms.
 std::optional<std::size_t> Directory::shard_with_room() const {
   std::optional<std::size_t> best;
@@ -129,9 +136,9 @@ void Directory::join(const Listing& room, SeatRequest request, Reply<Reservation
     Refusable<Reservation> answer = refused ? draining_refusal() : no_such_room();
     std::optional<RoomStatus> status;
     if (found && !refused) {
-      const Refusable<PlayerId> seat = found->reserve(request);
-      if (const auto* player = std::get_if<PlayerId>(&seat)) {
-        answer = Reservation{{key, *player}, found->spec().id};
+      const Refusable<SeatId> seat = found->reserve(request);
+      if (const auto* id = std::get_if<SeatId>(&seat)) {
+ answer = Reservation{*id, found->spec().id};
       } else {
         answer = std::get<Refusal>(seat);
       }
@@ -150,13 +157,13 @@ void Directory::join(const Listing& room, SeatRequest request, Reply<Reservation
 void Directory::rejoin(SeatId seat, Instant now, Reply<Reservation> reply) {
   const Refusal expired{410, "seat_expired",
                         "this seat is gone: it was given up or waited too long, or its room closed"};
-  if (!rooms_.contains(seat.room)) {
-    reply(expired, now);
+  if (stopping_ || !rooms_.contains(seat.room)) {
+    reply(stopping_ ? Refusal{503, "restarting", "the server is restarting; try again in a moment"} : expired, now);
     return;
   }
   visit_room(seat.room, [=, reply = std::move(reply)](Room* found) -> Task {
     Refusable<Reservation> answer = expired;
-    if (found && found->await(seat.player)) answer = Reservation{seat, found->spec().id};
+    if (found && found->await(seat)) answer = Reservation{seat, found->spec().id};
     return [=](Instant later) { reply(answer, later); };
   });
 }

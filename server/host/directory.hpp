@@ -13,6 +13,7 @@
 namespace kerf {
 
 class Room;
+struct Resumption;
 struct RoomWatcher;
 
 template <typename Value>
@@ -43,6 +44,9 @@ class Directory {
   /// Fills in the key, the invite of a private room, and the id unless it is given.
   Refusable<const Listing*> open(RoomSpec spec);
 
+  /// Rooms of the last run come back whatever the limits.
+  void resume(Resumption room);
+
   /// A seat in the fullest public room of the arena that has one, or else in a new room.
   void quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
                   Reply<Reservation> reply);
@@ -71,6 +75,8 @@ class Directory {
 
   /// No new room opens and no new player enters. Rounds under way go on, and their seats still rejoin.
   void drain();
+  /// The rooms are about to be checkpointed and closed. Their seats are not gone.
+  void stop() { stopping_ = draining_ = true; }
   [[nodiscard]] bool draining() const { return draining_; }
   /// Whether no round under way has anyone in it.
   [[nodiscard]] bool drained() const;
@@ -106,6 +112,7 @@ class Directory {
   std::deque<Closed> closed_;
   std::uint64_t opened_ = 0;
   bool draining_ = false;
+  bool stopping_ = false;
 };
 
 }  // namespace kerf

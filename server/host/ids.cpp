@@ -8,10 +8,10 @@
 namespace kerf {
 namespace {
 
-constexpr std::size_t kSeatBodyBytes = sizeof(RoomKey) + sizeof(PlayerId);
-constexpr std::size_t kSeatTagBytes = 18;
+
+constexpr std::size_t kSeatTagBytes = 16;
 constexpr int kSeatAlphabet = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
-using SignedSeat = std::array<std::uint8_t, kSeatBodyBytes + kSeatTagBytes>;
+using SignedSeat = std::array<std::uint8_t, kSeatIdBytes + kSeatTagBytes>;
 
 std::array<std::uint8_t, 32> digest_of_text(std::string_view text) {
   netcode::start_crypto();
@@ -38,6 +38,29 @@ std::uint64_t random_number(const RandomSource& random) {
   return std::bit_cast<std::uint64_t>(bytes);
 }
 
+std::string match_id_of(const RoomSecret& secret, std::uint32_t round) {
+  netcode::start_crypto();
+  const auto number = std::bit_cast<std::array<std::uint8_t, sizeof round>>(round);
+  const auto derive = [&](std::span<std::uint8_t> out) {
+    crypto_generichash(out.data(), out.size(), number.data(), number.size(), secret.data(), secret.size());
+  };
+  return random_text(derive, kMatchIdLength);
+}
+
+void write_seat(SeatId seat, std::uint8_t* out) {
+  std::memcpy(out, &seat.room, 8);
+  std::memcpy(out + 8, &seat.player, 4);
+  std::memcpy(out + 12, &seat.nonce, 8);
+}
+
+SeatId read_seat(const std::uint8_t* in) {
+  SeatId seat;
+  std::memcpy(&seat.room, in, 8);
+  std::memcpy(&seat.player, in + 8, 4);
+  std::memcpy(&seat.nonce, in + 12, 8);
+  return seat;
+}
+
 std::string canonical_invite(std::string_view typed) {
   std::string code;
   for (char letter : typed) {
@@ -53,9 +76,8 @@ SeatKey::SeatKey(std::string_view secret) : key_{digest_of_text(secret)} {}
 
 std::string SeatKey::sign(SeatId seat) const {
   SignedSeat bytes{};
-  std::memcpy(bytes.data(), &seat.room, sizeof seat.room);
-  std::memcpy(bytes.data() + sizeof seat.room, &seat.player, sizeof seat.player);
-  crypto_generichash(bytes.data() + kSeatBodyBytes, kSeatTagBytes, bytes.data(), kSeatBodyBytes, key_.data(),
+  write_seat(seat, bytes.data());
+  crypto_generichash(bytes.data() + kSeatIdBytes, kSeatTagBytes, bytes.data(), kSeatIdBytes, key_.data(),
                      key_.size());
   std::array<char, sodium_base64_ENCODED_LEN(sizeof bytes, kSeatAlphabet)> text{};
   return sodium_bin2base64(text.data(), text.size(), bytes.data(), bytes.size(), kSeatAlphabet);
@@ -67,9 +89,7 @@ std::optional<SeatId> SeatKey::open(std::string_view text) const {
                         kSeatAlphabet) != 0) {
     return std::nullopt;
   }
-  SeatId seat;
-  std::memcpy(&seat.room, bytes.data(), sizeof seat.room);
-  std::memcpy(&seat.player, bytes.data() + sizeof seat.room, sizeof seat.player);
+  const SeatId seat = read_seat(bytes.data());
   return same_secret(sign(seat), text) ? std::optional{seat} : std::nullopt;
 }
 

@@ -8,6 +8,7 @@
 
 #include "kerf/protocol/netcode/random.hpp"
 #include "kerf/server/host/room_spec.hpp"
+#include "kerf/server/replay/checkpoint.hpp"
 
 namespace kerf {
 
@@ -21,13 +22,16 @@ inline constexpr std::size_t kMatchIdLength = 26;  // 130 bits: unique across se
 [[nodiscard]] std::string random_text(const RandomSource& random, std::size_t length);
 [[nodiscard]] std::uint64_t random_number(const RandomSource& random);
 
+/// Nobody can foresee it without the secret.
+[[nodiscard]] std::string match_id_of(const RoomSecret& secret, std::uint32_t round);
+
 /// An invite code as people retype it: in any letter case, with spaces or dashes, and with look-alikes.
 [[nodiscard]] std::string canonical_invite(std::string_view typed);
 
-struct SeatId {
-  RoomKey room{};
-  PlayerId player{};
-};
+/// A seat as bytes, for a token or a signature.
+inline constexpr std::size_t kSeatIdBytes = 20;
+void write_seat(SeatId seat, std::uint8_t* out);
+[[nodiscard]] SeatId read_seat(const std::uint8_t* in);
 
 /// Signs seats, so that a server need store nothing to know one again after a restart.
 class SeatKey {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "kerf/server/host/archive.hpp"
 #include "kerf/server/host/directory.hpp"
 #include "kerf/server/host/stats.hpp"
 
@@ -20,6 +21,8 @@ struct Metric {
   std::string label;  // With its value, if it has one. Neighbours of one name make one family.
   std::string label_value;
 };
+
+[[nodiscard]] std::vector<Metric> metrics_of(const ArchiveStats& archive);
 
 /// Prometheus's text format. `shards` are the workers' counts, and `front` the receiving thread's.
 [[nodiscard]] std::string metrics_text(const Directory& directory, std::span<const HostStats* const> shards,

@@ -6,29 +6,45 @@
 
 namespace kerf {
 
-Room::Room(RoomSpec spec, RoomContext& context)
+namespace {
+
+constexpr std::size_t kMaxLeavers = 256;  // Of one match. A result lists the latest.
+
+RoomSecret new_secret(const RandomSource& random) {
+  RoomSecret secret{};
+  random(secret);
+  return secret;
+}
+
+}  // namespace
+
+Room::Room(RoomSpec spec, const RoomSecret& secret, RoomContext& context)
     : spec_{std::move(spec)},
+      secret_{secret},
       context_{context},
+      journal_{context.archive},
       scenery_{std::make_shared<const Scenery>(scenery_of(*spec_.arena))},
-      desk_{spec_.arena->limits} {
+      desk_{spec_.arena->limits} {}
+
+Room::Room(RoomSpec spec, RoomContext& context) : Room{std::move(spec), new_secret(context.random), context} {
   open_round();
   note(LogLevel::kInfo, "room opened in " + spec_.arena->name);
 }
 
-Refusable<PlayerId> Room::reserve(SeatRequest request) {
-  status_changed_ = true;
-  return seats_.reserve(std::move(request), spec_, started_, tick_);
+Refusable<SeatId> Room::reserve(SeatRequest request) {
+  changed();
+  return seats_.reserve(std::move(request), random_number(context_.random), spec_, started_, tick_);
 }
 
-bool Room::await(PlayerId player) {
+bool Room::await(SeatId id) {
   constexpr Tick kHandshakeTicks = 2 * kSilenceTimeout.count() * kTicksPerSecond;
-  Seat* seat = seats_.find(player);
+  Seat* seat = seats_.find(id);
   if (seat) seat->waits_until = std::max(seat->waits_until, tick_ + kHandshakeTicks);
   return seat != nullptr;
 }
 
-void Room::attach(PlayerId player, Session& session) {
-  Seat* seat = seats_.find(player);
+void Room::attach(SeatId id, Session& session) {
+  Seat* seat = seats_.find(id);
   if (seat == nullptr) {
     session.end(GoodbyeReason::kBadToken, "the seat that this token was for is gone");
     return;
@@ -38,6 +54,7 @@ void Room::attach(PlayerId player, Session& session) {
     vacate(*seat, "replaced");
   }
   seat->session = &session;
+  pause_ = 0;
 }
 
 void Room::detach(PlayerId player, const Session& session) {
@@ -49,18 +66,27 @@ void Room::detach(PlayerId player, const Session& session) {
 
 void Room::vacate(Seat& seat, std::string_view why) {
   note(LogLevel::kInfo, "disconnected: " + std::string{why}, seat.player);
+  if (ReplayRecorder* recorder = journal_.recorder(); recorder && seat.present && seat.plays()) recorder->drop(seat.player, why);
   if (seat.present) seat.waits_until = tick_ + kSeatWaitTicks;
   seat.session = nullptr;
   seat.present = seat.wants_parts = false;
   desk_.forget_connection(seat.player);
-  roster_changed_ = status_changed_ = true;
+  roster_changed_ = true;
+  changed();
 }
 
 void Room::release(PlayerId player) {
-  if (seats_.find(player)->in_match && round_.phase == Phase::kPlay) inputs_.leaves.push_back(player);
+  const auto score = std::ranges::find(match_->scores(), player, &Score::player);
+  if (round_.phase == Phase::kPlay && score != match_->scores().end()) {
+    const SeatRequest& holder = seats_.find(player)->holder;
+    inputs_.leaves.push_back(player);
+    if (leavers_.size() == kMaxLeavers) leavers_.erase(leavers_.begin());
+    leavers_.push_back({player, holder.name, holder.account, score->team, score->points});
+  }
   seats_.remove(player);
   desk_.forget_player(player);
-  roster_changed_ = status_changed_ = true;
+  roster_changed_ = true;
+  changed();
 }
 
 void Room::expire_seats() {
@@ -78,13 +104,31 @@ bool Room::kick(PlayerId player, const std::string& message) {
   Seat* seat = seats_.find(player);
   if (seat == nullptr) return false;
   if (seat->session) seat->session->end(GoodbyeReason::kKicked, message);
+  if (ReplayRecorder* recorder = journal_.recorder(); recorder && seat->plays()) recorder->kick(player, message);
   vacate(*seat, "kicked");
   release(player);
   return true;
 }
 
 void Room::close(GoodbyeReason reason, const std::string& message) {
-  if (std::exchange(closed_, true)) return;
+  if (closed_) return;
+  if (journal_.recorder()) {
+    journal_.recorder()->abandon(match_->abandon_waiting());
+    store_result(Ending::kClosed, message);
+  }
+  journal_.remove(spec_.key);
+  shut(reason, message);
+}
+
+void Room::fail(const std::string& error) {
+  context_.stats.room_failures.add();
+  note(LogLevel::kError, "the room failed: " + error);
+  if (journal_.recorder()) store_result(Ending::kError, error);
+  close(GoodbyeReason::kRoomClosed, "the room met an error");
+}
+
+void Room::shut(GoodbyeReason reason, const std::string& message) {
+  closed_ = true;
   for (Seat& seat : seats_.all()) {
     if (seat.session) seat.session->end(reason, message);
     seat.session = nullptr;
@@ -121,7 +165,9 @@ void Room::take(Seat& seat, Stroke stroke, Instant now) {
   } else if (round_.phase == Phase::kPlay && seat.session->is_current(stroke.epoch)) {
     refusal = desk_.submit(seat.player, std::move(stroke), start_, now, inputs_);
   }
-  if (refusal) answer(*seat.session, {id, *refusal});
+  if (!refusal) return;
+  if (ReplayRecorder* recorder = journal_.recorder(); recorder && seat.plays()) recorder->refuse(seat.player, *refusal);
+  answer(*seat.session, {id, *refusal});
 }
 
 void Room::answer(const StrokeReport& report) {
@@ -137,6 +183,10 @@ void Room::answer(Session& session, const StrokeResult& result) {
 }
 
 void Room::tick(Instant now) {
+  if (pause_ > 0) {
+ --pause_;
+ return;
+ }
   ++tick_;
   expire_seats();
   for (Seat& seat : seats_.all()) {
@@ -171,11 +221,17 @@ void Room::tick(Instant now) {
   // After the news, so that a client has a stroke's pieces by the time that it has its result.
   if (report) {
     for (const StrokeReport& stroke : report->strokes) answer(stroke);
+    journal_.show(broadcast_->news(Encoding::kPacked));
+    journal_.show(notices_);
     if (match_->finished() || deserted(kSeatWaitTicks)) finish_round();
+    journal_.end_tick(*broadcast_);
+  } else if (round_.phase == Phase::kPlay) {
+    begin_segment({});
   }
   for (const Seat& seat : seats_.all()) {
     if (seat.session) seat.session->flush(*broadcast_, now);
   }
+  keep_stored(now);
 }
 
 void Room::welcome(Seat& seat) {
@@ -184,7 +240,9 @@ void Room::welcome(Seat& seat) {
            ": " + seat.holder.name,
        seat.player);
   seat.claimed = seat.present = true;
-  roster_changed_ = round_changed_ = status_changed_ = true;
+  roster_changed_ = round_changed_ = true;
+  changed();
+  record_arrival(seat);
   Bytes record;
   append_message(record, Welcome{spec_.id, seat.player, seat.holder.role, scenery_});
   seat.session->send(record);

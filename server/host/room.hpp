@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "kerf/server/host/ids.hpp"
-#include "kerf/server/host/log.hpp"
+#include "kerf/server/host/journal.hpp"
 #include "kerf/server/host/seats.hpp"
 #include "kerf/server/host/session.hpp"
 #include "kerf/server/host/stats.hpp"
@@ -16,26 +16,32 @@ namespace kerf {
 /// What the rooms of one thread share.
 struct RoomContext {
   HostStats& stats;
+  Archive& archive;
+  std::function<UnixSeconds()> date;
   RandomSource random;
   Logger log;
   StepObserver* physics_timer = nullptr;
+  Instant quiet_about_disk_until;
 };
+
+[[nodiscard]] RoomSpec spec_of(const RoomCheckpoint& saved);
 
 class Room {
  public:
   /// `context` is borrowed.
   Room(RoomSpec spec, RoomContext& context);
+  Room(const Resumption& resumption, RoomContext& context);
   Room(const Room&) = delete;
   Room& operator=(const Room&) = delete;
   ~Room() = default;
 
-  Refusable<PlayerId> reserve(SeatRequest request);
+  Refusable<SeatId> reserve(SeatRequest request);
   /// Keeps a seat long enough for its holder to come back with a new token. False if it is gone.
-  bool await(PlayerId player);
+  bool await(SeatId id);
 
   /// Gives the seat to `session`, which is borrowed until it is detached. The seat's earlier session is
   /// ended, and so is this one if the seat is gone.
-  void attach(PlayerId player, Session& session);
+  void attach(SeatId id, Session& session);
   /// The seat waits. Nothing happens if it has another session by now.
   void detach(PlayerId player, const Session& session);
   /// Takes the messages that the seat's session has received.
@@ -44,11 +50,19 @@ class Room {
   void tick(Instant now);
 
   /// Starts the first round, whatever the rule. Once that has started, it does nothing.
-  void start() { start_commanded_ = !started_; }
+  void start() {
+ start_commanded_ = !started_;
+ changed();
+ }
   bool kick(PlayerId player, const std::string& message);
   /// No new round starts.
   void drain() { draining_ = true; }
+  /// For good. A round in play gets its result.
   void close(GoodbyeReason reason, const std::string& message);
+  /// The same, after something has thrown.
+  void fail(const std::string& error);
+  /// Closes it until the next start.
+  void suspend();
 
   [[nodiscard]] bool closed() const { return closed_; }
   [[nodiscard]] const RoomSpec& spec() const { return spec_; }
@@ -59,6 +73,8 @@ class Room {
   bool take_status_change() { return std::exchange(status_changed_, false); }
 
  private:
+  Room(RoomSpec spec, const RoomSecret& secret, RoomContext& context);
+
   // Rounds: room_rounds.cpp.
   void open_round();
   void stage(Match match);
@@ -68,8 +84,19 @@ class Room {
   void count_down();
   const TickReport& play();
   void finish_round();
+  void await_storage();
   void show_results();
   [[nodiscard]] bool deserted(Tick patience) const;
+
+  // What is stored: room_storage.cpp.
+  void resume_round(const RoomCheckpoint& saved);
+  void resume_after(const MatchResult& result);
+  void begin_segment(ByteView state);
+  void record_arrival(const Seat& seat);
+  void keep_stored(Instant now);
+  void checkpoint();
+  void store_result(Ending ending, const std::string& message);
+  [[nodiscard]] std::vector<Placing> placings();
 
   // Seats and what they are told: room.cpp.
   void take(Seat& seat, Stroke stroke, Instant now);
@@ -81,10 +108,14 @@ class Room {
   void vacate(Seat& seat, std::string_view why);
   void release(PlayerId player);
   void expire_seats();
+  void shut(GoodbyeReason reason, const std::string& message);
+  void changed() { status_changed_ = unsaved_change_ = true; }
   void note(LogLevel level, std::string message, PlayerId player = {}) const;
 
   RoomSpec spec_;
+  RoomSecret secret_;
   RoomContext& context_;
+  Journal journal_;
   std::shared_ptr<const Scenery> scenery_;
   Seats seats_;
   StrokeDesk desk_;
@@ -97,6 +128,12 @@ class Room {
   Tick start_ = 0;  // The tick at which the match stood at its tick 0. It is even, so frames line up.
   std::string match_id_;
   std::uint64_t seed_ = 0;
+  UnixSeconds started_at_ = 0;
+  std::uint32_t interruptions_ = 0;
+  std::vector<Leaver> leavers_;
+  Tick ended_at_ = 0;
+  Tick checkpoint_at_ = 0;
+  Tick pause_ = 0;  // How much longer a resumed room stands still, unless someone comes.
   std::optional<Match> match_;
   std::optional<Broadcast> broadcast_;
 
@@ -107,6 +144,7 @@ class Room {
   bool roster_changed_ = false;
   bool round_changed_ = false;
   bool status_changed_ = true;
+  bool unsaved_change_ = true;
   Bytes notices_;  // This tick's Roster and Round.
 };
 

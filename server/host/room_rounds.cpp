@@ -1,18 +1,15 @@
 // A room's way through lobby, countdown, play and results, and round again.
-#include <cmath>
+
 
 #include "kerf/server/host/room.hpp"
 
 namespace kerf {
-namespace {
-
-Tick ticks_in(double seconds) { return static_cast<Tick>(std::lround(seconds * kTicksPerSecond)); }
-
-}  // namespace
 
 void Room::open_round() {
   round_ = {round_.number + 1};
-  match_id_ = random_text(context_.random, kMatchIdLength);
+  match_id_ = match_id_of(secret_, round_.number);
+  interruptions_ = 0;
+  leavers_.clear();
   // A replay shows its seed, so the next one must not follow from it, unless the operator wants that.
   seed_ = spec_.terms.seed ? *spec_.terms.seed + round_.number - 1 : random_number(context_.random);
   for (Seat& seat : seats_.all()) {
@@ -33,7 +30,8 @@ void Room::stage(Match match) {
 void Room::enter(Phase phase, Tick ends_at) {
   round_.phase = phase;
   round_.ends_at = ends_at;
-  round_changed_ = status_changed_ = true;
+  round_changed_ = true;
+  changed();
 }
 
 bool Room::ready_to_start() const {
@@ -82,6 +80,7 @@ void Room::count_down() {
   started_ = true;
   start_commanded_ = false;
   start_ = played_at_ = tick_;
+  started_at_ = context_.date();
   enter(Phase::kPlay, start_ + match_->last_tick());
   note(LogLevel::kInfo, "round " + std::to_string(round_.number) + " started: match " + match_id_);
 }
@@ -93,6 +92,7 @@ const TickReport& Room::play() {
     inputs_.joins.push_back({seat.player, seat.holder.team});
   }
   const TickReport& report = match_->step(inputs_);
+  journal_.recorder()->tick(inputs_, report.strokes, match_->hash());
   inputs_.leaves.clear();
   inputs_.joins.clear();
   inputs_.messages.clear();
@@ -101,15 +101,28 @@ const TickReport& Room::play() {
 }
 
 void Room::finish_round() {
-  for (const StrokeReport& stroke : match_->abandon_waiting()) answer(stroke);
+  const std::vector<StrokeReport> abandoned = match_->abandon_waiting();
+  for (const StrokeReport& stroke : abandoned) answer(stroke);
+  journal_.recorder()->abandon(abandoned);
+  store_result(match_->finished() ? Ending::kFinished : Ending::kAbandoned, "");
+  ended_at_ = tick_;
+  enter(Phase::kResults, 0);
+}
+
+// Players see the ranking once it is on the disk, or else with the word that it is not.
+void Room::await_storage() {
+  constexpr Tick kStoragePatience = 3 * kTicksPerSecond;
+  Storage storage = journal_.result_storage();
+  if (storage == Storage::kPending && tick_ - ended_at_ > kStoragePatience) storage = Storage::kFailed;
+  if (storage == round_.storage) return;
+  round_.storage = storage;
   round_.ranking = match_->ranking();
-  round_.storage = Storage::kStored;
-  enter(Phase::kResults, tick_ + ticks_in(spec_.arena->results_seconds));
-  context_.stats.matches.add();
-  note(LogLevel::kInfo, "round " + std::to_string(round_.number) + " ended: match " + match_id_);
+  enter(Phase::kResults, round_.ends_at != 0 ? round_.ends_at : tick_ + ticks_in(spec_.arena->results_seconds));
 }
 
 void Room::show_results() {
+  if (round_.storage != Storage::kStored) await_storage();
+  if (round_.storage == Storage::kPending) return;
   // Even with no pause for results, the ranking must have time to arrive before a goodbye.
   const bool last =
       round_.number == spec_.terms.rounds || (draining_ && spec_.visibility == Visibility::kPublic);

@@ -1,28 +1,11 @@
 #include "kerf/server/host/router.hpp"
 
 #include <algorithm>
-#include <cstring>
+
 
 #include "kerf/server/host/shard.hpp"
 
 namespace kerf {
-namespace {
-
-netcode::UserData user_data_of(SeatId seat) {
-  netcode::UserData data{};
-  std::memcpy(data.data(), &seat.room, sizeof seat.room);
-  std::memcpy(data.data() + sizeof seat.room, &seat.player, sizeof seat.player);
-  return data;
-}
-
-SeatId seat_in(const netcode::UserData& data) {
-  SeatId seat;
-  std::memcpy(&seat.room, data.data(), sizeof seat.room);
-  std::memcpy(&seat.player, data.data() + sizeof seat.room, sizeof seat.player);
-  return seat;
-}
-
-}  // namespace
 
 Router::Router(const Directory& directory, AddressLimits& limits, ShardPort& spare, DatagramOutlet& datagrams,
                netcode::Gate gate)
@@ -36,7 +19,9 @@ Bytes Router::mint(SeatId seat, const Address& server, Instant now) {
     addresses.push_back(server);
     gate_.set_public_addresses(std::move(addresses));
   }
-  return gate_.mint(user_data_of(seat), now, {&server, 1}).to_bytes();
+  netcode::UserData user_data{};
+  write_seat(seat, user_data.data());
+  return gate_.mint(user_data, now, {&server, 1}).to_bytes();
 }
 
 void Router::receive(std::span<std::uint8_t> datagram, const Peer& from, Instant now) {
@@ -70,7 +55,7 @@ std::optional<Inlet> Router::open_socket(ByteView token, const Address& from,
 
 Inlet Router::admit(const netcode::Admission& admission, const Route& route,
                     std::shared_ptr<FrameOutlet> socket) {
-  const SeatId seat = seat_in(admission.user_data);
+  const SeatId seat = read_seat(admission.user_data.data());
   ShardPort* shard = directory_.shard_of(seat.room);
   const Inlet inlet{shard ? shard : &spare_, ConnectionId{++connections_made_}};
   const bool counted = limits_.add_connection(admission.address);

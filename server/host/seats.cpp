@@ -13,7 +13,7 @@ constexpr std::array<std::uint32_t, kMaxPlayers> kPlayerColours{
 
 }  // namespace
 
-Refusable<PlayerId> Seats::reserve(SeatRequest request, const RoomSpec& spec, bool started, Tick now) {
+Refusable<SeatId> Seats::reserve(SeatRequest request, std::uint64_t nonce, const RoomSpec& spec, bool started, Tick now) {
   const auto own =
       std::ranges::find(seats_, request.account, [](const Seat& seat) { return seat.holder.account; });
   if (!request.account.empty() && own != seats_.end()) {
@@ -22,7 +22,7 @@ Refusable<PlayerId> Seats::reserve(SeatRequest request, const RoomSpec& spec, bo
                      "this account has a seat here as a " + std::string{name_of(own->holder.role)}};
     }
     own->waits_until = std::max(own->waits_until, now + kUnclaimedSeatTicks);
-    return own->player;
+    return SeatId{spec.key, own->player, own->nonce};
   }
 
   const bool plays = request.role == Role::kPlayer;
@@ -45,11 +45,11 @@ Refusable<PlayerId> Seats::reserve(SeatRequest request, const RoomSpec& spec, bo
 
   last_ = PlayerId{raw(last_) + 1};
   if (request.name.empty()) request.name = "Player " + std::to_string(raw(last_));
-  seats_.push_back({.player = last_,
+  seats_.push_back({.player = last_, .nonce = nonce,
                     .holder = std::move(request),
                     .colour = plays ? free_colour() : Colour{},
                     .waits_until = now + kUnclaimedSeatTicks});
-  return last_;
+  return SeatId{spec.key, last_, nonce};
 }
 
 void Seats::remove(PlayerId player) {
@@ -59,6 +59,11 @@ void Seats::remove(PlayerId player) {
 Seat* Seats::find(PlayerId player) {
   const auto found = std::ranges::find(seats_, player, &Seat::player);
   return found == seats_.end() ? nullptr : &*found;
+}
+
+Seat* Seats::find(SeatId id) {
+  Seat* seat = find(id.player);
+  return seat && seat->nonce == id.nonce ? seat : nullptr;
 }
 
 std::uint32_t Seats::taken(Role role) const {

@@ -13,6 +13,7 @@ class Session;
 
 struct Seat {
   PlayerId player{};
+  std::uint64_t nonce = 0;
   SeatRequest holder;
   Colour colour{};
   bool claimed = false;   // Someone has been welcomed to it.
@@ -34,11 +35,12 @@ class Seats {
   Seats(std::vector<Seat> seats, PlayerId last) : seats_{std::move(seats)}, last_{last} {}
 
   /// A seat for the request, or the one that its account has. `started` says whether a round has begun.
-  Refusable<PlayerId> reserve(SeatRequest request, const RoomSpec& spec, bool started, Tick now);
+  Refusable<SeatId> reserve(SeatRequest request, std::uint64_t nonce, const RoomSpec& spec, bool started, Tick now);
   void remove(PlayerId player);
 
   /// Null if there is none. Valid until a seat is added or removed.
   [[nodiscard]] Seat* find(PlayerId player);
+  [[nodiscard]] Seat* find(SeatId id);
   [[nodiscard]] std::vector<Seat>& all() { return seats_; }
   [[nodiscard]] const std::vector<Seat>& all() const { return seats_; }
   [[nodiscard]] PlayerId last() const { return last_; }

@@ -10,11 +10,23 @@ namespace {
 constexpr Duration kMaxCatchUp = std::chrono::milliseconds{250};
 constexpr Duration kLoadPeriod = std::chrono::milliseconds{500};
 
+// Whatever a mode throws ends its own room, and no other.
+template <typename Act>
+void guarded(Room& room, Act act) {
+  try {
+    act();
+  } catch (const std::exception& error) {
+    room.fail(error.what());
+  } catch (...) {
+    room.fail("something that is no std::exception was thrown");
+  }
+}
+
 }  // namespace
 
 Shard::Shard(ShardWiring wiring)
     : wiring_{std::move(wiring)},
-      context_{stats_, wiring_.random,
+      context_{stats_, wiring_.archive, wiring_.date, wiring_.random,
                [this](LogLine line) {
                  for_front_.emplace_back([log = wiring_.log, said = std::move(line)](Instant) { log(said); });
                },
@@ -22,19 +34,18 @@ Shard::Shard(ShardWiring wiring)
 
 Shard::~Shard() = default;
 
-void Shard::open(RoomSpec spec, RoomWatcher watcher, Instant now) {
+void Shard::open(const std::variant<RoomSpec, Resumption>& origin, RoomWatcher watcher, Instant now) {
   if (!next_turn()) due_ = load_since_ = now;
-  const RoomKey key = spec.key;
-  const std::string id = spec.id;
   std::unique_ptr<Room> room;
   try {
-    room = std::make_unique<Room>(std::move(spec), context_);
+    room = std::visit([this](const auto& from) { return std::make_unique<Room>(from, context_); }, origin);
   } catch (const std::exception& error) {
     stats_.room_failures.add();
-    context_.log({LogLevel::kError, std::string{"the room could not be opened: "} + error.what(), id});
+    context_.log({LogLevel::kError, std::string{"a room could not be opened: "} + error.what()});
     for_front_.push_back(std::move(watcher.on_close));
     return;
   }
+  const RoomKey key = room->spec().key;
   if (draining_) room->drain();
   Hosted& hosted = rooms_[key] = {std::move(room), std::move(watcher)};
   std::ranges::min_element(turns_, {}, &std::vector<Hosted*>::size)->push_back(&hosted);
@@ -67,7 +78,7 @@ void Shard::attach(Arrival arrival, Instant now) {
   }
   attached.room = hosted->room.get();
   hosted->connections.push_back(&connection);
-  hosted->room->attach(seat.player, connection.session());
+  hosted->room->attach(seat, connection.session());
 }
 
 void Shard::receive(ConnectionId id, std::span<std::uint8_t> bytes, Instant now) {
@@ -98,7 +109,7 @@ void Shard::drain() {
 void Shard::stop(Instant now) {
   for (auto& turn : turns_) {
     for (Hosted* hosted : turn) {
-      hosted->room->close(GoodbyeReason::kDraining, "the server is shutting down");
+      guarded(*hosted->room, [&] { hosted->room->suspend(); });
       tend(*hosted, now);
     }
     remove_closed(turn);
@@ -143,22 +154,12 @@ void Shard::take_turn(Instant now) {
 
 void Shard::tick(Hosted& hosted, Instant now) {
   Room& room = *hosted.room;
-  try {
-    if (!room.closed()) room.tick(now);
-  } catch (const std::exception& error) {
-    fail(room, error);
-  }
+  if (!room.closed()) guarded(room, [&] { room.tick(now); });
   tend(hosted, now);
   if (room.take_status_change() && !room.closed()) {
     for_front_.emplace_back(
         [tell = hosted.watcher.on_change, status = room.status()](Instant) { tell(status); });
   }
-}
-
-void Shard::fail(Room& room, const std::exception& error) {
-  stats_.room_failures.add();
-  context_.log({LogLevel::kError, std::string{"the room failed: "} + error.what(), room.spec().id});
-  room.close(GoodbyeReason::kRoomClosed, "the room met an error");
 }
 
 void Shard::tend(Hosted& hosted, Instant now) {

@@ -14,9 +14,11 @@ namespace kerf {
 
 struct ShardWiring {
   DatagramOutlet& datagrams;
+  Archive& archive;
   std::function<void(std::vector<Task>)> to_front;
   /// For metrics and lateness, and the time that rooms are handed.
   std::function<Instant()> clock;
+  std::function<UnixSeconds()> date;
   RandomSource random;
   Logger log;  // Called on the front's thread.
 };
@@ -37,14 +39,14 @@ class Shard final : private StepObserver {
   explicit Shard(ShardWiring wiring);
   ~Shard() override;
 
-  void open(RoomSpec spec, RoomWatcher watcher, Instant now);
+  void open(const std::variant<RoomSpec, Resumption>& origin, RoomWatcher watcher, Instant now);
   /// Runs `visit` on a room, or on null if it is gone, and hands the task that it gives to the front.
   void visit(RoomKey key, const std::function<Task(Room*)>& visit);
   void attach(Arrival arrival, Instant now);
   void receive(ConnectionId id, std::span<std::uint8_t> bytes, Instant now);
   void hang_up(ConnectionId id);
   void drain();
-  /// Closes every room, and says goodbye to everyone at once.
+  /// Checkpoints every room, and says goodbye to everyone at once.
   void stop(Instant now);
 
   /// When the next turn is due. Empty while there is nothing to tick.
@@ -74,7 +76,7 @@ class Shard final : private StepObserver {
 
   void take_turn(Instant now);
   void tick(Hosted& hosted, Instant now);
-  void fail(Room& room, const std::exception& error);
+  
   void tend(Hosted& hosted, Instant now);
   void tend_leavers(Instant now);
   void remove_closed(std::vector<Hosted*>& turn);

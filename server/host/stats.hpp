@@ -51,6 +51,7 @@ struct HostStats {
   Count resyncs;
   Count matches;
   Count room_failures;
+  Count checkpoints_skipped;
 };
 
 }  // namespace kerf

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "kerf/server/host/bell.hpp"
 #include "kerf/server/host/mailbox.hpp"
 #include "kerf/server/host/shard.hpp"
 #include "kerf/server/host/shard_port.hpp"
@@ -35,7 +36,7 @@ class Worker final : public ShardPort {
   Shard shard_;
   Mailbox<Order> orders_;
   SlotRing<Delivery> deliveries_{kQueuedDatagrams};
-  int bell_;               // An eventfd, rung for orders.
+  Bell bell_;  // Rung for orders.
   bool stopping_ = false;  // The thread's own.
   std::thread thread_;
 };

@@ -1,0 +1,28 @@
+#include "kerf/server/host/tape.hpp"
+
+#include <limits>
+
+#include "kerf/protocol/message_codec.hpp"
+
+namespace kerf {
+
+Tape::Tape(const Welcome& welcome, Epoch epoch, const Broadcast& broadcast) : epoch_{epoch} {
+  append_message(records_, welcome);
+  add(broadcast.whole_state(Encoding::kPacked, epoch));
+}
+
+ByteView Tape::packet(Broadcast& broadcast) {
+  Packet packet{.sequence = sequence_++, .tick = broadcast.tick(), .stream_at = stream_at_, .stream = records_};
+  Frame* frame = broadcast.frame();
+  if (frame && (!baseline_ || baseline_->view.tick != frame->tick())) {
+    const PackedBlock& block = frame->packed(baseline_, FragmentId::kNone, std::numeric_limits<std::size_t>::max());
+    packet.poses = {epoch_, block.check, block.bytes};
+    baseline_ = block.view;
+  }
+  const ByteView bytes = write_packet(packet);
+  stream_at_ += static_cast<std::uint32_t>(records_.size());
+  records_.clear();
+  return bytes;
+}
+
+}  // namespace kerf
