@@ -18,5 +18,6 @@ add_subdirectory(client_sim)
 
 if(KERF_TESTS)
   enable_testing()
+  add_subdirectory(examples/teams)
   add_subdirectory(tests)
 endif()

@@ -15,9 +15,14 @@ void run_tasks(const std::vector<Task>& tasks) {
 
 }  // namespace
 
-Engine::Engine(const ServeSettings& settings, const ArenaCatalog& arenas, UdpSocket& socket, EventLoop& loop,
-               const Logger& log)
-    : loop_{loop}, incoming_{socket}, outgoing_{socket}, timer_{loop}, readable_{loop, socket.descriptor()} {
+Engine::Engine(const ServeSettings& settings, const ArenaCatalog& arenas, Archive& archive, UdpSocket& socket,
+               EventLoop& loop, const Logger& log)
+    : archive_{archive},
+      loop_{loop},
+      incoming_{socket},
+      outgoing_{socket},
+      timer_{loop},
+      readable_{loop, socket.descriptor()} {
   warm_up_matches();
   const Instant now = SteadyClock::now();
   if (settings.threads == 1) {
@@ -40,8 +45,12 @@ Engine::~Engine() = default;
 
 ShardWiring Engine::wiring_for(DatagramOutlet& datagrams, const Logger& log) {
   return {datagrams,
+          archive_,
           [this](std::vector<Task> tasks) { loop_.post([tasks = std::move(tasks)] { run_tasks(tasks); }); },
-          SteadyClock::now, netcode::system_random(), log};
+          SteadyClock::now,
+          [] { return std::time(nullptr); },
+          netcode::system_random(),
+          log};
 }
 
 void Engine::pump() {
@@ -89,6 +98,7 @@ void Engine::await_work(std::size_t received, Instant now) {
 }
 
 void Engine::stop(std::function<void()> then) {
+  front_->directory().stop();
   const auto running = std::make_shared<std::size_t>(shards_.size());
   for (ShardPort* port : shards_) {
     port->post([this, running, then](Shard& shard, Instant now) {

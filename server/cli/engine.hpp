@@ -15,11 +15,11 @@ namespace kerf {
 class Engine {
  public:
   /// Everything is borrowed.
-  Engine(const ServeSettings& settings, const ArenaCatalog& arenas, UdpSocket& socket, EventLoop& loop,
-         const Logger& log);
+  Engine(const ServeSettings& settings, const ArenaCatalog& arenas, Archive& archive, UdpSocket& socket,
+         EventLoop& loop, const Logger& log);
   ~Engine();
 
-  /// Says goodbye to everyone, and calls `then` on the loop's thread.
+  /// Checkpoints every room, says goodbye to everyone, and calls `then` on the loop's thread.
   void stop(std::function<void()> then);
 
   [[nodiscard]] Front& front() { return *front_; }
@@ -38,6 +38,7 @@ class Engine {
   std::size_t receive(Instant now);
   void await_work(std::size_t received, Instant now);
 
+  Archive& archive_;
   EventLoop& loop_;
   ReceiveBatch incoming_;
   SendBatch outgoing_;

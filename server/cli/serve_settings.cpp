@@ -124,6 +124,15 @@ std::span<const ServeOption> serve_options() {
        [](S& s, Text text) { s.front.limits.max_load = number_from(text, 0.01, 1); }},
       {"drain-seconds", "N", "How long rounds may go on after SIGTERM (default 20)",
        [](S& s, Text text) { s.drain_time = seconds_from(text, 24 * 3600); }},
+      {"replay-days", "N", "How long a replay is kept, unless it is pinned; 0 for ever (default 14)",
+       [](S& s, Text text) {
+         s.retention.max_age = std::llround(std::ceil(number_from(text, 0, 36'500) * 24 * 3600));
+       }},
+      {"replay-megabytes", "N",
+       "Past this size in all, the oldest replays go; 0 for no limit (default 10240)",
+       [](S& s, Text text) {
+         s.retention.max_bytes = std::uint64_t{count_from(text, 0, 1'000'000'000)} << 20U;
+       }},
       {"log-format", "text|json", "How log lines are written to standard error (default text)",
        [](S& s, Text text) { s.json_logs = word_from(text, {"text", "json"}) == 1; }},
       {"log-level", "LEVEL", "debug, info, warning or error (default info)",

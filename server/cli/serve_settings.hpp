@@ -10,6 +10,7 @@
 
 #include "kerf/server/host/front.hpp"
 #include "kerf/server/host/log.hpp"
+#include "kerf/server/replay/store.hpp"
 #include "kerf/server/web/access.hpp"
 
 namespace kerf {
@@ -25,6 +26,7 @@ struct ServeSettings {
   AccessRules access;
   std::string admin_token;
   Duration drain_time = std::chrono::seconds{20};
+  Retention retention{14 * 24 * 3600, std::uint64_t{10} << 30U};
   bool json_logs = false;
   LogLevel log_level = LogLevel::kInfo;
 };

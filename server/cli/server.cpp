@@ -9,8 +9,10 @@
 #include "kerf/server/cli/engine.hpp"
 #include "kerf/server/cli/logging.hpp"
 #include "kerf/server/cli/secrets.hpp"
+#include "kerf/server/host/archive_thread.hpp"
 #include "kerf/server/host/build.hpp"
 #include "kerf/server/host/metrics.hpp"
+#include "kerf/server/replay/folder_disk.hpp"
 #include "kerf/server/web/admin_site.hpp"
 
 namespace kerf {
@@ -31,9 +33,6 @@ void raise_file_limit() {
 
 ServeSettings completed(ServeSettings settings) {
   if (settings.threads == 0) settings.threads = usable_cores();
-  std::error_code error;
-  std::filesystem::create_directories(settings.data_dir, error);
-  if (error) throw std::system_error{error, "cannot make the data folder " + settings.data_dir.string()};
   if (settings.admin_token.empty()) settings.admin_token = secret_kept_in(settings.data_dir / "admin-token");
   if (settings.front.seat_key.empty())
     settings.front.seat_key = secret_kept_in(settings.data_dir / "seat-key");
@@ -50,15 +49,19 @@ Address admin_address(const ServeSettings& settings) {
 class Server {
  public:
   Server(ServeSettings settings, const ArenaCatalog& arenas)
-      : settings_{completed(std::move(settings))}, log_writer_{settings_.json_logs, settings_.log_level} {
+      : lock_{settings.data_dir},
+        settings_{completed(std::move(settings))},
+        log_writer_{settings_.json_logs, settings_.log_level} {
     listen();
-    engine_.emplace(settings_, arenas, *socket_, loop_, log_);
+    Archive& archive = archive_.emplace(*disk_, settings_.retention, log_).archive();
+    engine_.emplace(settings_, arenas, archive, *socket_, loop_, log_);
+    for (Resumption& room : archive_->take_recovered()) engine_->front().directory().resume(std::move(room));
     const PublicAddress public_address = [this](const HttpRequest& request) {
       return public_address_for(request);
     };
-    game_site_.emplace(engine_->front(), settings_.access, public_address);
+    game_site_.emplace(engine_->front(), archive, settings_.access, public_address);
     admin_site_.emplace(
-        engine_->front(), settings_.admin_token, public_address,
+        engine_->front(), archive, settings_.admin_token, public_address,
         AdminHooks{[this] { return engine_->healthy(); }, [this] { return metrics(); }, [this] { drain(); }});
   }
 
@@ -118,24 +121,25 @@ class Server {
     const auto counter = [](const char* name, const char* help, std::uint64_t value) {
       return Metric{name, help, Metric::Kind::kCounter, static_cast<double>(value)};
     };
+    std::vector<Metric> others{
+        counter("kerf_datagrams_sent_total", "Datagrams sent.", udp.sent),
+        counter("kerf_datagrams_received_total", "Datagrams received.", udp.received),
+        counter("kerf_sent_bytes_total", "UDP payload sent.", udp.sent_bytes),
+        counter("kerf_received_bytes_total", "UDP payload received.", udp.received_bytes),
+        counter("kerf_datagrams_oversized_total", "Datagrams dropped as too long for netcode.",
+                udp.oversized),
+        counter("kerf_datagrams_overflowed_total", "Datagrams that the system dropped before they were read.",
+                udp.overflowed),
+        counter("kerf_send_errors_total", "Datagrams that could not be sent.", udp.send_errors),
+        counter("kerf_http_requests_total", "Requests on the game port.", http.requests),
+        counter("kerf_http_refused_total",
+                "Connections and requests refused at a limit, malformed or too slow.",
+                http.refused + http.bad_requests + http.timeouts),
+        {"kerf_http_connections", "Open on the game port, WebSockets included.", Metric::Kind::kGauge,
+         static_cast<double>(http.open)}};
+    std::ranges::move(metrics_of(archive_->archive().stats()), std::back_inserter(others));
     Front& front = engine_->front();
-    return metrics_text(
-        front.directory(), engine_->shard_stats(), front.router().stats(),
-        {counter("kerf_datagrams_sent_total", "Datagrams sent.", udp.sent),
-         counter("kerf_datagrams_received_total", "Datagrams received.", udp.received),
-         counter("kerf_sent_bytes_total", "UDP payload sent.", udp.sent_bytes),
-         counter("kerf_received_bytes_total", "UDP payload received.", udp.received_bytes),
-         counter("kerf_datagrams_oversized_total", "Datagrams dropped as too long for netcode.",
-                 udp.oversized),
-         counter("kerf_datagrams_overflowed_total",
-                 "Datagrams that the system dropped before they were read.", udp.overflowed),
-         counter("kerf_send_errors_total", "Datagrams that could not be sent.", udp.send_errors),
-         counter("kerf_http_requests_total", "Requests on the game port.", http.requests),
-         counter("kerf_http_refused_total",
-                 "Connections and requests refused at a limit, malformed or too slow.",
-                 http.refused + http.bad_requests + http.timeouts),
-         {"kerf_http_connections", "Open on the game port, WebSockets included.", Metric::Kind::kGauge,
-          static_cast<double>(http.open)}});
+    return metrics_text(front.directory(), engine_->shard_stats(), front.router().stats(), std::move(others));
   }
 
   void take_signal(int signal) {
@@ -182,6 +186,7 @@ class Server {
     }
   }
 
+  FolderLock lock_;
   ServeSettings settings_;
   LogWriter log_writer_;
   Logger log_ = [this](const LogLine& line) { log_writer_.write(line); };
@@ -190,6 +195,8 @@ class Server {
   std::optional<UdpSocket> socket_;
   std::optional<HttpServer> game_http_;
   std::optional<HttpServer> admin_http_;
+  std::unique_ptr<Disk> disk_ = open_folder_disk(settings_.data_dir);
+  std::optional<ArchiveThread> archive_;
   std::optional<Engine> engine_;
   std::optional<GameSite> game_site_;
   std::optional<AdminSite> admin_site_;

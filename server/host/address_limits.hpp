@@ -13,11 +13,11 @@ namespace kerf {
 inline constexpr Rate kJoinRate{2, 64};
 inline constexpr Rate kOpenRoomRate{1.0 / 30, 5};  // Private rooms, which wait for minutes.
 inline constexpr Rate kReadRate{20, 200};          // Every other request.
-inline constexpr Rate kReplayRate{0.5, 10};        // Each is read from the disk.
+inline constexpr Rate kArchiveRate{1, 30};         // Results and replays, which are read from the disk.
 inline constexpr std::size_t kMaxConnectionsPerAddress = 64;
 inline constexpr std::size_t kMaxTrackedAddresses = 65536;
 
-enum class Deed : std::uint8_t { kJoin, kOpenRoom, kRead, kReplay };
+enum class Deed : std::uint8_t { kJoin, kOpenRoom, kRead, kArchive };
 
 class AddressLimits {
  public:
@@ -35,7 +35,7 @@ class AddressLimits {
  private:
   struct Use {
     std::array<Allowance, 4> deeds{Allowance{kJoinRate}, Allowance{kOpenRoomRate}, Allowance{kReadRate},
-                                   Allowance{kReplayRate}};
+                                   Allowance{kArchiveRate}};
     std::size_t connections = 0;
   };
 

@@ -28,8 +28,8 @@ std::vector<Resumption> Archive::recover(UnixSeconds date) {
   return rooms;
 }
 
-// Match ids follow from the room's secret, so rounds that ended after the checkpoint are found, and not played
-// a second time.
+// Match ids follow from the room's secret, so rounds that ended after the checkpoint are found, and not
+// played a second time.
 std::optional<Resumption> Archive::resumption_of(RoomCheckpoint checkpoint) {
   std::optional<MatchResult> latest;
   for (std::uint32_t round = checkpoint.round;; ++round) {
@@ -78,7 +78,8 @@ Receipt Archive::save(RoomCheckpoint checkpoint, Take take) {
 
 Receipt Archive::finish(MatchResult result, Take take, std::shared_ptr<const Arena> arena) {
   Receipt receipt = new_receipt();
-  jobs_.post([this, waiting = Waiting{std::move(result), std::move(arena), receipt}, load = admitted(std::move(take))] {
+  jobs_.post([this, waiting = Waiting{std::move(result), std::move(arena), receipt},
+              load = admitted(std::move(take))] {
     // A room's results are stored in order of round, or a later one would hide an earlier from recovery.
     store_waiting();
     unload(waiting.result->match, load);
@@ -146,8 +147,8 @@ void Archive::work(Instant now, UnixSeconds date) {
     prune_at_ = now + kPrunePeriod;
     prune(date);
   }
-  stats_.results_waiting.set(
-      static_cast<std::uint64_t>(std::ranges::count_if(waiting_, [](const Waiting& each) { return each.result.has_value(); })));
+  stats_.results_waiting.set(static_cast<std::uint64_t>(
+      std::ranges::count_if(waiting_, [](const Waiting& each) { return each.result.has_value(); })));
 }
 
 void Archive::close(Instant now, UnixSeconds date) {
@@ -161,7 +162,8 @@ void Archive::prune(UnixSeconds date) {
   note(Shelf::kReplay, pruned.fault);
   stats_.replay_bytes.set(pruned.value.bytes_kept);
   stats_.replays_pruned.add(pruned.value.replays);
-  if (pruned.value.replays > 0) log_({LogLevel::kDebug, "pruned " + std::to_string(pruned.value.replays) + " replays"});
+  if (pruned.value.replays > 0)
+    log_({LogLevel::kDebug, "pruned " + std::to_string(pruned.value.replays) + " replays"});
 }
 
 void Archive::note(Shelf shelf, const std::string& fault) {

@@ -49,7 +49,8 @@ class Archive {
   static constexpr std::size_t kMaxWaitingResults = 20'000;
   static constexpr std::size_t kMaxQueuedReads = 256;
 
-  /// `disk` is borrowed. `log` is called on the working thread. `hurry` asks for work() soon, from any thread.
+  /// `disk` is borrowed. `log` is called on the working thread. `hurry` asks for work() soon, from any
+  /// thread.
   Archive(Disk& disk, Retention retention, Logger log, std::function<void()> hurry);
 
   /// Call it once, before work().

@@ -10,7 +10,8 @@ namespace kerf {
 /// An archive with the thread that waits for its disk.
 class ArchiveThread {
  public:
-  /// Recovers the last run's rooms, and then starts. `disk` is borrowed, and `log` must be safe on any thread.
+  /// Recovers the last run's rooms, and then starts. `disk` is borrowed, and `log` must be safe on any
+  /// thread.
   ArchiveThread(Disk& disk, Retention retention, Logger log);
   /// Stores what was posted, and ends the thread.
   ~ArchiveThread();

@@ -46,10 +46,12 @@ Refusable<const Listing*> Directory::open(RoomSpec spec) {
 }
 
 void Directory::resume(Resumption room) {
-  const auto shard = static_cast<std::size_t>(std::ranges::min_element(rooms_in_shard_) - rooms_in_shard_.begin());
+  const auto shard =
+      static_cast<std::size_t>(std::ranges::min_element(rooms_in_shard_) - rooms_in_shard_.begin());
   RoomWatcher watcher = enlist(spec_of(room.checkpoint), shard);
-  shards_[shard]->post([origin = std::variant<RoomSpec, Resumption>{std::move(room)}, watcher = std::move(watcher)](
-                           Shard& worker, Instant now) { worker.open(origin, watcher, now); });
+  shards_[shard]->post(
+      [origin = std::variant<RoomSpec, Resumption>{std::move(room)}, watcher = std::move(watcher)](
+          Shard& worker, Instant now) { worker.open(origin, watcher, now); });
 }
 
 // The least loaded. Load is measured late, so among those within a tenth of it, the one with fewest rooms.
@@ -100,6 +102,8 @@ void Directory::quick_join(std::shared_ptr<const Arena> arena, SeatRequest reque
   for (const auto& [key, entry] : rooms_) {
     const Listing& room = entry.listing;
     if (room.spec.visibility != Visibility::kPublic || room.spec.arena->name != arena->name) continue;
+    // One whose players have all gone is about to close, and would only keep a newcomer waiting.
+    if (room.status.phase >= Phase::kPlay && taken(entry) == 0) continue;
     const bool has_seat = request.role == Role::kPlayer ? taken(entry) < room.spec.arena->max_players
                                                         : room.status.spectators < kMaxSpectators;
     if (has_seat &&
@@ -138,7 +142,7 @@ void Directory::join(const Listing& room, SeatRequest request, Reply<Reservation
     if (found && !refused) {
       const Refusable<SeatId> seat = found->reserve(request);
       if (const auto* id = std::get_if<SeatId>(&seat)) {
- answer = Reservation{*id, found->spec().id};
+        answer = Reservation{*id, found->spec().id};
       } else {
         answer = std::get<Refusal>(seat);
       }
@@ -158,7 +162,8 @@ void Directory::rejoin(SeatId seat, Instant now, Reply<Reservation> reply) {
   const Refusal expired{410, "seat_expired",
                         "this seat is gone: it was given up or waited too long, or its room closed"};
   if (stopping_ || !rooms_.contains(seat.room)) {
-    reply(stopping_ ? Refusal{503, "restarting", "the server is restarting; try again in a moment"} : expired, now);
+    reply(stopping_ ? Refusal{503, "restarting", "the server is restarting; try again in a moment"} : expired,
+          now);
     return;
   }
   visit_room(seat.room, [=, reply = std::move(reply)](Room* found) -> Task {

@@ -8,7 +8,6 @@
 namespace kerf {
 namespace {
 
-
 constexpr std::size_t kSeatTagBytes = 16;
 constexpr int kSeatAlphabet = sodium_base64_VARIANT_URLSAFE_NO_PADDING;
 using SignedSeat = std::array<std::uint8_t, kSeatIdBytes + kSeatTagBytes>;

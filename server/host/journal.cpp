@@ -16,7 +16,8 @@ void Journal::show(ByteView records) {
 }
 
 void Journal::end_tick(Broadcast& broadcast, bool now) {
-  if (tape_ && (now ? tape_->has_records() : broadcast.frame() != nullptr)) recorder_.packet(tape_->packet(broadcast));
+  if (tape_ && (now ? tape_->has_records() : broadcast.frame() != nullptr))
+    recorder_.packet(tape_->packet(broadcast));
 }
 
 void Journal::hold() {

@@ -74,7 +74,9 @@ void add_counts(std::vector<Metric>& out, const Totals& total) {
   add("kerf_cuts_total", "Fragments split.", &HostStats::cuts);
   add("kerf_resyncs_total", "Desyncs that clients reported.", &HostStats::resyncs);
   add("kerf_matches_total", "Matches that have ended.", &HostStats::matches);
-  add("kerf_checkpoints_skipped_total", "Checkpoints not taken, since the disk had not stored the last one, or a result.", &HostStats::checkpoints_skipped);
+  add("kerf_checkpoints_skipped_total",
+      "Checkpoints not taken, since the disk had not stored the last one, or a result.",
+      &HostStats::checkpoints_skipped);
   add("kerf_room_failures_total", "Rooms ended by an error.", &HostStats::room_failures);
 
   for (std::uint8_t i = 0; i <= raw(StrokeOutcome::kSpectator); ++i) {
@@ -132,14 +134,18 @@ std::vector<Metric> metrics_of(const ArchiveStats& archive) {
   std::vector<Metric> metrics{
       {"kerf_checkpoints_total", "Checkpoints stored.", kCounter, value(archive.checkpoints)},
       {"kerf_results_total", "Results stored.", kCounter, value(archive.results)},
-      {"kerf_results_waiting", "Results that the disk has refused so far.", kGauge, value(archive.results_waiting)},
-      {"kerf_replay_bytes", "The size of all replays, as of the last pruning.", kGauge, value(archive.replay_bytes)},
-      {"kerf_replays_pruned_total", "Replays removed for age or size.", kCounter, value(archive.replays_pruned)},
+      {"kerf_results_waiting", "Results that the disk has refused so far.", kGauge,
+       value(archive.results_waiting)},
+      {"kerf_replay_bytes", "The size of all replays, as of the last pruning.", kGauge,
+       value(archive.replay_bytes)},
+      {"kerf_replays_pruned_total", "Replays removed for age or size.", kCounter,
+       value(archive.replays_pruned)},
       {"kerf_rooms_resumed_total", "Rooms resumed at the start.", kCounter, value(archive.rooms_resumed)},
-      {"kerf_rooms_set_aside_total", "Rooms that could not be resumed.", kCounter, value(archive.rooms_set_aside)}};
+      {"kerf_rooms_set_aside_total", "Rooms that could not be resumed.", kCounter,
+       value(archive.rooms_set_aside)}};
   for (std::size_t i = 0; i < kShelfNames.size(); ++i) {
-    metrics.push_back({"kerf_storage_failures_total", "Writes that failed.", kCounter, value(archive.failures.at(i)),
-                       "what", std::string{kShelfNames.at(i)}});
+    metrics.push_back({"kerf_storage_failures_total", "Writes that failed.", kCounter,
+                       value(archive.failures.at(i)), "what", std::string{kShelfNames.at(i)}});
   }
   return metrics;
 }

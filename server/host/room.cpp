@@ -66,7 +66,8 @@ void Room::detach(PlayerId player, const Session& session) {
 
 void Room::vacate(Seat& seat, std::string_view why) {
   note(LogLevel::kInfo, "disconnected: " + std::string{why}, seat.player);
-  if (ReplayRecorder* recorder = journal_.recorder(); recorder && seat.present && seat.plays()) recorder->drop(seat.player, why);
+  if (ReplayRecorder* recorder = journal_.recorder(); recorder && seat.present && seat.plays())
+    recorder->drop(seat.player, why);
   if (seat.present) seat.waits_until = tick_ + kSeatWaitTicks;
   seat.session = nullptr;
   seat.present = seat.wants_parts = false;
@@ -104,7 +105,8 @@ bool Room::kick(PlayerId player, const std::string& message) {
   Seat* seat = seats_.find(player);
   if (seat == nullptr) return false;
   if (seat->session) seat->session->end(GoodbyeReason::kKicked, message);
-  if (ReplayRecorder* recorder = journal_.recorder(); recorder && seat->plays()) recorder->kick(player, message);
+  if (ReplayRecorder* recorder = journal_.recorder(); recorder && seat->plays())
+    recorder->kick(player, message);
   vacate(*seat, "kicked");
   release(player);
   return true;
@@ -166,7 +168,8 @@ void Room::take(Seat& seat, Stroke stroke, Instant now) {
     refusal = desk_.submit(seat.player, std::move(stroke), start_, now, inputs_);
   }
   if (!refusal) return;
-  if (ReplayRecorder* recorder = journal_.recorder(); recorder && seat.plays()) recorder->refuse(seat.player, *refusal);
+  if (ReplayRecorder* recorder = journal_.recorder(); recorder && seat.plays())
+    recorder->refuse(seat.player, *refusal);
   answer(*seat.session, {id, *refusal});
 }
 
@@ -184,9 +187,9 @@ void Room::answer(Session& session, const StrokeResult& result) {
 
 void Room::tick(Instant now) {
   if (pause_ > 0) {
- --pause_;
- return;
- }
+    --pause_;
+    return;
+  }
   ++tick_;
   expire_seats();
   for (Seat& seat : seats_.all()) {

@@ -51,9 +51,9 @@ class Room {
 
   /// Starts the first round, whatever the rule. Once that has started, it does nothing.
   void start() {
- start_commanded_ = !started_;
- changed();
- }
+    start_commanded_ = !started_;
+    changed();
+  }
   bool kick(PlayerId player, const std::string& message);
   /// No new round starts.
   void drain() { draining_ = true; }

@@ -1,6 +1,5 @@
 // A room's way through lobby, countdown, play and results, and round again.
 
-
 #include "kerf/server/host/room.hpp"
 
 namespace kerf {
@@ -117,7 +116,8 @@ void Room::await_storage() {
   if (storage == round_.storage) return;
   round_.storage = storage;
   round_.ranking = match_->ranking();
-  enter(Phase::kResults, round_.ends_at != 0 ? round_.ends_at : tick_ + ticks_in(spec_.arena->results_seconds));
+  enter(Phase::kResults,
+        round_.ends_at != 0 ? round_.ends_at : tick_ + ticks_in(spec_.arena->results_seconds));
 }
 
 void Room::show_results() {

@@ -55,7 +55,8 @@ void Room::resume_round(const RoomCheckpoint& saved) {
   if (saved.state.empty()) {
     stage(Match{spec_.arena, seed_});
     // A result that was stored has since been taken away. Its round is not played again.
-    if (saved.phase == Phase::kResults) round_ = {saved.round, saved.phase, saved.ends_at, saved.ranking, Storage::kStored};
+    if (saved.phase == Phase::kResults)
+      round_ = {saved.round, saved.phase, saved.ends_at, saved.ranking, Storage::kStored};
     return;
   }
   start_ = saved.start;
@@ -84,13 +85,15 @@ void Room::resume_after(const MatchResult& result) {
 }
 
 void Room::begin_segment(ByteView state) {
-  Tape tape{{spec_.id, PlayerId::kNone, Role::kSpectator, scenery_}, Epoch{static_cast<std::uint8_t>(interruptions_ + 1)}, *broadcast_};
+  Tape tape{{spec_.id, PlayerId::kNone, Role::kSpectator, scenery_},
+            Epoch{static_cast<std::uint8_t>(interruptions_ + 1)},
+            *broadcast_};
   Bytes notices;
   append_message(notices, seats_.roster());
   append_message(notices, round_);
   tape.add(notices);
-  journal_.begin({match_id_, spec_.id, round_.number, seed_, std::string{build_name()}, context_.date(), start_,
-                  fingerprint(spec_.arena->mode)},
+  journal_.begin({match_id_, spec_.id, round_.number, seed_, std::string{build_name()}, context_.date(),
+                  start_, fingerprint(spec_.arena->mode)},
                  state, std::move(tape));
   for (const Seat& seat : seats_.all()) {
     if (seat.claimed) record_arrival(seat);
@@ -105,8 +108,8 @@ void Room::record_arrival(const Seat& seat) {
   if (seat.present) recorder->connect(seat.player);
 }
 
-// A checkpoint is taken once a second, and sooner when a seat or the phase has changed. It is taken at a frame,
-// so that the spectator's stream is as far along as the inputs.
+// A checkpoint is taken once a second, and sooner when a seat or the phase has changed. It is taken at a
+// frame, so that the spectator's stream is as far along as the inputs.
 void Room::keep_stored(Instant now) {
   constexpr Tick kLeastTicksApart = 6;
   const Tick age = tick_ - checkpoint_at_;
@@ -127,15 +130,17 @@ void Room::keep_stored(Instant now) {
 void Room::checkpoint() {
   checkpoint_at_ = tick_;
   unsaved_change_ = false;
-  RoomCheckpoint room{spec_.key, spec_.id, spec_.visibility, spec_.invite, secret_, spec_.terms, spec_.arena, started_,
-                      start_commanded_, tick_, start_, round_.number, round_.phase, round_.ends_at, round_.ranking,
-                      round_.storage, match_id_, seed_, started_at_, interruptions_};
+  RoomCheckpoint room{spec_.key,        spec_.id,       spec_.visibility, spec_.invite,
+                      secret_,          spec_.terms,    spec_.arena,      started_,
+                      start_commanded_, tick_,          start_,           round_.number,
+                      round_.phase,     round_.ends_at, round_.ranking,   round_.storage,
+                      match_id_,        seed_,          started_at_,      interruptions_};
   if (round_.phase == Phase::kPlay) room.state = match_->save();
   room.seats.reserve(seats_.all().size());
   for (const Seat& seat : seats_.all()) {
     const SeatRequest& holder = seat.holder;
-    room.seats.push_back({seat.player, seat.nonce, holder.role, holder.name, holder.account, holder.team, seat.colour,
-                          seat.claimed, seat.in_match});
+    room.seats.push_back({seat.player, seat.nonce, holder.role, holder.name, holder.account, holder.team,
+                          seat.colour, seat.claimed, seat.in_match});
   }
   room.last_player = seats_.last();
   room.leavers = leavers_;
@@ -169,6 +174,7 @@ void Room::store_result(Ending ending, const std::string& message) {
                      .interruptions = interruptions_,
                      .build = std::string{build_name()},
                      .metadata = spec_.terms.metadata};
+  result.visibility = spec_.visibility;
   // After an error, the match stands halfway through a tick.
   if (ending != Ending::kError) {
     result.team_scores.assign(match_->team_scores().begin(), match_->team_scores().end());
@@ -180,13 +186,15 @@ void Room::store_result(Ending ending, const std::string& message) {
   journal_.end_tick(*broadcast_, true);
   journal_.finish(std::move(result), spec_.arena);
   context_.stats.matches.add();
-  note(LogLevel::kInfo, "round " + std::to_string(round_.number) + " ended (" + std::string{name_of(ending)} + "): match " + match_id_);
+  note(LogLevel::kInfo, "round " + std::to_string(round_.number) + " ended (" + std::string{name_of(ending)} +
+                            "): match " + match_id_);
 }
 
 std::vector<Placing> Room::placings() {
   std::vector<Placing> places;
   for (const Standing& standing : match_->ranking()) {
-    Placing& place = places.emplace_back(Placing{standing.player, {}, {}, standing.team, standing.points, standing.rank});
+    Placing& place =
+        places.emplace_back(Placing{standing.player, {}, {}, standing.team, standing.points, standing.rank});
     // One who left after the last step is still in the match.
     const auto leaver = std::ranges::find(leavers_, standing.player, &Leaver::player);
     if (const Seat* seat = seats_.find(standing.player)) {

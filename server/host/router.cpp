@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "kerf/server/host/shard.hpp"
 
 namespace kerf {

@@ -13,7 +13,8 @@ constexpr std::array<std::uint32_t, kMaxPlayers> kPlayerColours{
 
 }  // namespace
 
-Refusable<SeatId> Seats::reserve(SeatRequest request, std::uint64_t nonce, const RoomSpec& spec, bool started, Tick now) {
+Refusable<SeatId> Seats::reserve(SeatRequest request, std::uint64_t nonce, const RoomSpec& spec, bool started,
+                                 Tick now) {
   const auto own =
       std::ranges::find(seats_, request.account, [](const Seat& seat) { return seat.holder.account; });
   if (!request.account.empty() && own != seats_.end()) {
@@ -45,7 +46,8 @@ Refusable<SeatId> Seats::reserve(SeatRequest request, std::uint64_t nonce, const
 
   last_ = PlayerId{raw(last_) + 1};
   if (request.name.empty()) request.name = "Player " + std::to_string(raw(last_));
-  seats_.push_back({.player = last_, .nonce = nonce,
+  seats_.push_back({.player = last_,
+                    .nonce = nonce,
                     .holder = std::move(request),
                     .colour = plays ? free_colour() : Colour{},
                     .waits_until = now + kUnclaimedSeatTicks});

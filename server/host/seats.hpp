@@ -35,7 +35,8 @@ class Seats {
   Seats(std::vector<Seat> seats, PlayerId last) : seats_{std::move(seats)}, last_{last} {}
 
   /// A seat for the request, or the one that its account has. `started` says whether a round has begun.
-  Refusable<SeatId> reserve(SeatRequest request, std::uint64_t nonce, const RoomSpec& spec, bool started, Tick now);
+  Refusable<SeatId> reserve(SeatRequest request, std::uint64_t nonce, const RoomSpec& spec, bool started,
+                            Tick now);
   void remove(PlayerId player);
 
   /// Null if there is none. Valid until a seat is added or removed.

@@ -183,9 +183,6 @@ void Session::check_pace(Instant now) {
 }
 
 void Session::end(GoodbyeReason reason, std::string message) {
-  constexpr std::size_t kMaxMessageBytes =
-      1000;  // It must fit one packet. An operator's text is held to less.
-  if (message.size() > kMaxMessageBytes) message = name_of(reason);
   if (!goodbye_) goodbye_ = Goodbye{reason, std::move(message)};
   feed_ = nullptr;
 }

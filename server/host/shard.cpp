@@ -26,7 +26,10 @@ void guarded(Room& room, Act act) {
 
 Shard::Shard(ShardWiring wiring)
     : wiring_{std::move(wiring)},
-      context_{stats_, wiring_.archive, wiring_.date, wiring_.random,
+      context_{stats_,
+               wiring_.archive,
+               wiring_.date,
+               wiring_.random,
                [this](LogLine line) {
                  for_front_.emplace_back([log = wiring_.log, said = std::move(line)](Instant) { log(said); });
                },

@@ -76,7 +76,7 @@ class Shard final : private StepObserver {
 
   void take_turn(Instant now);
   void tick(Hosted& hosted, Instant now);
-  
+
   void tend(Hosted& hosted, Instant now);
   void tend_leavers(Instant now);
   void remove_closed(std::vector<Hosted*>& turn);

@@ -12,10 +12,12 @@ Tape::Tape(const Welcome& welcome, Epoch epoch, const Broadcast& broadcast) : ep
 }
 
 ByteView Tape::packet(Broadcast& broadcast) {
-  Packet packet{.sequence = sequence_++, .tick = broadcast.tick(), .stream_at = stream_at_, .stream = records_};
+  Packet packet{
+      .sequence = sequence_++, .tick = broadcast.tick(), .stream_at = stream_at_, .stream = records_};
   Frame* frame = broadcast.frame();
   if (frame && (!baseline_ || baseline_->view.tick != frame->tick())) {
-    const PackedBlock& block = frame->packed(baseline_, FragmentId::kNone, std::numeric_limits<std::size_t>::max());
+    const PackedBlock& block =
+        frame->packed(baseline_, FragmentId::kNone, std::numeric_limits<std::size_t>::max());
     packet.poses = {epoch_, block.check, block.bytes};
     baseline_ = block.view;
   }

@@ -11,7 +11,6 @@ Worker::Worker(ShardWiring wiring) : shard_{std::move(wiring)}, thread_{[this] {
 Worker::~Worker() {
   post([this](Shard&, Instant) { stopping_ = true; });
   thread_.join();
-  
 }
 
 void Worker::post(Order order) {

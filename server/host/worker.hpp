@@ -36,7 +36,7 @@ class Worker final : public ShardPort {
   Shard shard_;
   Mailbox<Order> orders_;
   SlotRing<Delivery> deliveries_{kQueuedDatagrams};
-  Bell bell_;  // Rung for orders.
+  Bell bell_;              // Rung for orders.
   bool stopping_ = false;  // The thread's own.
   std::thread thread_;
 };

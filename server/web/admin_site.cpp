@@ -4,6 +4,7 @@
 
 #include "kerf/server/host/names.hpp"
 #include "kerf/server/host/room.hpp"
+#include "kerf/server/web/archive_routes.hpp"
 #include "kerf/server/web/json_body.hpp"
 
 namespace kerf {
@@ -16,7 +17,6 @@ constexpr double kMaxWaitSeconds = 24 * 3600;
 constexpr double kDefaultWaitSeconds = 600;
 constexpr std::uint64_t kMaxRounds = 10'000;
 
-Tick ticks_after(double seconds) { return static_cast<Tick>(seconds * kTicksPerSecond); }
 TeamId team_in(const JsonBody& body) {
   return TeamId{static_cast<std::uint8_t>(body.whole("team", 255).value_or(0))};
 }
@@ -41,9 +41,9 @@ RoomTerms terms_in(const JsonBody& body) {
       .rounds = static_cast<std::uint32_t>(body.whole("rounds", kMaxRounds).value_or(1)),
       .seed = body.whole("seed", std::numeric_limits<std::uint64_t>::max()),
       .latecomers = body.flag("latecomers").value_or(true),
-      .patience = ticks_after(body.number("wait_seconds", kMaxWaitSeconds).value_or(kDefaultWaitSeconds))};
+      .patience = ticks_in(body.number("wait_seconds", kMaxWaitSeconds).value_or(kDefaultWaitSeconds))};
   if (const auto seconds = body.number("deadline_seconds", kMaxWaitSeconds))
-    terms.deadline = ticks_after(*seconds);
+    terms.deadline = ticks_in(*seconds);
   const StartRule implied = !terms.roster.empty() ? StartRule::kWhenFull
                             : terms.deadline      ? StartRule::kAtDeadline
                                                   : StartRule::kWhenReady;
@@ -89,7 +89,8 @@ std::string notice_in(const Call& call, const char* otherwise) {
 
 }  // namespace
 
-AdminSite::AdminSite(Front& front, std::string token, PublicAddress public_address, AdminHooks hooks)
+AdminSite::AdminSite(Front& front, Archive& archive, std::string token, PublicAddress public_address,
+                     AdminHooks hooks)
     : front_{front},
       token_{std::move(token)},
       public_address_{std::move(public_address)},
@@ -112,7 +113,9 @@ AdminSite::AdminSite(Front& front, std::string token, PublicAddress public_addre
               {"POST", "/v1/admin/drain", [this](const Call& call) {
                  call.answer(json_response({{"draining", true}}, 202));
                  hooks_.drain();
-               }}} {}
+               }}} {
+  std::ranges::move(admin_archive_routes(archive), std::back_inserter(routes_));
+}
 
 void AdminSite::serve(const HttpRequest& request, const HttpReply& reply) {
   if (request.path.starts_with("/v1/admin") && !authorised(request)) {

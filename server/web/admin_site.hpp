@@ -14,8 +14,9 @@ struct AdminHooks {
 
 class AdminSite {
  public:
-  /// `front` is borrowed.
-  AdminSite(Front& front, std::string token, PublicAddress public_address, AdminHooks hooks);
+  /// `front` and `archive` are borrowed.
+  AdminSite(Front& front, Archive& archive, std::string token, PublicAddress public_address,
+            AdminHooks hooks);
   AdminSite(const AdminSite&) = delete;
   AdminSite& operator=(const AdminSite&) = delete;
   ~AdminSite() = default;

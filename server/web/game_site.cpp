@@ -1,5 +1,6 @@
 #include "kerf/server/web/game_site.hpp"
 
+#include "kerf/server/web/archive_routes.hpp"
 #include "kerf/server/web/json_body.hpp"
 #include "kerf/server/web/page_files.hpp"
 #include "kerf/server/web/play_socket.hpp"
@@ -30,7 +31,7 @@ Answer with_site_headers(const HttpReply& reply, std::string origin) {
 
 }  // namespace
 
-GameSite::GameSite(Front& front, AccessRules access, PublicAddress public_address)
+GameSite::GameSite(Front& front, Archive& archive, AccessRules access, PublicAddress public_address)
     : front_{front},
       access_{std::move(access)},
       public_address_{std::move(public_address)},
@@ -41,6 +42,7 @@ GameSite::GameSite(Front& front, AccessRules access, PublicAddress public_addres
               {"GET", "/v1/arenas", [this](const Call& call) { list_arenas(call); }},
               {"GET", "/v1/sprites/{hash}.png", [this](const Call& call) { sprite(call); }}} {
   for (HttpRoute& route : page_routes()) routes_.push_back(std::move(route));
+  std::ranges::move(public_archive_routes(archive, front), std::back_inserter(routes_));
 }
 
 void GameSite::serve(const HttpRequest& request, const HttpReply& reply) {

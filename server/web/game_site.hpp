@@ -7,13 +7,15 @@
 
 namespace kerf {
 
+class Archive;
+
 /// The UDP address for the token that answers a request.
 using PublicAddress = std::function<Address(const HttpRequest&)>;
 
 class GameSite {
  public:
-  /// `front` is borrowed.
-  GameSite(Front& front, AccessRules access, PublicAddress public_address);
+  /// `front` and `archive` are borrowed.
+  GameSite(Front& front, Archive& archive, AccessRules access, PublicAddress public_address);
   GameSite(const GameSite&) = delete;
   GameSite& operator=(const GameSite&) = delete;
   ~GameSite() = default;

@@ -2,10 +2,22 @@
 
 #include <algorithm>
 
+#include "teams_mode.hpp"
+
 namespace kerf::test {
 namespace {
 
-constexpr netcode::UnixSeconds kSimulatedDate = 1'800'000'000;
+class BrittleMode final : public Mode {
+ public:
+  void on_cut(Game& /*game*/, const Cut& /*cut*/) override { throw std::logic_error{"the mode broke"}; }
+};
+
+ArenaCatalog load_test_arenas() {
+  register_mode(teams::teams_mode());
+  register_mode(
+      {.name = "brittle", .make = [](const RuleValues&) { return std::make_unique<BrittleMode>(); }});
+  return ArenaCatalog{KERF_TEST_ARENAS};
+}
 
 std::optional<std::string> unless_empty(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional{text};
@@ -25,34 +37,69 @@ Reply<JoinGrant> answering(std::function<void(JoinAnswer, Instant)> reply) {
 }  // namespace
 
 const ArenaCatalog& test_arenas() {
-  static const ArenaCatalog arenas{KERF_TEST_DATA "/arenas"};
+  static const ArenaCatalog arenas = load_test_arenas();
   return arenas;
 }
 
 const Address World::kServer = Address::loopback(7777);
 
-World::World(WorldSetup setup) : setup_{std::move(setup)}, random_{netcode::seeded_random(setup_.seed)} {
+World::World(WorldSetup setup)
+    : setup_{std::move(setup)}, random_{netcode::seeded_random(setup_.seed)}, disk_{setup_.seed} {
   start_server();
 }
 
 World::~World() = default;
 
+UnixSeconds World::date() const {
+  return 1'800'000'000 + std::chrono::duration_cast<std::chrono::seconds>(now_.time_since_epoch()).count();
+}
+
 void World::start_server() {
-  constexpr std::size_t kKeptLines = 256;
+  const Logger log = [this](LogLine line) {
+    constexpr std::size_t kKeptLines = 256;
+    if (log_.size() == kKeptLines) log_.pop_front();
+    log_.push_back(std::move(line));
+  };
+  disk_.restart();
+  archive_ = std::make_unique<Archive>(disk_, Retention{}, log, [this] { archive_due_ = now_; });
+  archive_due_ = started_at_ = now_;
   const ShardWiring wiring{
-      *this, [this](std::vector<Task> tasks) { std::ranges::move(tasks, std::back_inserter(tasks_)); },
-      [this] { return now_; }, random_,
-      [this](LogLine line) {
-        if (log_.size() == kKeptLines) log_.pop_front();
-        log_.push_back(std::move(line));
-      }};
+      *this,
+      *archive_,
+      [this](std::vector<Task> tasks) { std::ranges::move(tasks, std::back_inserter(tasks_)); },
+      [this] { return now_; },
+      [this] { return date(); },
+      random_,
+      log};
   std::vector<ShardPort*> ports;
   while (shards_.size() < setup_.shards) {
     ports.push_back(
         shards_.emplace_back(std::make_unique<LocalShard>(wiring, [this] { woken_ = true; })).get());
   }
   front_ = std::make_unique<Front>(setup_.front, *setup_.arenas, ports, static_cast<DatagramOutlet&>(*this),
-                                   random_, now_, kSimulatedDate);
+                                   random_, now_, date());
+  for (Resumption& room : archive_->recover(date())) front_->directory().resume(std::move(room));
+  settle();
+}
+
+void World::crash(MemoryDisk::Crash kind) {
+  disk_.crash(kind);
+  forget_server();
+}
+
+void World::stop_server() {
+  front_->directory().stop();
+  for (const auto& shard : shards_) shard->post([](Shard& worker, Instant now) { worker.stop(now); });
+  settle();
+  archive_->close(now_, date());
+  forget_server();
+}
+
+void World::forget_server() {
+  front_ = nullptr;
+  shards_.clear();
+  archive_ = nullptr;
+  tasks_.clear();
 }
 
 SimBot& World::add_bot(JoinCall join, const sim::LinkProfile& link, double strokes_per_second) {
@@ -90,9 +137,16 @@ void World::step(Instant limit) {
   Instant next = limit;
   for (const auto& visitor : visitors_) next = std::min(next, visitor->wake_at());
   for (const auto& shard : shards_) next = std::min(next, shard->shard().next_turn().value_or(limit));
+  if (archive_ && !disk_stalled) next = std::min(next, archive_due_);
   now_ = std::max(now_, next);
   woken_ = true;
   settle();
+
+  if (!archive_ || disk_stalled || now_ < archive_due_) return;
+  archive_due_ = now_ + 100ms;
+  disk_.set_time(date());
+  archive_->work(now_, date());
+  if (disk_.crashed()) forget_server();
 }
 
 // Runs everything that is due, and all that follows from it, with the time standing still.
@@ -206,6 +260,7 @@ void SimBot::request_join(const JoinCall& call, Instant) {
 void SimBot::open_socket(const Address&) {
   close_socket();
   address_ = world_.bind(*this);
+  dialled_at_ = world_.now();
 }
 
 void SimBot::send(ByteView datagram, Instant) { world_.send(*address_, datagram); }

@@ -1,4 +1,4 @@
-// The real host and real clients in one thread, on simulated time and links.
+// The real host and real clients in one thread, on simulated time, links and disk.
 #pragma once
 
 #include <deque>
@@ -8,12 +8,13 @@
 #include "kerf/client_sim/bots/linked_bot.hpp"
 #include "kerf/server/host/front.hpp"
 #include "kerf/server/host/local_shard.hpp"
+#include "kerf/tests/replay/support/memory_disk.hpp"
 
 namespace kerf::test {
 
 using namespace std::chrono_literals;
 
-/// The built-in arenas, and those of tests/data/arenas.
+/// The built-in arenas, and those of tests/host/arenas.
 const ArenaCatalog& test_arenas();
 
 struct WorldSetup {
@@ -60,6 +61,18 @@ class World final : private DatagramOutlet {
   bool run_until(const std::function<bool()>& done, Duration limit);
   [[nodiscard]] Instant now() const { return now_; }
 
+  /// As kill -9, or a power cut. The disk's own doom, from crash_after, ends the server too.
+  void crash(MemoryDisk::Crash kind = MemoryDisk::Crash::kKill);
+  /// As SIGINT.
+  void stop_server();
+  void start_server();
+  [[nodiscard]] bool server_is_up() const { return front_ != nullptr; }
+  [[nodiscard]] Instant started_at() const { return started_at_; }
+  [[nodiscard]] MemoryDisk& disk() { return disk_; }
+  [[nodiscard]] Archive& archive() { return *archive_; }
+  /// While it is set, nothing that is posted reaches the disk.
+  bool disk_stalled = false;
+
   /// A new port on `host`, whose datagrams go to `visitor`.
   Address bind(Visitor& visitor, const Address& host = Address::loopback());
   void unbind(const Address& address) { bound_.erase(address); }
@@ -89,7 +102,8 @@ class World final : private DatagramOutlet {
   void commit(std::size_t size, const Peer& to) override;
   void flush() override {}
 
-  void start_server();
+  void forget_server();
+  [[nodiscard]] UnixSeconds date() const;
   void step(Instant limit);
   void settle();
   bool run_server();
@@ -104,6 +118,10 @@ class World final : private DatagramOutlet {
   bool woken_ = false;
   std::deque<LogLine> log_;  // The latest.
 
+  MemoryDisk disk_;
+  std::unique_ptr<Archive> archive_;
+  Instant archive_due_;
+  Instant started_at_;
   std::vector<std::unique_ptr<LocalShard>> shards_;
   std::unique_ptr<Front> front_;
   std::map<Address, Visitor*> bound_;
@@ -127,6 +145,7 @@ class SimBot final : public Visitor, private ClientPort {
   [[nodiscard]] const sim::Tally& tally() const { return tally_; }
   [[nodiscard]] const std::string& room() { return client().ticket().room; }
   [[nodiscard]] PlayerId player() { return client().ticket().player; }
+  [[nodiscard]] Instant dialled_at() const { return dialled_at_; }
   /// As its mirror has them.
   [[nodiscard]] std::int32_t points();
   /// The code of the reason that it ended or is rejoining for; empty if there is none.
@@ -140,6 +159,7 @@ class SimBot final : public Visitor, private ClientPort {
 
   World& world_;
   std::optional<Address> address_;
+  Instant dialled_at_;
   std::shared_ptr<SimBot*> self_ = std::make_shared<SimBot*>(this);  // Lets a late answer find it gone.
   sim::Tally tally_;
   sim::LinkedBot linked_;

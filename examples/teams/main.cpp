@@ -1,0 +1,7 @@
+#include "kerf/server/cli/program.hpp"
+#include "teams_mode.hpp"
+
+int main(int argc, char** argv) {
+  kerf::register_mode(teams::teams_mode());
+  return kerf::run_program(argc, argv);
+}

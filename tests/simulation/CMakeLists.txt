@@ -1,0 +1,1 @@
+kerf_test(simulation kerf_ordeal)
