@@ -45,6 +45,8 @@ lint_python() {
   ruff=$(find_ruff)
   "$ruff" check --quiet
   "$ruff" format --check --quiet
+  echo "mypy"
+  /usr/bin/python3 -m mypy
 }
 
 if [ $# -gt 0 ]; then

@@ -8,10 +8,6 @@
 
 namespace kerf {
 
-[[nodiscard]] inline Tick ticks_in(double seconds) {
-  return static_cast<Tick>(std::lround(seconds * kTicksPerSecond));
-}
-
 /// Longer than an outage that should heal by itself, and short enough to rejoin soon after a crash.
 inline constexpr std::chrono::seconds kSilenceTimeout{5};
 inline constexpr std::chrono::seconds kTokenLifetime{30};

@@ -1,5 +1,6 @@
 // A room's way through lobby, countdown, play and results, and round again.
 
+#include "kerf/server/game/mode.hpp"
 #include "kerf/server/host/room.hpp"
 
 namespace kerf {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "kerf/protocol/message_codec.hpp"
+#include "kerf/server/game/mode.hpp"
 #include "kerf/server/host/build.hpp"
 #include "kerf/server/host/room.hpp"
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "kerf/server/game/mode.hpp"
 #include "kerf/server/host/names.hpp"
 #include "kerf/server/host/room.hpp"
 #include "kerf/server/web/archive_routes.hpp"

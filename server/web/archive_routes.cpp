@@ -60,7 +60,7 @@ void serve_result(Archive& archive, const Call& call) {
 
 void serve_recent(Archive& archive, const Call& call) {
   constexpr std::size_t kLookedAt = 100;
-  constexpr std::size_t kListed = 20;
+  static constexpr std::size_t kListed = 20;
   read_archive(archive, call.answer, [](Store& store) {
     std::vector<StoredResult> results = read_value(store.recent_results(kLookedAt));
     std::erase_if(results,

@@ -4,15 +4,21 @@ CTest gives their paths in KERF_TEST_SERVER and KERF_TEST_SIM, and puts examples
 flatc generates on PYTHONPATH.
 """
 
+import json
 import os
 import re
 import signal
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from email.message import Message
+from http.client import HTTPConnection
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
+from urllib.parse import urlsplit
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE_SECONDS = 60  # Only a failing test waits this long.
@@ -40,6 +46,58 @@ def run(*command: str | Path, seconds: float = PATIENCE_SECONDS) -> subprocess.C
     return subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=seconds)
 
 
+@dataclass
+class Answer:
+    status: int
+    headers: Message
+    body: bytes
+
+    @property
+    def json(self) -> Any:
+        return json.loads(self.body)
+
+
+def fetch(method: str, url: str, body: object = None, headers: dict[str, str] | None = None) -> Answer:
+    """Sends bytes as they are, and anything else as JSON."""
+    parts = urlsplit(url)
+    data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+    with closing(HTTPConnection(parts.netloc, timeout=PATIENCE_SECONDS)) as connection:
+        connection.request(method, url.split(parts.netloc, 1)[1], data, headers or {})
+        response = connection.getresponse()
+        return Answer(response.status, response.headers, response.read())
+
+
+def wait_until(condition: Callable[[], object], what: str) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not condition():
+        if time.monotonic() > deadline:
+            raise AssertionError(f"waited in vain for {what}")
+        time.sleep(0.02)
+
+
+class Bots:
+    """kerf-sim in the background, for the length of a `with` block or until `finish`."""
+
+    def __init__(self, server: "Server", *flags: str) -> None:
+        command = [kerf_sim(), "--server", server.url, "--duration", "0", "--json", "-", *flags]
+        self.process = subprocess.Popen(
+            command, env=environment(), stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.communicate()
+
+    def finish(self) -> Any:
+        """Ends the run, and gives its figures with its exit status as "status"."""
+        self.process.send_signal(signal.SIGINT)
+        out, _ = self.process.communicate(timeout=PATIENCE_SECONDS)
+        return json.loads(out) | {"status": self.process.returncode}
+
+
 class Server:
     """`kerf serve` on free loopback ports, for the length of a `with` block.
 
@@ -47,7 +105,13 @@ class Server:
     fails if the stop is not clean. Pass the same `data_dir` and `listen` to start a server again.
     """
 
-    def __init__(self, *flags: str, data_dir: Path | None = None, listen: str = "127.0.0.1:0") -> None:
+    def __init__(
+        self,
+        *flags: str,
+        data_dir: Path | None = None,
+        listen: str = "127.0.0.1:0",
+        program: str | None = None,
+    ) -> None:
         self._stopped = False
         with ExitStack() as stack:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kerf-test-")))
@@ -55,11 +119,12 @@ class Server:
             self._log = scratch / "log"
             places = ["--listen", listen, "--admin-listen", "127.0.0.1:0", "--data-dir", str(self.data_dir)]
             with self._log.open("wb") as log:  # Unlike a pipe, a file never fills up and stalls the server.
-                command = [kerf(), "serve", *places, *flags]
+                command = [program or kerf(), "serve", *places, *flags]
                 self.process = subprocess.Popen(command, env=environment(), stdout=log, stderr=log)
             stack.callback(self.process.wait)
             stack.callback(self.process.kill)
             self.url = self.wait_for(r"^listening on (http://\S+)\s")[1]
+            self.admin_url = self.wait_for(r"^admin on (http://\S+)\s")[1]
             self._cleanup = stack.pop_all()
 
     def __enter__(self) -> Self:
@@ -69,6 +134,15 @@ class Server:
         with self._cleanup:
             if not self._stopped and (status := self.stop()) != 0:
                 raise AssertionError(f"the server ended with status {status}:\n{self.output()}")
+
+    def admin(self, method: str, path: str, body: object = None) -> "Answer":
+        token = (self.data_dir / "admin-token").read_text().strip()
+        return fetch(method, self.admin_url + path, body, {"Authorization": f"Bearer {token}"})
+
+    def metrics(self) -> dict[str, float]:
+        lines = fetch("GET", self.admin_url + "/metrics").body.decode().splitlines()
+        samples = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
+        return {name: float(value) for name, value in samples}
 
     def output(self) -> str:
         """All that it has printed, on either stream."""

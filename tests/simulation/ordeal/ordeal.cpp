@@ -1,5 +1,6 @@
 #include "kerf/tests/simulation/ordeal/ordeal.hpp"
 
+#include "kerf/server/game/mode.hpp"
 #include "kerf/tests/simulation/ordeal/auditor.hpp"
 
 namespace kerf::test {

@@ -1,0 +1,1 @@
+kerf_bench(floor kerf_net)

@@ -1,0 +1,45 @@
+"""One stretch of a loaded server's life, from its own metrics, beside the floor for the same work."""
+
+import os
+import time
+from dataclasses import dataclass
+
+from harness import Server, run
+
+
+@dataclass
+class Stretch:
+    seconds: float
+    grown: dict[str, float]  # What each metric gained.
+    last: dict[str, float]
+
+    @property
+    def cpu(self) -> float:
+        return self.grown["process_cpu_seconds_total"] / self.seconds
+
+    @property
+    def physics(self) -> float:
+        return self.grown["kerf_physics_seconds_total"] / self.seconds
+
+    @property
+    def late_share(self) -> float:
+        return self.grown["kerf_late_ticks_total"] / self.grown["kerf_ticks_total"]
+
+    @property
+    def down_kbps(self) -> float:
+        return self.grown["kerf_sent_bytes_total"] * 8 / 1000 / self.seconds / self.last["kerf_players"]
+
+    def datagram_floor(self) -> float:
+        """The share of a core that the same datagrams take in a bare loop. Call it while the load runs."""
+        sent, received = self.grown["kerf_datagrams_sent_total"], self.grown["kerf_datagrams_received_total"]
+        sizes = self.grown["kerf_sent_bytes_total"] / sent, self.grown["kerf_received_bytes_total"] / received
+        arguments = [str(round(number)) for number in (*sizes, self.last["kerf_players"])]
+        send_cost, receive_cost = map(float, run(os.environ["KERF_BENCH_FLOOR"], *arguments).stdout.split())
+        return (sent * send_cost + received * receive_cost) / self.seconds
+
+
+def measure(server: Server, seconds: float) -> Stretch:
+    first, start = server.metrics(), time.monotonic()
+    time.sleep(seconds)
+    last = server.metrics()
+    return Stretch(time.monotonic() - start, {name: last[name] - first[name] for name in first}, last)

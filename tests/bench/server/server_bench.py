@@ -1,0 +1,173 @@
+"""The server under load from kerf-sim, with encryption, replays and checkpoints on.
+
+With names as arguments, only those parts run. "soak" takes 20 minutes, and runs only when it is named.
+"""
+
+import signal
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from measure import Stretch, measure
+
+from harness import Bots, Server, fetch, wait_until
+
+MEGABYTE = 1e6
+RESIDENT = "process_resident_memory_bytes"
+
+
+def show(what: str, figure: str, target: str = "") -> None:
+    print(f"  {what:<58}{figure:>22}   {target}", flush=True)
+
+
+def one_core(*flags: str, data_dir: Path | None = None) -> Server:
+    return Server("--threads", "1", "--log-level", "warning", *flags, data_dir=data_dir)
+
+
+@contextmanager
+def loaded(server: Server, arena: str, players: int, warm_up: float, *flags: str) -> Iterator[Bots]:
+    with Bots(server, "--arena", arena, "--clients", str(players), "--seed", "1", *flags) as bots:
+        wait_until(lambda: server.metrics()["kerf_players"] == players, f"{players} players")
+        time.sleep(warm_up)
+        yield bots
+
+
+def show_cost(stretch: Stretch, target: str) -> None:
+    datagrams = stretch.datagram_floor()
+    show("server CPU", f"{stretch.cpu:.1%} of a core")
+    show("  inside Box2D; the same datagrams in a bare loop", f"{stretch.physics:.1%}; {datagrams:.1%}")
+    show("server CPU ÷ floor", f"{stretch.cpu / (stretch.physics + datagrams):.2f}", target)
+
+
+def frenzy() -> None:
+    print("400 players in frenzy, 100 ms round trip")
+    with one_core() as server:
+        idle_bytes = server.metrics()[RESIDENT]
+        with loaded(server, "frenzy", 400, 8, "--latency", "50") as bots:
+            stretch = measure(server, 20)
+            show_cost(stretch, "1.5 or less")
+            figures = bots.finish()
+        show("UDP payload to a client", f"{stretch.down_kbps:.0f} kbit/s", "80 or less")
+        show("bodies in a room", f"{figures['mean_bodies']:.0f}", "25 or more")
+        room_bytes = (stretch.last[RESIDENT] - idle_bytes) / stretch.last["kerf_rooms"]
+        show("memory for a room", f"{room_bytes / MEGABYTE:.2f} MB", "under 2")
+        show_disk(server)
+
+
+def show_disk(server: Server) -> None:
+    wait_until(lambda: server.metrics()["kerf_rooms"] == 0, "the rooms to close")
+    ticks = sum(result["ticks"] for result in server.admin("GET", "/v1/admin/results").json["results"])
+    size = sum(file.stat().st_size for file in (server.data_dir / "replays").glob("*.kerf"))
+    show("replays, for an hour of such short matches", f"{size / MEGABYTE / (ticks / 60 / 3600):.0f} MB")
+
+
+def pile() -> None:
+    print("64 players in pile, 100 ms round trip")
+    with one_core() as server, loaded(server, "pile", 64, 25, "--latency", "50") as bots:
+        stretch = measure(server, 15)
+        show_cost(stretch, "1.2 or less")
+        figures = bots.finish()
+        show("UDP payload to a client", f"{stretch.down_kbps:.0f} kbit/s", "230 or less")
+        show(
+            "moving bodies in a room, its filling included",
+            f"{figures['mean_moving_bodies']:.0f}",
+            "150 or more",
+        )
+        show_disk(server)
+
+
+def scaling() -> None:
+    print("Frenzy on one core")
+    for_each_room = {}
+    for players in 80, 800, 1200:
+        with one_core("--max-load", "1") as server, loaded(server, "frenzy", players, 6) as bots:
+            stretch = measure(server, 10)
+            p99 = bots.finish()["stroke_ms"]["p99"]
+        for_each_room[players] = stretch.cpu / stretch.last["kerf_rooms"]
+        figure = f"{stretch.cpu:.0%}; {stretch.late_share:.2%}; {p99:.0f} ms"
+        show(
+            f"{players} players: CPU; late ticks; stroke p99",
+            figure,
+            "under 1%; under 50" * (players == 1200),
+        )
+    show(
+        "CPU for a room, at 100 rooms ÷ at 10", f"{for_each_room[800] / for_each_room[80]:.2f}", "1.2 or less"
+    )
+
+
+def overload() -> None:
+    print("Rooms of pile, added until the server refuses")
+    with one_core() as server, ExitStack() as rooms:
+        start = server.metrics()
+        for _ in range(200):
+            answer = server.admin("POST", "/v1/admin/rooms", {"arena": "pile", "wait_seconds": 0})
+            if answer.status != 201:
+                break
+            server.admin("DELETE", f"/v1/admin/rooms/{answer.json['room']}")
+            rooms.enter_context(Bots(server, "--arena", "pile", "--clients", "8"))
+            time.sleep(0.5)
+        show("the refusal", f"{answer.status} {answer.json.get('error')}", "503")
+        time.sleep(20)  # The newest rooms fill up.
+        stretch = measure(server, 10)
+        late, ticks = (
+            stretch.last[name] - start[name] for name in ("kerf_late_ticks_total", "kerf_ticks_total")
+        )
+        show("rooms, and CPU once they have filled", f"{stretch.last['kerf_rooms']:.0f}; {stretch.cpu:.0%}")
+        show("late ticks, from the first room on", f"{late / ticks:.2%}", "under 1%")
+
+
+def recovery() -> None:
+    print("100 rooms of frenzy after kill -9")
+    with tempfile.TemporaryDirectory() as folder, one_core(data_dir=Path(folder)) as first:
+        with loaded(first, "frenzy", 800, 5) as bots:
+            first.stop(signal.SIGKILL)
+            start = time.monotonic()
+            listen = first.url.removeprefix("http://")
+            with Server("--threads", "1", data_dir=Path(folder), listen=listen) as second:
+
+                def playing() -> int:
+                    return sum(
+                        room["phase"] == "play"
+                        for room in fetch("GET", second.url + "/v1/rooms").json["rooms"]
+                    )
+
+                wait_until(lambda: playing() == 100, "the rooms")
+                show("every room is back after", f"{time.monotonic() - start:.2f} s", "2 or less")
+                wait_until(lambda: second.metrics()["kerf_players"] == 800, "the players")
+                show("every player is back after", f"{time.monotonic() - start:.1f} s", "10 or less")
+                show("kerf-sim's exit status", str(bots.finish()["status"]), "0")
+
+
+def idle() -> None:
+    print("An idle server")
+    with Server() as server:
+        show("CPU", f"{measure(server, 5).cpu:.2%} of a core", "under 1%")
+
+
+def soak() -> None:
+    print("20 minutes of frenzy: 40 players, of whom 8 leave or vanish every 15 s")
+    with Server("--threads", "2", "--log-level", "warning") as server, ExitStack() as stack:
+        groups: list[Bots] = []
+        resident = []
+        for turn in range(80):
+            while len(groups) < 5:
+                groups.append(stack.enter_context(Bots(server, "--loss", "0.02", "--latency", "30")))
+            time.sleep(15)
+            groups.pop(0).process.send_signal(signal.SIGKILL if turn % 4 == 0 else signal.SIGINT)
+            resident.append(server.metrics()[RESIDENT] / MEGABYTE)
+        quarters = [statistics.mean(resident[first : first + 20]) for first in range(0, 80, 20)]
+        show("resident MB, in each five minutes", " ".join(f"{size:.1f}" for size in quarters), "flat")
+
+
+PARTS: list[Callable[[], None]] = [idle, frenzy, pile, scaling, overload, recovery]
+
+if __name__ == "__main__":
+    by_name = {part.__name__: part for part in [*PARTS, soak]}
+    if unknown := set(sys.argv[1:]) - set(by_name):
+        sys.exit(f"there is no part {', '.join(unknown)}; the parts are {', '.join(by_name)}")
+    for part in [by_name[name] for name in sys.argv[1:]] or PARTS:
+        part()

@@ -1,0 +1,1 @@
+kerf_bench(workers kerf_sim_world)
