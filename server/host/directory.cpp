@@ -98,14 +98,15 @@ void Directory::quick_join(std::shared_ptr<const Arena> arena, SeatRequest reque
 void Directory::quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
                            Reply<Reservation> reply, int tries_left) {
   const Entry* fullest = nullptr;
-  const auto taken = [](const Entry& entry) { return entry.listing.status.seats_taken + entry.requests; };
+  const auto taken = [](const Entry& entry) { return entry.listing.status.seats_taken + entry.requests[0]; };
   for (const auto& [key, entry] : rooms_) {
     const Listing& room = entry.listing;
     if (room.spec.visibility != Visibility::kPublic || room.spec.arena->name != arena->name) continue;
     // One whose players have all gone is about to close, and would only keep a newcomer waiting.
     if (room.status.phase >= Phase::kPlay && taken(entry) == 0) continue;
-    const bool has_seat = request.role == Role::kPlayer ? taken(entry) < room.spec.arena->max_players
-                                                        : room.status.spectators < kMaxSpectators;
+    const bool has_seat = request.role == Role::kPlayer
+                              ? taken(entry) < room.spec.arena->max_players
+                              : room.status.spectator_seats_taken + entry.requests[1] < kMaxSpectators;
     if (has_seat &&
         (!fullest || std::pair{taken(entry), fullest->serial} > std::pair{taken(*fullest), entry.serial})) {
       fullest = &entry;
@@ -132,10 +133,10 @@ void Directory::quick_join(std::shared_ptr<const Arena> arena, SeatRequest reque
 
 void Directory::join(const Listing& room, SeatRequest request, Reply<Reservation> reply) {
   const RoomKey key = room.spec.key;
-  const std::uint32_t counted = request.role == Role::kPlayer ? 1 : 0;
+  const Role role = request.role;
   // A backend may still need a token for one of its players who dropped.
   const bool refused = draining_ && room.spec.visibility != Visibility::kManaged;
-  rooms_.at(key).requests += counted;
+  ++rooms_.at(key).requests.at(raw(role));
   visit_room(key, [=, this, request = std::move(request), reply = std::move(reply)](Room* found) -> Task {
     Refusable<Reservation> answer = refused ? draining_refusal() : no_such_room();
     std::optional<RoomStatus> status;
@@ -150,7 +151,7 @@ void Directory::join(const Listing& room, SeatRequest request, Reply<Reservation
     }
     return [=, this](Instant now) {
       if (const auto entry = rooms_.find(key); entry != rooms_.end()) {
-        entry->second.requests -= counted;
+        --entry->second.requests.at(raw(role));
         if (status) entry->second.listing.status = *status;
       }
       reply(answer, now);

@@ -88,7 +88,7 @@ class Directory {
     Listing listing;
     std::size_t shard = 0;
     std::uint64_t serial = 0;
-    std::uint32_t requests = 0;  // For players' seats, on their way to the room or back.
+    std::array<std::uint32_t, 2> requests{};  // For seats, by Role, on their way to the room or back.
   };
   struct Closed {
     Listing listing;

@@ -281,6 +281,7 @@ RoomStatus Room::status() const {
           seats_.taken(Role::kPlayer),
           players,
           seats_.connected(Role::kSpectator),
+          seats_.taken(Role::kSpectator),
           underway && players > 0};
 }
 

@@ -53,6 +53,7 @@ struct RoomStatus {
   std::uint32_t seats_taken = 0;  // By players, connected or awaited.
   std::uint32_t players = 0;      // Connected.
   std::uint32_t spectators = 0;
+  std::uint32_t spectator_seats_taken = 0;
   bool holds_up_drain = false;  // Someone is playing a round, or waiting for its result.
 };
 

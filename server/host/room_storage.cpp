@@ -174,8 +174,8 @@ void Room::store_result(Ending ending, const std::string& message) {
                      .message = message,
                      .interruptions = interruptions_,
                      .build = std::string{build_name()},
-                     .metadata = spec_.terms.metadata};
-  result.visibility = spec_.visibility;
+                     .metadata = spec_.terms.metadata,
+                     .is_public = spec_.visibility == Visibility::kPublic};
   // After an error, the match stands halfway through a tick.
   if (ending != Ending::kError) {
     result.team_scores.assign(match_->team_scores().begin(), match_->team_scores().end());

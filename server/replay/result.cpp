@@ -112,6 +112,7 @@ std::string result_json(const MatchResult& result) {
       .number("sequence", result.sequence)
       .text("match", result.match)
       .text("room", result.room)
+      .flag("public", result.is_public)
       .text("arena", result.arena)
       .text("mode", result.mode)
       .number("round", result.round)
@@ -157,6 +158,7 @@ MatchResult parse_result(std::string_view json) {
                      result_number<std::uint32_t>(root, "interruptions"),
                      result_text(root, "build"),
                      metadata == root.end() || metadata->is_null() ? "" : metadata->dump()};
+  result.is_public = result_field(root, "public", &ResultJson::is_boolean).get<bool>();
   for (const ResultJson& team : result_field(root, "team_scores", &ResultJson::is_array)) {
     result.team_scores.push_back(
         {TeamId{result_number<std::uint8_t>(team, "team")}, result_number<std::int32_t>(team, "points")});

@@ -53,6 +53,7 @@ struct MatchResult {
   std::string metadata;  // JSON, or empty for none.
   std::vector<TeamScore> team_scores;
   std::vector<Placing> ranking;  // Match::ranking() in its order, then those who left.
+  bool is_public = false;        // Its room was, so anyone may find it listed.
 
   friend bool operator==(const MatchResult&, const MatchResult&) = default;
 };

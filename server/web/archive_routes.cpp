@@ -63,8 +63,7 @@ void serve_recent(Archive& archive, const Call& call) {
   static constexpr std::size_t kListed = 20;
   read_archive(archive, call.answer, [](Store& store) {
     std::vector<StoredResult> results = read_value(store.recent_results(kLookedAt));
-    std::erase_if(results,
-                  [](const StoredResult& stored) { return stored.result.visibility != Visibility::kPublic; });
+    std::erase_if(results, [](const StoredResult& stored) { return !stored.result.is_public; });
     results.resize(std::min(results.size(), kListed));
     return HttpResponse::json("{" + results_member(results) + "}");
   });

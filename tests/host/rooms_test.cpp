@@ -34,6 +34,15 @@ TEST(Rooms, FillBeforeNewOnesOpenEvenWhenAllAskAtOnce) {
   EXPECT_EQ(world.stats(1).ticks.get() / 6, 2U);
 }
 
+TEST(Rooms, FillWithSpectatorsToo) {
+  World world;
+  for (std::size_t i = 0; i < 2 * kMaxSpectators; ++i) {
+    world.join({"a", "plank", "", Role::kSpectator}, Address::loopback(), [](const JoinAnswer&, Instant) {});
+  }
+  world.run_for(10ms);
+  EXPECT_EQ(world.front().directory().list().size(), 2U);
+}
+
 TEST(Rooms, LetSomeoneAloneStartWithinThreeSeconds) {
   for (const char* arena : {"frenzy", "pile", "quarry", "sandbox"}) {
     World world;

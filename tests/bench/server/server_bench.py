@@ -122,24 +122,26 @@ def overload() -> None:
 
 def recovery() -> None:
     print("100 rooms of frenzy after kill -9")
-    with tempfile.TemporaryDirectory() as folder, one_core(data_dir=Path(folder)) as first:
-        with loaded(first, "frenzy", 800, 5) as bots:
-            first.stop(signal.SIGKILL)
-            start = time.monotonic()
-            listen = first.url.removeprefix("http://")
-            with Server("--threads", "1", data_dir=Path(folder), listen=listen) as second:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        first = stack.enter_context(one_core(data_dir=folder))
+        bots = stack.enter_context(loaded(first, "frenzy", 800, 5))
+        first.stop(signal.SIGKILL)
+        start = time.monotonic()
+        second = stack.enter_context(
+            Server("--threads", "1", data_dir=folder, listen=first.url.removeprefix("http://"))
+        )
 
-                def playing() -> int:
-                    return sum(
-                        room["phase"] == "play"
-                        for room in fetch("GET", second.url + "/v1/rooms").json["rooms"]
-                    )
+        def playing() -> int:
+            return sum(
+                room["phase"] == "play" for room in fetch("GET", second.url + "/v1/rooms").json["rooms"]
+            )
 
-                wait_until(lambda: playing() == 100, "the rooms")
-                show("every room is back after", f"{time.monotonic() - start:.2f} s", "2 or less")
-                wait_until(lambda: second.metrics()["kerf_players"] == 800, "the players")
-                show("every player is back after", f"{time.monotonic() - start:.1f} s", "10 or less")
-                show("kerf-sim's exit status", str(bots.finish()["status"]), "0")
+        wait_until(lambda: playing() == 100, "the rooms")
+        show("every room is back after", f"{time.monotonic() - start:.2f} s", "2 or less")
+        wait_until(lambda: second.metrics()["kerf_players"] == 800, "the players")
+        show("every player is back after", f"{time.monotonic() - start:.1f} s", "10 or less")
+        show("kerf-sim's exit status", str(bots.finish()["status"]), "0")
 
 
 def idle() -> None:
