@@ -8,6 +8,8 @@ namespace kerf {
 namespace {
 
 constexpr int kAckBits = 32;
+constexpr std::uint64_t kLossyPackets = 32;  // How long one loss is remembered. At 3% loss, that is always.
+constexpr Duration kMaxBackoff = std::chrono::milliseconds{400};
 
 int sequences_ahead(std::uint16_t sequence, std::uint16_t of) {
   return static_cast<std::int16_t>(sequence - of);
@@ -34,15 +36,18 @@ ByteView Channel::write(Packet packet, Instant now) {
   }
   owes_ack_ = false;
 
+  const std::uint64_t sent_before = sender_.sent();
+  const std::size_t repeat = repeats_allowed_ && next_number_ < lossy_until_ ? fresh_bytes_ : 0;
   if (packet.goodbye) {
     packet.poses = {};
-  } else if (packet.poses.bytes() < kPacketRoom && sender_.has_chunk()) {
-    const StreamSender::Chunk chunk = sender_.take_chunk(kPacketRoom - packet.poses.bytes());
+  } else if (packet.poses.bytes() < kPacketRoom && (sender_.has_chunk() || repeat > 0)) {
+    const StreamSender::Chunk chunk = sender_.take_chunk(kPacketRoom - packet.poses.bytes(), repeat);
     packet.stream_at = static_cast<std::uint32_t>(chunk.range.begin);
     packet.stream = chunk.bytes;
     record.stream_at = chunk.range.begin;
     record.stream_bytes = static_cast<std::uint16_t>(chunk.bytes.size());
   }
+  fresh_bytes_ = sender_.sent() - sent_before;
   const ByteView payload = write_packet(packet);
   record.bytes = static_cast<std::uint16_t>(payload.size());
   return payload;
@@ -69,7 +74,10 @@ std::optional<Instant> Channel::next_timeout() const {
 Instant Channel::given_up_at(std::uint64_t number) const {
   const Duration patience =
       number < acked_end_ ? 3 * deviation_ : 4 * deviation_ + kMaxAckDelay + kTickPeriod;
-  return sent_[number % kSentPackets].at + round_trip_ + patience;
+  const Instant sent_at = sent_[number % kSentPackets].at;
+  // The longer the peer had been silent, the less it is worth sending again.
+  const Duration silence = received_bits_ == 0 ? Duration{} : sent_at - newest_received_at_;
+  return sent_at + round_trip_ + patience + std::clamp(silence / 4 - kMaxAckDelay, Duration{}, kMaxBackoff);
 }
 
 bool Channel::is_fresh(std::uint16_t sequence) const {
@@ -143,7 +151,10 @@ void Channel::settle(Instant now) {
     const Sent& record = sent(unsettled_);
     if (record.acked) continue;
     if (now < given_up_at(unsettled_)) return;
-    overtaken_ += unsettled_ < acked_end_ ? 1 : 0;
+    if (unsettled_ < acked_end_) {
+      ++overtaken_;
+      lossy_until_ = next_number_ + kLossyPackets;
+    }
     sender_.lose(record.range());
   }
 }

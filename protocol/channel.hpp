@@ -32,6 +32,10 @@ class Channel {
   /// Whether stream bytes wait for a packet, new ones or those now given up for lost.
   [[nodiscard]] bool has_stream(Instant now);
 
+  /// On a link that has lately lost packets, new stream bytes go in two packets running, which saves most
+  /// losses their round trip. A sender that is short of bandwidth turns that off.
+  void allow_repeats(bool allowed) { repeats_allowed_ = allowed; }
+
   /// Numbers `packet`, adds the acks and as much of the stream as fits beside its poses, and writes it.
   /// The poses take kPacketRoom at most. A goodbye goes alone.
   [[nodiscard]] ByteView write(Packet packet, Instant now);
@@ -80,6 +84,9 @@ class Channel {
   std::uint64_t acked_end_ = 0;      // One past the newest packet acknowledged.
   std::uint64_t first_unacked_ = 0;  // The oldest packet that an ack may still bring news of.
   std::size_t overtaken_ = 0;        // Losses not yet told in a Feedback.
+  std::uint64_t lossy_until_ = 0;  // A packet's number.
+  std::size_t fresh_bytes_ = 0;  // Those of the stream that the last packet was the first to carry.
+  bool repeats_allowed_ = true;
   bool measured_ = false;
   Duration round_trip_ = std::chrono::milliseconds{100};
   Duration deviation_ = std::chrono::milliseconds{10};

@@ -40,11 +40,13 @@ class StreamSender {
 
   [[nodiscard]] bool has_chunk() const { return !lost_.empty() || sent_ < sendable_end(); }
   /// Up to `room` bytes: the oldest lost ones, or else new ones. They last until the next append.
-  Chunk take_chunk(std::size_t room);
+  /// Room that is over goes to the last `repeat` bytes that were sent, if they are not yet acknowledged.
+  Chunk take_chunk(std::size_t room, std::size_t repeat = 0);
   void acknowledge(ByteRange range);
   void lose(ByteRange range);
 
   [[nodiscard]] std::uint64_t appended() const { return start_ + buffer_.size(); }
+  [[nodiscard]] std::uint64_t sent() const { return sent_; }
   /// The peer has every byte before this.
   [[nodiscard]] std::uint64_t delivered() const { return acknowledged_.prefix(); }
 

@@ -1,6 +1,7 @@
 #include "kerf/server/host/send_budget.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kerf {
 namespace {
@@ -21,8 +22,10 @@ bool SendBudget::allows(Instant now) {
   const double most = std::max<double>(kMaxPayloadBytes, rate_ * 0.04);
   credit_ = std::min(credit_ + rate_ * seconds_of(now - refilled_at_), most);
   refilled_at_ = now;
-  held_back_ = held_back_ || credit_ <= 0;
-  return credit_ > 0;
+  if (credit_ > 0) return true;
+  held_back_ = true;
+  short_until_ = now + 4 * kAdjustPeriod;
+  return false;
 }
 
 void SendBudget::learn(const Channel::Feedback& feedback, Instant now) {
@@ -43,11 +46,13 @@ void SendBudget::learn(const Channel::Feedback& feedback, Instant now) {
 void SendBudget::adjust(Instant now) {
   const double delivery_rate = delivered_ / seconds_of(now - period_start_);
 
-  if (quickest_ - std::min(base_[0], base_[1]) > kQueueDelay || loss_ > kHeavyLoss) {
+  // A queue lasts, where a hiccup of either machine does not; and heartbeats alone fill no link.
+  const bool delayed = quickest_ - std::min(base_[0], base_[1]) > kQueueDelay && delivery_rate > kMinRate;
+  if ((std::exchange(was_delayed_, delayed) && delayed) || loss_ > kHeavyLoss) {
     ceiling_ = std::max(delivery_rate, last_delivery_rate_);
     rate_ = std::min(rate_, 0.8 * ceiling_);
     loss_ = std::min(loss_, 0.75 * kHeavyLoss);  // What was lost at the old rate must not slow the new one.
-  } else if (held_back_) {
+  } else if (held_back_ && !delayed) {
     rate_ *= rate_ > 0.75 * ceiling_ && rate_ < 1.1 * ceiling_ ? 1.05 : 1.3;
   }
   rate_ = std::clamp(rate_, kMinRate, kMaxRate);

@@ -23,7 +23,8 @@ class SendBudget {
   void spend(std::size_t payload_bytes) { credit_ -= static_cast<double>(payload_bytes + kHeaderBytes); }
   void learn(const Channel::Feedback& feedback, Instant now);
 
-  [[nodiscard]] double rate() const { return rate_; }
+  /// Whether it has lately had to hold a packet back.
+  [[nodiscard]] bool is_short(Instant now) const { return now < short_until_; }
 
  private:
   static constexpr std::size_t kHeaderBytes = 48;  // IPv4, UDP and netcode.
@@ -33,6 +34,7 @@ class SendBudget {
   double rate_ = kFirstRate;
   double credit_ = 4 * kMaxPayloadBytes;
   Instant refilled_at_;
+  Instant short_until_;
 
   Instant period_start_;
   double delivered_ = 0;  // Bytes in this period.
@@ -40,6 +42,7 @@ class SendBudget {
   int samples_ = 0;
   Duration quickest_ = Duration::max();  // Round trip in this period.
   bool held_back_ = false;
+  bool was_delayed_ = false;  // In the period before.
   double loss_ = 0;
   double ceiling_ = 0;  // What the link carried when it was last full.
 

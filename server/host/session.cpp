@@ -162,6 +162,7 @@ void Session::send_frame(Frame& frame, Instant now) {
 }
 
 void Session::transmit(Tick tick, PoseBlock poses, Instant now) {
+  channel_.allow_repeats(!budget_.is_short(now));
   const ByteView payload = channel_.write({.tick = tick, .poses = poses}, now);
   budget_.spend(payload.size());
   sent_tick_ = tick;

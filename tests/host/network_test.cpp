@@ -75,6 +75,17 @@ TEST(Network, AnswersWithinTheRoundTripAnd25Milliseconds) {
   EXPECT_GE(all.stroke_time.quantile(0.01), 78ms);
 }
 
+TEST(Network, SparesMostLostPacketsTheirRoundTrip) {
+  World world;
+  std::vector<SimBot*> bots;
+  while (bots.size() < 8) bots.push_back(&world.add_bot({.arena = "frenzy"}, {.loss = 0.1, .latency = 50ms}));
+  world.run_for(30s);
+  sim::Tally all;
+  for (const SimBot* bot : bots) all += bot->tally();
+  EXPECT_LT(all.stroke_time.quantile(0.5), 130ms);
+  EXPECT_LT(all.stroke_time.quantile(0.9), 250ms);
+}
+
 TEST(Network, CountsAndRepairsACorruptedMirror) {
   World world;
   SimBot& victim = world.add_bot({.arena = "sandbox"}, {.latency = 20ms}, 0);

@@ -37,6 +37,8 @@ def loaded(server: Server, arena: str, players: int, warm_up: float, *flags: str
 
 
 def show_cost(stretch: Stretch, target: str) -> None:
+    packets = stretch.grown["kerf_datagrams_sent_total"] / stretch.seconds / stretch.last["kerf_players"]
+    show("datagrams to a client", f"{packets:.1f} a second", "30 or more")
     datagrams = stretch.datagram_floor()
     show("server CPU", f"{stretch.cpu:.1%} of a core")
     show("  inside Box2D; the same datagrams in a bare loop", f"{stretch.physics:.1%}; {datagrams:.1%}")
