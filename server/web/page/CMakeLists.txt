@@ -23,7 +23,7 @@ endif()
 add_custom_command(
   OUTPUT packages.stamp
   COMMAND "${CMAKE_COMMAND}" -E copy ${manifests} "${here}"
-  COMMAND "${KERF_NPM}" ci --prefer-offline --loglevel=error ${omit}
+  COMMAND "${KERF_NPM}" ci --ignore-scripts --prefer-offline --loglevel=error ${omit}
   COMMAND "${CMAKE_COMMAND}" -E touch packages.stamp
   DEPENDS ${manifests}
   COMMENT "Installing the page's packages" VERBATIM)

@@ -16,7 +16,7 @@ export function meshOf(rings: readonly Ring[], sprite: Sprite | null = null): Me
     ]);
   return {
     vertices: Float32Array.from(coordinates),
-    indices: Uint16Array.from(earcut(coordinates, holeStarts)),
+    indices: Uint32Array.from(earcut(coordinates, holeStarts)),
     uvs: uvs && Float32Array.from(uvs),
   };
 }

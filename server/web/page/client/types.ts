@@ -100,7 +100,7 @@ export interface Mesh {
   /** x, y, x, y…: the points of the rings, in order. */
   readonly vertices: Float32Array;
   /** Three for each triangle, anticlockwise. */
-  readonly indices: Uint16Array;
+  readonly indices: Uint32Array;
   /** u, v for each vertex; null without a sprite. */
   readonly uvs: Float32Array | null;
 }
@@ -382,10 +382,20 @@ export interface PrivateRoom extends RoomListing {
   readonly invite: string;
 }
 
+/** docs/openapi.json has the rest of its keys. */
 export interface MatchResult {
   readonly match: string;
   readonly room: string;
   readonly arena: string;
   readonly mode: string;
-  readonly ranking: readonly (Standing & { readonly name: string })[];
+  readonly round: number;
+  /** In seconds since 1970. */
+  readonly started_at: number;
+  readonly ended_at: number;
+  /** Of play, at 60 a second. */
+  readonly ticks: number;
+  readonly cuts: number;
+  readonly ending: "finished" | "abandoned" | "closed" | "error";
+  readonly team_scores: readonly TeamScore[];
+  readonly ranking: readonly (Standing & { readonly name: string; readonly left: boolean })[];
 }

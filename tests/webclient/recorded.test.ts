@@ -1,0 +1,126 @@
+// The TypeScript mirror on the recorded connections. The traces are the C++ mirror's: see recorded_test.cpp.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+
+import type { Effect, Vec2 } from "kerf-client";
+import { poseCheck } from "kerf-client/checks";
+import { readPacket } from "kerf-client/packet";
+import { Session } from "kerf-client/session";
+import { TICK_MS } from "kerf-client/units";
+
+import { dataPath, lottery, recordedFrames } from "./streams.js";
+
+const TOLERANCE = [0, 0, 0, 0, 1e-4, 0.01, 1e-4];
+
+const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
+const weigh = ({ x, y }: Vec2) => x + 2 * y;
+
+function weighEffect(effect: Effect): number {
+  switch (effect.kind) {
+    case "slash":
+      return sum(effect.points.map((point) => weigh(point) + effect.player));
+    case "award":
+      return weigh(effect.at) + effect.points;
+    case "debris":
+      return weigh(effect.at) + effect.area;
+    case "blast":
+      return weigh(effect.at) + effect.radius;
+    case "gone":
+      return 0;
+  }
+}
+
+function traceOf(frames: Uint8Array[], session: Session): number[][] {
+  const { mirror, clock } = session;
+  let [now, effects] = [0, 0];
+  return frames.flatMap((frame, i) => {
+    const { tick } = readPacket(frame);
+    now = Math.max(now, tick * TICK_MS + ((i * 7) % 23));
+    session.receive(frame, now);
+    effects += sum(
+      mirror.advance(clock.advance(now)).changes.flatMap((each) => each.effects.map(weighEffect)),
+    );
+    if (i % 5 !== 4) return [];
+    const living = [...mirror.fragments.values()].filter(({ gone }) => !gone);
+    const newest = poseCheck(living.map(({ info, track }) => ({ ...track.newest.pose, id: info.id })));
+    const between = sum(
+      living.map(({ track }) => track.at(tick - 691 / 256)).map((pose) => weigh(pose) + 3 * pose.angle),
+    );
+    return [[i, mirror.digest(), living.length, newest, between, mirror.moment, effects]];
+  });
+}
+
+function sessionAfter(frames: Uint8Array[]): Session {
+  const session = new Session("packed");
+  for (const frame of frames) session.receive(frame, 0);
+  return session;
+}
+
+for (const name of ["frenzy_packed", "frenzy_plain", "pile_packed", "pile_plain"]) {
+  test(`${name}: the mirror follows the C++ mirror's trace`, () => {
+    const session = new Session("packed");
+    const trace = traceOf(recordedFrames(name), session);
+    const expected = readFileSync(dataPath("recorded", `${name}.trace`), "utf8")
+      .trim()
+      .split("\n");
+    assert.equal(trace.length, expected.length);
+    expected.forEach((line, row) => {
+      const near = line
+        .split(" ")
+        .every((text, i) => Math.abs(Number(text) - (trace[row]?.[i] ?? NaN)) <= (TOLERANCE[i] ?? 0));
+      assert.ok(near, `${String(trace[row])} is not ${line}`);
+    });
+    assert.equal(session.mirror.desyncs, 0);
+    assert.ok(session.mirror.digestsChecked > 0);
+  });
+
+  test(`${name}: the mirror notices a wrong byte in the poses`, () => {
+    const frames = recordedFrames(name);
+    const spoilt = frames.slice((frames.length * 3) / 4).some((frame) => {
+      const { packed, plain: [first] = [] } = readPacket(frame).poses ?? {};
+      let at = -1;
+      if (packed && packed.length >= 16) at = packed.byteOffset + 4;
+      else if (first)
+        at = Buffer.from(frame).indexOf(new Uint8Array(Int32Array.of(first.id, first.x).buffer)) + 4;
+      if (at >= 0) frame[at] = (frame[at] ?? 0) ^ 0x10;
+      return at >= 0;
+    });
+    assert.ok(spoilt);
+    assert.equal(sessionAfter(frames).mirror.desyncs, 1);
+  });
+}
+
+test("a wrong vertex, which no check of poses covers, fails the next digest", () => {
+  const frames = recordedFrames("pile_plain");
+  const living = [...sessionAfter(frames).mirror.fragments.values()].filter(
+    ({ born, gone }) => born === 0 && !gone,
+  );
+  const vertex = living[0]?.info.shape[0]?.[0];
+  assert.ok(vertex);
+  const bytes = new Uint8Array(Int32Array.of(vertex.x, vertex.y).buffer);
+  for (const frame of frames) {
+    const at = Buffer.from(frame).indexOf(bytes);
+    if (at >= 0) frame[at] = (frame[at] ?? 0) ^ 1;
+  }
+  assert.equal(sessionAfter(frames).mirror.desyncs, 1);
+});
+
+test("no damage to a connection's frames makes the session throw", (context) => {
+  const seed = Number(process.env.KERF_TEST_SEED ?? Date.now() % 1e6);
+  context.diagnostic(`KERF_TEST_SEED=${seed}`);
+  const draw = lottery(seed);
+  let noticed = 0;
+  for (const name of ["frenzy_packed", "frenzy_plain"]) {
+    const sound = recordedFrames(name).slice(0, 80);
+    for (let round = 0; round < 100; ++round) {
+      const frames = sound.map((frame) => {
+        const copy = frame.slice(0, draw(200) === 0 ? draw(frame.length) : frame.length);
+        if (draw(15) === 0) copy[draw(copy.length)] = draw(256);
+        return copy;
+      });
+      noticed += sessionAfter(frames).mirror.desyncs;
+    }
+  }
+  assert.ok(noticed > 0);
+});
