@@ -15,9 +15,10 @@ const ADMIN_TOKEN = "a-token-for-tests-0123456789abcdef";
 const PATIENCE = 60_000; // Only a failing test waits this long.
 
 export async function until<Value>(what: string, look: () => Value): Promise<NonNullable<Value>> {
-  for (const deadline = performance.now() + PATIENCE; performance.now() < deadline; await sleep(10)) {
+  for (const deadline = performance.now() + PATIENCE; performance.now() < deadline;) {
     const value = look();
     if (value) return value;
+    await sleep(10);
   }
   throw new Error(`gave up waiting for ${what}`);
 }

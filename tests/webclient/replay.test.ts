@@ -56,7 +56,8 @@ function picture(replay: Replay) {
 test("a seek, forwards or back, shows what playing to there shows, and sets off no effects", () => {
   const { platform, replay } = open(TWO);
   const played = new Map<number, ReturnType<typeof picture>>();
-  for (replay.play(); replay.playing; platform.time += 130) {
+  replay.play();
+  for (; replay.playing; platform.time += 130) {
     const seen = picture(replay);
     played.set(replay.position, seen);
   }
@@ -83,7 +84,8 @@ test("it starts paused, keeps its speed, gives the same effects at any speed, an
     replay.pause();
     step();
     assert.equal(replay.position, 20 * speed);
-    for (replay.play(); replay.playing;) count += step();
+    replay.play();
+    while (replay.playing) count += step();
     replay.play();
     assert.deepEqual([replay.playing, replay.position], [true, 0]);
     return count;

@@ -1,16 +1,19 @@
 // The library, and the page's files, on a real server.
 import assert from "node:assert/strict";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import {
   connect,
-  type Game,
   type GameOptions,
   type GestureResult,
+  loadReplay,
   Lobby,
   RequestError,
   type Ticket,
+  type View,
 } from "kerf-client";
 
 import { RealServer, until } from "./real_server.js";
@@ -19,7 +22,7 @@ const ACROSS = [
   { x: 0.5, y: 3 },
   { x: 0.5, y: -1 },
 ];
-const pieces = (game: Game) => game.advance().fragments.map(({ id, rings }) => ({ id, rings }));
+const pieces = (view: View) => view.advance().fragments.map(({ id, rings }) => ({ id, rings }));
 
 await test("on a real server", { concurrency: true }, async (suite) => {
   const server = await new RealServer().start();
@@ -28,7 +31,8 @@ await test("on a real server", { concurrency: true }, async (suite) => {
   async function enter(context: TestContext, options: Partial<GameOptions>) {
     const results: GestureResult[] = [];
     const game = connect({
-      ...server,
+      server: server.server,
+      platform: server.platform,
       name: "<b>Zoë 切る",
       onResult: (result) => results.push(result),
       ...options,
@@ -137,6 +141,36 @@ await test("on a real server", { concurrency: true }, async (suite) => {
       assert.equal(game.status.message, "The host removed you from the room. No bombs, please.");
     },
 
+    async "a finished match is listed, and its replay shows the cut and seeks back to before it"(context) {
+      const { game } = await enter(context, { arena: "brief" });
+      await until(
+        "half a second of play",
+        () => pieces(game).length === 1 && (game.timeLeft ?? Infinity) < 2500,
+      );
+      game.stroke(ACROSS);
+      await until("the result", () => game.round.storage === "stored");
+      const [result, recent] = [await lobby.result(game.match), await lobby.results()];
+      assert.deepEqual(
+        recent.find(({ match }) => match === game.match),
+        result,
+      );
+      assert.deepEqual([result.cuts, result.ending, result.ranking[0]?.name], [1, "finished", "<b>Zoë 切る"]);
+
+      const replay = await loadReplay(server, game.match);
+      assert.ok(!replay.damaged && Math.abs(replay.duration - 3000) < 100, `${replay.duration} ms`);
+      replay.seek(replay.duration);
+      assert.deepEqual(
+        pieces(replay),
+        await until("the pieces", () => (pieces(game).length === 2 ? pieces(game) : null)),
+      );
+      replay.seek(0);
+      assert.deepEqual(
+        [pieces(replay).length, replay.match, replay.roster.players.length],
+        [1, game.match, 1],
+      );
+      await assert.rejects(loadReplay(server, "none"), { code: "no_such_replay" });
+    },
+
     async "the lobby lists arenas and rooms, and passes refusals on"(context) {
       const { game } = await enter(context, { arena: "plank" });
       assert.deepEqual(
@@ -177,4 +211,28 @@ await test("on a real server", { concurrency: true }, async (suite) => {
   };
   await Promise.all(Object.entries(tests).map(([name, body]) => suite.test(name, body)));
   await server.remove();
+});
+
+test("it comes back to its seat and its pieces after the server is killed and started again", async (context) => {
+  const server = await new RealServer().start();
+  const game = connect({ server: server.server, platform: server.platform, name: "Ada", arena: "plank" });
+  context.after(() => {
+    game.disconnect();
+    return server.remove();
+  });
+  await until("the plank", () => game.canCut && pieces(game).length === 1);
+  game.stroke(ACROSS);
+  await until("two pieces", () => pieces(game).length === 2);
+  const before = { match: game.match, player: game.player, pieces: pieces(game) };
+  const checkpoints = join(server.folder, "data/checkpoints");
+  const cutAt = Date.now();
+  // A checkpoint that is written just after the cut may have been taken just before it.
+  const late = (file: string) =>
+    (statSync(join(checkpoints, file), { throwIfNoEntry: false })?.mtimeMs ?? 0) > cutAt + 1500;
+  await until("a checkpoint", () => existsSync(checkpoints) && readdirSync(checkpoints).some(late));
+  await server.kill();
+  await until("the loss", () => game.status.state === "rejoining");
+  await server.start();
+  await until("the rejoin", () => game.canCut);
+  assert.deepEqual({ match: game.match, player: game.player, pieces: pieces(game) }, before);
 });

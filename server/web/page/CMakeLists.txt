@@ -65,18 +65,13 @@ function(kerf_node_test name)
 endfunction()
 
 file(GLOB_RECURSE app CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/app" app/*)
-if(app)
-  set(served ${app} main.js)
-  list(FILTER served EXCLUDE REGEX "\\.ts$")
-  list(TRANSFORM served PREPEND "${here}/site/")
-  list(TRANSFORM app PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/app/")
-  add_custom_command(
-    OUTPUT ${served}
-    COMMAND "${KERF_NODE}" "${CMAKE_CURRENT_SOURCE_DIR}/tools/bundle.js" page wire site
-    DEPENDS ${app} ${KERF_PAGE_INPUTS} kerf_page_tools
-    COMMENT "Bundling the page" VERBATIM)
-  kerf_embed(kerf_page embedded_page "${here}/site" ${served})
-else()
-  configure_file(absent.html absent/index.html COPYONLY)
-  kerf_embed(kerf_page embedded_page "${here}/absent" "${here}/absent/index.html")
-endif()
+set(served ${app} main.js)
+list(FILTER served EXCLUDE REGEX "\\.ts$")
+list(TRANSFORM served PREPEND "${here}/site/")
+list(TRANSFORM app PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/app/")
+add_custom_command(
+  OUTPUT ${served}
+  COMMAND "${KERF_NODE}" "${CMAKE_CURRENT_SOURCE_DIR}/tools/bundle.js" page wire site
+  DEPENDS ${app} ${KERF_PAGE_INPUTS} kerf_page_tools
+  COMMENT "Bundling the page" VERBATIM)
+kerf_embed(kerf_page embedded_page "${here}/site" ${served})

@@ -1,5 +1,5 @@
 // `npm run lint` applies this from the repository's root, so that it reaches tests/ too.
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, URL } from "node:url";
 
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";

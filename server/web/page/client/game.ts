@@ -150,7 +150,10 @@ class LiveGame extends RoomView implements Game {
 
   leave(): void {
     if (this.status.state === "leaving") return;
-    if (!this.connected()) return this.disconnect();
+    if (!this.connected()) {
+      this.disconnect();
+      return;
+    }
     this.lift();
     this.deadline = this.platform.now() + LEAVE_WAIT;
     this.send({ kind: "leave" });

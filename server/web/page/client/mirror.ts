@@ -186,13 +186,19 @@ export class Mirror {
     const { tick, left } = changes;
     const whole = this.state === "awaiting_state";
     for (const birth of changes.born) {
-      if (birth.info.id <= this.newestId) return this.desync();
+      if (birth.info.id <= this.newestId) {
+        this.desync();
+        return;
+      }
       this.takeBirth(birth, tick, whole ? 0 : tick);
     }
     for (const id of this.early.keys()) if (id <= this.newestId) this.early.delete(id);
     for (const { id, reason } of changes.gone) {
       const fragment = this.living(id);
-      if (!fragment) return this.desync();
+      if (!fragment) {
+        this.desync();
+        return;
+      }
       fragment.gone = { tick, reason };
     }
     if (left.length > 0) this.scores = this.scores.filter(({ player }) => !left.includes(player));
