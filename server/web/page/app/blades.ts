@@ -26,6 +26,10 @@ export class Blades {
   private trails: Trail[] = [];
   private aim: { readonly colour: number; readonly points: readonly Vec2[] } | null = null;
 
+  get idle(): boolean {
+    return this.trails.length === 0 && !this.aim;
+  }
+
   /** Draws a player's blade on through the points. Unless it `continues`, their next starts a new trail. */
   extend(wielder: Wielder, points: readonly Vec2[], continues: boolean, now: number): void {
     let trail = this.trails.find((each) => each.open && each.wielder.player === wielder.player);

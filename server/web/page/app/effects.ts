@@ -15,6 +15,10 @@ class Passing<Thing> {
     private readonly limit: number,
   ) {}
 
+  get empty(): boolean {
+    return this.things.length === 0;
+  }
+
   add(thing: Thing, now: number): void {
     if (this.things.push({ thing, since: now }) > this.limit) this.things.shift();
   }
@@ -46,9 +50,14 @@ export class Effects {
   private readonly sparks = new Passing<{ from: Vec2; velocity: Vec2; size: number; fill: string }>(SPARK_SECONDS * 1000, 360);
   private readonly blasts = new Passing<{ at: Vec2; radius: number }>(520, 6);
   private readonly popups = new Passing<Popup>(950, 24);
+  private readonly lists = [this.stains, this.sparks, this.blasts, this.popups];
+
+  get idle(): boolean {
+    return this.lists.every((list) => list.empty);
+  }
 
   clear(): void {
-    for (const list of [this.stains, this.sparks, this.blasts, this.popups]) list.clear();
+    for (const list of this.lists) list.clear();
   }
 
   /** `size` is about the radius of what burst, in metres. */

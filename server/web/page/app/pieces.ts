@@ -18,6 +18,8 @@ interface Look {
 }
 
 export class Pieces {
+  /** Whether those last drawn would look the same if they were drawn again. */
+  idle = true;
   private readonly looks = new WeakMap<Fragment, Look>();
 
   constructor(private readonly context: CanvasRenderingContext2D) {}
@@ -31,6 +33,7 @@ export class Pieces {
     const { context } = this;
     const pixel = 1 / camera.scale;
     context.lineJoin = "bevel";
+    this.idle = true;
     for (const fragment of fragments) {
       const look = this.lookOf(fragment);
       camera.useMetres(context, fragment.x, fragment.y, fragment.angle);
@@ -43,6 +46,7 @@ export class Pieces {
 
       // Filling the outline with the sprite masks it, at far less cost than a clip.
       if (fragment.sprite) look.texture ??= this.textureOf(fragment.sprite);
+      if (look.halo || look.glint || (fragment.sprite && !look.texture)) this.idle = false;
       context.fillStyle = look.texture ?? look.fill;
       context.fill(look.path, "evenodd");
       if (!look.texture || fragment.uncuttable) {

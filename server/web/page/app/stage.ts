@@ -39,6 +39,9 @@ export class Stage {
   private readonly pieces = new Pieces(action);
   private camera: Camera | null = null;
   private painted: Scenery | null = null;
+  private poses: readonly number[] = [];
+  /** The canvas needs painting once more, even if nothing moves. */
+  private stale = true;
 
   constructor(
     readonly view: View,
@@ -80,14 +83,24 @@ export class Stage {
     this.now += elapsed;
     if (elapsed < STALE_AFTER) for (const effect of frame.effects) this.start(effect, frame, camera);
 
+    const poses = frame.fragments.flatMap(({ id, x, y, angle }) => [id, x, y, angle]);
+    const moved = poses.length !== this.poses.length || poses.some((value, index) => value !== this.poses[index]);
+    const lively = this.showParts || !(this.pieces.idle && this.blades.idle && this.effects.idle);
+    // A picture at rest is left alone, which spares a phone's battery.
+    if (moved || lively || this.stale) this.paint(camera, scenery);
+    this.poses = poses;
+    this.stale = lively;
+    return frame;
+  }
+
+  private paint(camera: Camera, scenery: Scenery): void {
     action.resetTransform();
     action.clearRect(0, 0, action.canvas.width, action.canvas.height);
     this.effects.drawBehind(action, camera, this.now);
-    this.pieces.draw(camera, frame.fragments, this.now);
-    if (this.showParts) this.pieces.drawParts(camera, frame.fragments);
+    this.pieces.draw(camera, this.fragments, this.now);
+    if (this.showParts) this.pieces.drawParts(camera, this.fragments);
     this.blades.draw(action, camera, this.now);
     this.effects.drawInFront(action, camera, scenery.gravity, this.now);
-    return frame;
   }
 
   private layOut(scenery: Scenery): Camera {
@@ -99,6 +112,7 @@ export class Stage {
     for (const { spriteUrl } of scenery.models) if (spriteUrl) void loadSprite(spriteUrl);
     this.painted = scenery;
     this.camera = camera;
+    this.stale = true;
     return camera;
   }
 

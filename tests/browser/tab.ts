@@ -1,0 +1,141 @@
+// A browser tab with the page in it, used as a player would use it.
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+import type { Game } from "kerf-client";
+import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
+
+import type { Stage } from "../../server/web/page/app/stage.js";
+
+const PATIENCE = 40_000;
+
+export type Place = readonly [x: number, y: number];
+
+export function launchChromium(): Promise<Browser> {
+  const folders = process.env.PATH?.split(delimiter) ?? [];
+  const paths = ["chromium", "chromium-browser"].flatMap((name) => folders.map((folder) => join(folder, name)));
+  const executablePath = paths.find((path) => existsSync(path));
+  if (!executablePath) throw new Error("these tests need chromium on the PATH");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** Runs `check` until it passes, and throws its last failure if it never does. */
+export async function eventually(check: () => Promise<void> | void): Promise<void> {
+  const deadline = Date.now() + PATIENCE;
+  for (;;) {
+    try {
+      await check();
+      return;
+    } catch (failure) {
+      if (Date.now() > deadline) throw failure;
+      await sleep(50);
+    }
+  }
+}
+
+export class Tab {
+  /** Console errors and warnings, uncaught exceptions, and dialogs that a script opened. */
+  readonly complaints: string[] = [];
+
+  private constructor(readonly page: Page) {
+    page.setDefaultTimeout(PATIENCE);
+    page.on("console", (message) => {
+      // The tests' own reading of pixels earns a hint about speed.
+      const counts = ["error", "warning"].includes(message.type()) && !message.text().includes("willReadFrequently");
+      if (counts) this.complaints.push(message.text());
+    });
+    page.on("pageerror", (error) => this.complaints.push(error.stack ?? error.message));
+    page.on("dialog", (dialog) => {
+      this.complaints.push(`a script opened a dialog: ${dialog.message()}`);
+      void dialog.dismiss();
+    });
+  }
+
+  static async open(device: BrowserContext, url: string): Promise<Tab> {
+    const tab = new Tab(await device.newPage());
+    await tab.page.goto(url);
+    return tab;
+  }
+
+  /** `look` runs in the page, so it can use nothing from the test but `argument`. */
+  async read<Seen, Argument = undefined>(look: (stage: Stage, argument: Argument) => Seen, argument?: Argument): Promise<Seen> {
+    return this.page.evaluate(`(${look.toString()})(window.kerf, ${JSON.stringify(argument)})`);
+  }
+
+  async inPlay(): Promise<void> {
+    await eventually(async () => {
+      const ready = await this.read(({ view, fragments }) => view.round.phase === "play" && fragments.length > 0);
+      if (!ready) throw new Error("no round is in play");
+    });
+  }
+
+  async sees(selector: string, text: string | RegExp): Promise<void> {
+    await this.page.locator(selector).filter({ hasText: text, visible: true }).first().waitFor();
+  }
+
+  pieces(): Promise<{ id: number; cutBy: number; colour: number; rings: unknown; at: Place; asleep: boolean }[]> {
+    return this.read(({ fragments }) =>
+      fragments.map(({ id, cutBy, colour, rings, x, y, asleep }) => ({ id, cutBy, colour, rings, at: [x, y] as const, asleep })),
+    );
+  }
+
+  async hasPieces(count: number): Promise<void> {
+    await eventually(async () => {
+      const found = (await this.pieces()).length;
+      if (found !== count) throw new Error(`${found} pieces show, not ${count}`);
+    });
+  }
+
+  /** Who the server takes this tab for. */
+  seat(): Promise<{ room: string; player: number; points: number | undefined }> {
+    return this.read(({ view }) => {
+      const { room, player, scores } = view as Game;
+      return { room, player, points: scores.find((score) => score.player === player)?.points };
+    });
+  }
+
+  /** Where a place in the world is in the window. */
+  pixelOf(place: Place): Promise<{ x: number; y: number }> {
+    return this.read((stage, [x, y]) => {
+      const [corner, next] = [stage.toWorld({ x: 0, y: 0 }), stage.toWorld({ x: 1, y: 0 })];
+      if (!corner || !next) throw new Error("there is no picture");
+      const metres = next.x - corner.x;
+      return { x: (x - corner.x) / metres, y: (corner.y - y) / metres };
+    }, place);
+  }
+
+  /** What is drawn over the backdrop there, as "#rrggbb"; or "nothing". */
+  async colourAt(place: Place): Promise<string> {
+    return this.page.locator("#action").evaluate((canvas: HTMLCanvasElement, { x, y }) => {
+      const { left, top, width } = canvas.getBoundingClientRect();
+      const density = canvas.width / width;
+      const pixel = canvas.getContext("2d")?.getImageData((x - left) * density, (y - top) * density, 1, 1).data ?? [];
+      const hex = Array.from(pixel, (channel) => channel.toString(16).padStart(2, "0")).join("");
+      return hex.endsWith("00") ? "nothing" : `#${hex.replace(/ff$/, "")}`;
+    }, await this.pixelOf(place));
+  }
+
+  /** Presses the mouse at the first place, and moves it through the rest. */
+  async hold(...places: Place[]): Promise<void> {
+    for (const [index, place] of places.entries()) {
+      const { x, y } = await this.pixelOf(place);
+      await this.page.mouse.move(x, y);
+      if (index === 0) await this.page.mouse.down();
+    }
+  }
+
+  async drag(...places: Place[]): Promise<void> {
+    await this.hold(...places);
+    await this.page.mouse.up();
+  }
+
+  /** Puts a finger down and moves it. It stays down. */
+  async touch(...places: Place[]): Promise<void> {
+    const session = await this.page.context().newCDPSession(this.page);
+    for (const [index, place] of places.entries()) {
+      const type = index === 0 ? "touchStart" : "touchMove";
+      await session.send("Input.dispatchTouchEvent", { type, touchPoints: [await this.pixelOf(place)] });
+    }
+  }
+}
