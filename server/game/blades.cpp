@@ -29,6 +29,23 @@ Rect rect_over(Rect a, Rect b) {
           {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y)}};
 }
 
+// Most fragments are nowhere near a stroke, and this finds that from their samples alone, in integers.
+bool may_reach(const PoseTrack& track, Moment from, Moment to, double radius, Rect bounds) {
+  std::size_t index = track.size() - 1;
+  if (to > Moment::of(track[index].tick)) return true;  // It is drawn beyond its samples.
+  while (index > 0 && Moment::of(track[index - 1].tick) >= to) --index;
+  Rect box{{track[index].pose.x, track[index].pose.y}, {track[index].pose.x, track[index].pose.y}};
+  while (index > 0 && Moment::of(track[index].tick) > from) {
+    const Point at{track[index - 1].pose.x, track[index - 1].pose.y};
+    box = rect_over(box, {at, at});
+    --index;
+  }
+  constexpr std::int32_t kGridPerStep = kGridPerMetre / kPoseStepsPerMetre;
+  const std::int32_t margin = static_cast<std::int32_t>(radius * kPoseStepsPerMetre) + 3;
+  return rects_hit(box, {{bounds.low.x / kGridPerStep - margin, bounds.low.y / kGridPerStep - margin},
+                         {bounds.high.x / kGridPerStep + margin, bounds.high.y / kGridPerStep + margin}});
+}
+
 }  // namespace
 
 Blades::Blades(const Arena& arena, Field& field, Referee& referee, TickReport& report, Tick first_tick)
@@ -190,9 +207,10 @@ void Blades::aim(std::span<const Point> points, Moment from, Moment to) {
       const bool is_now = !arena_.lag_compensation && (moment == to || !entry.track);
       return is_now ? entry.motion.pose : entry.track->at(moment);
     };
+    if (arena_.lag_compensation && !may_reach(*entry.track, from, to, entry.radius, bounds)) continue;
     const Pose pose = pose_at(to);
-    Rect reach = rect_about(pose.position, entry.hull->radius);
-    if (from != to) reach = rect_over(reach, rect_about(pose_at(from).position, entry.hull->radius));
+    Rect reach = rect_about(pose.position, entry.radius);
+    if (from != to) reach = rect_over(reach, rect_about(pose_at(from).position, entry.radius));
     if (!rects_hit(reach, bounds)) continue;
 
     const Placement latest{pose, entry.info.centre};

@@ -52,7 +52,7 @@ bool part_hits(const ConvexPart& part, std::span<const Point> convex, Rect bound
 }
 
 bool entry_hits(const FieldEntry& entry, std::span<const Point> convex, Rect bounds) {
-  if (!rects_hit(rect_about(entry.motion.pose.position, entry.hull->radius), bounds)) return false;
+  if (!rects_hit(rect_about(entry.motion.pose.position, entry.radius), bounds)) return false;
   const Placement placement{entry.motion.pose, entry.info.centre};
   return std::ranges::any_of(entry.hull->parts, [&](const ConvexPart& part) {
     return part_hits(in_world(part, placement), convex, bounds);
@@ -138,6 +138,7 @@ const std::shared_ptr<const Hull>& Field::model_hull(ModelId model) {
 FieldEntry& Field::add(FieldEntry entry) {
   const ArenaShape& model = arena_.shapes[raw(entry.info.model)];
   entry.info.centre = entry.hull->centre;
+  entry.radius = entry.hull->radius;
   entry.info.anchored = !entry.anchors.empty();
   entry.info.uncuttable = model.material.uncuttable;
   entry.info.bomb = model.bomb.has_value();
@@ -258,11 +259,11 @@ void Field::scatter(Vec2 at, const Bomb& bomb) {
   const Circle reach = circle(at, bomb.radius);
   for (const auto& entry : entries_) {
     const Motion& motion = entry->motion;
-    if (!entry->alive() || !circles_hit(reach, circle(motion.pose.position, entry->hull->radius))) continue;
+    if (!entry->alive() || !circles_hit(reach, circle(motion.pose.position, entry->radius))) continue;
     const Vec2 away = motion.pose.position - at;
     const double distance = length(away);
     const Vec2 direction = distance > 0 ? away * (1 / distance) : Vec2{0, 1};
-    const double nearness = 1 - std::clamp((distance - entry->hull->radius) / bomb.radius, 0.0, 1.0);
+    const double nearness = 1 - std::clamp((distance - entry->radius) / bomb.radius, 0.0, 1.0);
     set_velocity(*entry,
                  {motion.velocity.linear + direction * (bomb.speed * nearness), motion.velocity.spin});
   }
@@ -295,7 +296,7 @@ bool Field::has_room(const Hull& hull, const Pose& pose) const {
   };
   const auto is_in_the_way = [&](const std::unique_ptr<FieldEntry>& entry) {
     const Pose& other = entry->motion.pose;
-    if (!entry->alive() || !rects_hit(rect_about(other.position, entry->hull->radius), reach)) return false;
+    if (!entry->alive() || !rects_hit(rect_about(other.position, entry->radius), reach)) return false;
     const Placement there{other, entry->info.centre};
     return std::ranges::any_of(entry->hull->parts,
                                [&](const ConvexPart& part) { return is_hit_by(in_world(part, there)); });
@@ -399,7 +400,7 @@ void Field::prepare_physics() {
 bool Field::has_strayed(const FieldEntry& entry) const {
   const Vec2 at = entry.motion.pose.position;
   const Vec2 heading = entry.motion.velocity.linear;
-  const double margin = entry.hull->radius + kStrayMargin;
+  const double margin = entry.radius + kStrayMargin;
   const auto leaves = [margin](double off_middle, double half_size, double speed, double gravity) {
     return std::abs(off_middle) > half_size + margin && off_middle * speed > 0 && off_middle * gravity >= 0;
   };

@@ -20,6 +20,7 @@ struct FieldEntry {
   FragmentInfo info;
   std::shared_ptr<const Hull> hull;
   Motion motion;
+  double radius = 0;          // The hull's, which is asked for too often to be looked up.
   BodyHandle body = nullptr;  // Made just before the physics, so that short lives cost Box2D nothing.
   Tick born = 0;
   Tick died = kNever;
@@ -36,6 +37,17 @@ struct FieldEntry {
     return {info, motion.pose, motion.velocity, hull->area, owner, born};
   }
 };
+
+/// A server's rooms do not fit its cache. Asking for every entry's memory at once is far quicker than missing
+/// each in turn.
+inline void prefetch(std::span<const std::unique_ptr<FieldEntry>> entries) {
+  constexpr std::size_t kCacheLine = 64;
+  for (const auto& entry : entries) {
+    for (std::size_t at = 0; at < sizeof(FieldEntry); at += kCacheLine) {
+      __builtin_prefetch(reinterpret_cast<const char*>(entry.get()) + at);
+    }
+  }
+}
 
 /// The hull of a shape that is worth simulating; null for debris.
 [[nodiscard]] std::shared_ptr<const Hull> live_hull(const Shape& shape);

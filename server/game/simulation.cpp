@@ -86,6 +86,7 @@ void Simulation::clear_report() {
 }
 
 const TickReport& Simulation::step(const Inputs& inputs) {
+  prefetch(field_.entries());
   clear_report();
   ++report_.changes.tick;
   seat_players(inputs);

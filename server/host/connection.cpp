@@ -92,6 +92,17 @@ void Connection::disconnect() {
   over_ = true;
 }
 
+void Connection::prefetch() const {
+  // Each of the three begins with what is used most, and the last two end in large tables.
+  const auto ask_for = [](const void* start, std::size_t lines) {
+    for (std::size_t line = 0; line < lines; ++line)
+      __builtin_prefetch(static_cast<const char*>(start) + 64 * line);
+  };
+  ask_for(this, 3);
+  ask_for(&netcode_, 4);
+  ask_for(&session_, 12);
+}
+
 void Connection::finish() {
   if (socket_) {
     const GoodbyeReason reason = session_.goodbye() ? session_.goodbye()->reason : GoodbyeReason::kUnknown;

@@ -57,6 +57,8 @@ class Connection final : private PayloadSink {
   [[nodiscard]] ConnectionId id() const { return id_; }
   [[nodiscard]] SeatId seat() const { return seat_; }
   [[nodiscard]] Session& session() { return session_; }
+  /// Asks for the memory that a tick will touch, so that it comes while the physics runs.
+  void prefetch() const;
   /// Tells the front. Call it once, when it is over.
   void finish();
 

@@ -157,6 +157,7 @@ void Shard::take_turn(Instant now) {
 
 void Shard::tick(Hosted& hosted, Instant now) {
   Room& room = *hosted.room;
+  for (const Connection* connection : hosted.connections) connection->prefetch();
   if (!room.closed()) guarded(room, [&] { room.tick(now); });
   tend(hosted, now);
   if (room.take_status_change() && !room.closed()) {
