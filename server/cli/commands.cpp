@@ -3,6 +3,7 @@
 #include "kerf/server/cli/arena_command.hpp"
 #include "kerf/server/cli/collide_command.hpp"
 #include "kerf/server/cli/cut_command.hpp"
+#include "kerf/server/cli/replay_command.hpp"
 #include "kerf/server/cli/serve_command.hpp"
 
 namespace kerf {
@@ -13,6 +14,9 @@ std::vector<Command> all_commands() {
   commands.push_back(arena_check_command());
   commands.push_back(cut_command());
   commands.push_back(collide_command());
+  commands.push_back(replay_verify_command());
+  commands.push_back(replay_info_command());
+  commands.push_back(replay_events_command());
   return commands;
 }
 

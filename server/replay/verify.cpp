@@ -87,7 +87,7 @@ class Judge {
   }
 
   void operator()(const NoteRecord& note) {
-    if (note.kind == RecordKind::kName) accounts_.try_emplace(note.player, note.account);
+    if (note.kind == RecordKind::kName) names_[note.player].emplace(note.text, note.account);
   }
 
   void operator()(const MatchResult& result) {
@@ -148,9 +148,9 @@ class Judge {
     std::set<PlayerId> seen;
     for (const Placing& placing : result.ranking) {
       insist(seen.insert(placing.player).second, kWrong);
-      const auto account = accounts_.find(placing.player);
-      insist(account == accounts_.end() || account->second == placing.account,
-             "the result gives a player another account than they played with");
+      const auto names = names_.find(placing.player);
+      insist(names == names_.end() || names->second.contains({placing.name, placing.account}),
+             "the result gives a player another name or account than they played with");
       if (listed < standings.size()) {
         insist(standings[listed++] == Standing{placing.player, placing.team, placing.points, placing.rank},
                kWrong);
@@ -172,7 +172,7 @@ class Judge {
   std::optional<Match> match_;  // Empty, as is the next, in a segment that it cannot.
   std::optional<StreamAudit> stream_;
   std::map<PlayerId, Score> leavers_;
-  std::map<PlayerId, std::string> accounts_;
+  std::map<PlayerId, std::set<std::pair<std::string, std::string>>> names_;  // With their accounts.
   Tick tick_ = 0;
   Tick agreed_ = 0;
   std::uint32_t segments_ = 0;

@@ -1,0 +1,1 @@
+kerf_bench(replay kerf_replay kerf_arenas kerf_geometry)
