@@ -99,16 +99,16 @@ std::optional<ReplayRecord> RecordReader::next() {
 
 std::optional<Block> RecordReader::next_block() {
   block_at_ = blocks_.place().size;
-  std::optional<Block> block;
   try {
-    block = blocks_.next();
+    // Not into a variable outside the try: g++ 12 at -O2 drops its empty first value if the call throws.
+    if (const std::optional<Block> block = blocks_.next()) return block;
   } catch (const BadFile& error) {
     if (error.kind() != BadFile::Kind::kCutOff || stage_ < Stage::kPlay) throw;
     if (stage_ == Stage::kEnd) throw Malformed{"there are bytes after the replay's end"};
     unfinished_ = std::string{"it is "} + error.what();
   }
-  if (!block && stage_ < Stage::kPlay) throw BadFile{BadFile::Kind::kCutOff, "cut off before its first tick"};
-  return block;
+  if (stage_ < Stage::kPlay) throw BadFile{BadFile::Kind::kCutOff, "cut off before its first tick"};
+  return std::nullopt;
 }
 
 std::optional<ReplayRecord> RecordReader::open(const Block& block) {

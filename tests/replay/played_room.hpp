@@ -62,7 +62,7 @@ class PlayedRoom {
     if (match.tick() == 0) seat_players(inputs);
     for (const Score& score : match.scores()) {
       if ((match.tick() + 7 * raw(score.player)) % stroke_every != 0) continue;
-      inputs.strokes.push_back(scenes::aimed_stroke(match, raw(score.player), 4, dice_));
+      inputs.strokes.push_back(scenes::aimed_stroke(match, raw(score.player), stroke_length, dice_));
       inputs.strokes.back().ticket = ++ticket_;
     }
     const TickReport& report = match.step(inputs);
@@ -112,6 +112,7 @@ class PlayedRoom {
   ReplayRecorder recorder;
   std::uint32_t players = 2;
   Tick stroke_every = 15;
+  double stroke_length = 4;
   std::function<void(Changes&)> tamper;  // With what the spectator is shown.
   std::int32_t pose_error = 0;
 
