@@ -209,7 +209,11 @@ std::string LiveReplays::cut_back(Replay& replay) {
 }
 
 void LiveReplays::write_out(Replay& replay) {
-  if (replay.place.size == 0) return;
+  if (replay.place.size == 0) {
+    // Its file was past saving and is removed. A power cut must not bring that back beside the result.
+    if (!replay.result.empty()) disk_.sync_folder("replays");
+    return;
+  }
   if (replay.opening) disk_.write(replay.path, 0, replay.opening->bytes);
   if (!replay.waiting.empty()) {
     disk_.write(replay.path, replay.place.size - replay.waiting.size(), replay.waiting);

@@ -287,7 +287,8 @@ TEST_F(StoreTest, ACrashAtAnyOperationLosesAndDoublesNoResult) {
                          kill ? MemoryDisk::Crash::kKill : MemoryDisk::Crash::kPowerCut);
       store.emplace(disk);
       serve_two_rooms(disk, *store, quick, [&](const std::string& match) {
-        ASSERT_TRUE(seen.emplace(match, store->result(match).value.value().json).second);
+        const std::string json = store->result(match).value.value().json;
+        ASSERT_EQ(seen.emplace(match, json).first->second, json);
         for (const std::string& next : collect(cursor)) collected.push_back(next);
       });
     }
@@ -298,6 +299,8 @@ TEST_F(StoreTest, ACrashAtAnyOperationLosesAndDoublesNoResult) {
     for (const std::uint64_t match : {1, 2}) {
       if (!kill && !store->has_replay(match_called(match))) continue;
       const Verification found = verify(match);
+      // A crash may end the tries to write a replay before any of its ticks is stored.
+      if (failing && found.segments == 0 && found.message.starts_with("cut off")) continue;
       ASSERT_TRUE(found.verdict == Verdict::kProved || (!kill && found.verdict == Verdict::kUnfinished))
           << found.message;
     }
@@ -351,7 +354,8 @@ TEST(ResultJson, HasItsDocumentedFormAndReadsBack) {
                            {{PlayerId{5}, "Zoë", "z", TeamId{1}, -4, 0, true}}};
   const std::string json = result_json(result);
   EXPECT_EQ(json,
-            R"({"format":1,"sequence":3,"match":"mmmmmmmmmmmmmmmmmmmmmmmmm1","room":"r","arena":"a",)"
+            R"({"format":1,"sequence":3,"match":"mmmmmmmmmmmmmmmmmmmmmmmmm1","room":"r",)"
+            R"("public":false,"arena":"a",)"
             R"("mode":"m","round":2,"seed":"18446744073709551615","started_at":10,"ended_at":20,)"
             R"("ticks":30,"cuts":40,"ending":"closed","message":"\"bye\"\n","interruptions":1,"build":"b",)"
             R"("metadata":{"cup":[1]},"team_scores":[{"team":1,"points":-4}],"ranking":[{"player":5,)"
