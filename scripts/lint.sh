@@ -49,10 +49,16 @@ lint_python() {
   /usr/bin/python3 -m mypy
 }
 
+lint_typescript() {
+  echo "eslint and tsc"
+  (cd server/web/page && npm ci --ignore-scripts --prefer-offline --loglevel=error >/dev/null && npm run --silent lint)
+}
+
 if [ $# -gt 0 ]; then
   lint_cpp "$@"
 else
   lint_shell
   lint_python
+  lint_typescript
   lint_cpp
 fi
