@@ -4,6 +4,7 @@ import type {
   Effect,
   Encoding,
   Extent,
+  Fragment,
   GoneReason,
   Outcome,
   Ring,
@@ -54,18 +55,10 @@ export interface Velocity {
   readonly spin: number;
 }
 
-export interface FragmentInfo {
-  readonly id: number;
-  readonly parent: number;
-  readonly model: number;
-  readonly colour: number;
-  readonly tag: number;
-  readonly anchored: boolean;
-  readonly uncuttable: boolean;
-  readonly bomb: boolean;
+/** What never changes about a fragment. Its shape keeps its first ancestor's coordinates. */
+export interface FragmentInfo extends Omit<Fragment, keyof WirePose | "rings" | "mesh" | "sprite" | "parts"> {
   readonly centre: Point;
   readonly shape: Shape;
-  readonly cutBy: number;
 }
 
 export interface Birth {
