@@ -84,8 +84,8 @@ class Channel {
   std::uint64_t acked_end_ = 0;      // One past the newest packet acknowledged.
   std::uint64_t first_unacked_ = 0;  // The oldest packet that an ack may still bring news of.
   std::size_t overtaken_ = 0;        // Losses not yet told in a Feedback.
-  std::uint64_t lossy_until_ = 0;  // A packet's number.
-  std::size_t fresh_bytes_ = 0;  // Those of the stream that the last packet was the first to carry.
+  std::uint64_t lossy_until_ = 0;    // A packet's number.
+  std::size_t fresh_bytes_ = 0;      // Those of the stream that the last packet was the first to carry.
   bool repeats_allowed_ = true;
   bool measured_ = false;
   Duration round_trip_ = std::chrono::milliseconds{100};

@@ -34,7 +34,8 @@ StreamSender::Chunk StreamSender::take_chunk(std::size_t room, std::size_t repea
   ByteRange range = lost_.empty() ? ByteRange{sent_, sendable_end()} : lost_.ranges().front();
   if (range.end == sent_ && lost_.ranges().size() == 1) range.end = sendable_end();
   range.end = std::min(range.end, range.begin + room);
-  if (range.begin == sent_ && range.size() + repeat <= room) range.begin -= std::min(repeat, sent_ - delivered());
+  if (range.begin == sent_ && range.size() + repeat <= room)
+    range.begin -= std::min(repeat, sent_ - delivered());
   lost_.remove(range);
   sent_ = std::max(sent_, range.end);
   return {range, ByteView{buffer_}.subspan(range.begin - start_, range.size())};
