@@ -55,7 +55,8 @@ class Server {
     listen();
     Archive& archive = archive_.emplace(*disk_, settings_.retention, log_).archive();
     engine_.emplace(settings_, arenas, archive, *socket_, loop_, log_);
-    for (Resumption& room : archive_->take_recovered()) engine_->front().directory().resume(std::move(room));
+    for (Resumption& room : archive_->take_recovered())
+      engine_->front().directory().resume(std::move(room), std::chrono::steady_clock::now());
     const PublicAddress public_address = [this](const HttpRequest& request) {
       return public_address_for(request);
     };
@@ -69,6 +70,10 @@ class Server {
     const SignalWatch signals{loop_, {SIGINT, SIGTERM}, [this](int signal) { take_signal(signal); }};
     log_({LogLevel::kInfo, std::string{build_name()} + " started, with " + std::to_string(settings_.threads) +
                                " worker(s) and its data in " + settings_.data_dir.string()});
+    if (socket_->receive_buffer_bytes() < UdpSocket::kDefaultBufferBytes / 8) {
+      log_({LogLevel::kInfo,
+            "the UDP receive buffer is small; for over 1,000 players, raise net.core.rmem_max"});
+    }
     out << "listening on http://" << game_http_->address().to_string() << "\nadmin on http://"
         << admin_http_->address().to_string() << '\n'
         << std::flush;

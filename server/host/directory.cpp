@@ -12,6 +12,15 @@ constexpr std::size_t kMaxClosedRooms = 4096;
 // A room may close or fill while a request is on its way to it.
 constexpr int kQuickJoinTries = 4;
 
+// A new room costs next to nothing until it has filled, so measured load alone would let a rush of joins open
+// far too many. This is the share of a core that it has yet to take, by the benchmarks: with a floor,
+// fragments pile up for about half a minute; without, they are gone in a few seconds.
+double load_to_come(const Arena& arena, Duration age) {
+  const double full = arena.sides.floor ? 0.00025 * std::min(arena.limits.fragments, 200U) : 0.004;
+  const std::chrono::duration<double> filling{arena.sides.floor ? 25 : 6};
+  return full * std::max(0.0, 1 - age / filling);
+}
+
 Refusal draining_refusal() { return {503, "draining", "the server is shutting down; try another"}; }
 
 }  // namespace
@@ -26,50 +35,49 @@ Refusal Directory::no_such_room() {
   return {404, "no_such_room", "there is no such room; it may have closed"};
 }
 
-Refusable<const Listing*> Directory::open(RoomSpec spec) {
+Refusable<const Listing*> Directory::open(RoomSpec spec, Instant now) {
   if (draining_) return draining_refusal();
   if (rooms_.size() >= limits_.max_rooms) {
     return Refusal{503, "server_full",
                    "the server is full: it has its limit of " + std::to_string(limits_.max_rooms) + " rooms"};
   }
-  const std::optional<std::size_t> shard = shard_with_room();
+  const std::optional<std::size_t> shard = shard_with_room(now);
   if (!shard)
     return Refusal{503, "server_full", "the server is full: another room would slow the running ones"};
 
   spec.key = RoomKey{random_number(random_)};
   while (spec.id.empty() || by_id_.contains(spec.id)) spec.id = random_text(random_, kRoomIdLength);
   if (spec.visibility == Visibility::kPrivate) spec.invite = random_text(random_, kInviteLength);
-  shards_[*shard]->post([spec, watcher = enlist(spec, *shard)](Shard& worker, Instant now) {
-    worker.open(spec, watcher, now);
+  shards_[*shard]->post([spec, watcher = enlist(spec, *shard, now)](Shard& worker, Instant later) {
+    worker.open(spec, watcher, later);
   });
   return &rooms_.at(spec.key).listing;
 }
 
-void Directory::resume(Resumption room) {
+void Directory::resume(Resumption room, Instant now) {
   const auto shard =
       static_cast<std::size_t>(std::ranges::min_element(rooms_in_shard_) - rooms_in_shard_.begin());
-  RoomWatcher watcher = enlist(spec_of(room.checkpoint), shard);
+  RoomWatcher watcher = enlist(spec_of(room.checkpoint), shard, now);
   shards_[shard]->post(
       [origin = std::variant<RoomSpec, Resumption>{std::move(room)}, watcher = std::move(watcher)](
-          Shard& worker, Instant now) { worker.open(origin, watcher, now); });
+          Shard& worker, Instant later) { worker.open(origin, watcher, later); });
 }
 
-// The least loaded. Load is measured late, so among those within a tenth of it, the one with fewest rooms.
-std::optional<std::size_t> Directory::shard_with_room() const {
-  std::optional<std::size_t> best;
-  const auto rank = [this](std::size_t shard) {
-    return std::pair{shards_[shard]->stats().load_permille.get() / 100, rooms_in_shard_[shard]};
-  };
-  for (std::size_t shard = 0; shard < shards_.size(); ++shard) {
-    const double load = static_cast<double>(shards_[shard]->stats().load_permille.get()) / 1000;
-    if (load <= limits_.max_load && (!best || rank(shard) < rank(*best))) best = shard;
-  }
-  return best;
+std::optional<std::size_t> Directory::shard_with_room(Instant now) const {
+  std::vector<double> loads;
+  loads.reserve(shards_.size());
+  for (const ShardPort* shard : shards_)
+    loads.push_back(static_cast<double>(shard->stats().load_permille.get()) / 1000);
+  for (const auto& [key, entry] : rooms_)
+    loads[entry.shard] += load_to_come(*entry.listing.spec.arena, now - entry.opened_at);
+  const auto least = std::ranges::min_element(loads);
+  return *least <= limits_.max_load ? std::optional{static_cast<std::size_t>(least - loads.begin())}
+                                    : std::nullopt;
 }
 
-RoomWatcher Directory::enlist(const RoomSpec& spec, std::size_t shard) {
+RoomWatcher Directory::enlist(const RoomSpec& spec, std::size_t shard, Instant now) {
   const RoomKey key = spec.key;
-  rooms_[key] = {{spec, {}}, shard, ++opened_};
+  rooms_[key] = {{spec, {}}, shard, ++opened_, now};
   by_id_[spec.id] = key;
   if (!spec.invite.empty()) by_invite_[spec.invite] = key;
   ++rooms_in_shard_[shard];
@@ -114,9 +122,9 @@ void Directory::quick_join(std::shared_ptr<const Arena> arena, SeatRequest reque
   }
 
   // The last try takes a new room, which nothing can have filled.
-  const Refusable<const Listing*> room = fullest && tries_left > 1
-                                             ? &fullest->listing
-                                             : open({.arena = arena, .terms = {.patience = kTicksPerSecond}});
+  const Refusable<const Listing*> room =
+      fullest && tries_left > 1 ? &fullest->listing
+                                : open({.arena = arena, .terms = {.patience = kTicksPerSecond}}, now);
   if (const auto* refusal = std::get_if<Refusal>(&room)) {
     reply(*refusal, now);
     return;

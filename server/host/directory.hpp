@@ -21,8 +21,8 @@ using Reply = std::function<void(Refusable<Value>, Instant)>;
 
 struct DirectoryLimits {
   std::size_t max_rooms = 2000;
-  /// No room is opened on a worker that is busier than this. The rest is for the running ones to grow into.
-  double max_load = 0.75;
+  /// No room is opened on a worker that is busier than this, or will be once its new rooms have filled.
+  double max_load = 0.8;
 };
 
 struct Listing {
@@ -42,10 +42,10 @@ class Directory {
   Directory(std::vector<ShardPort*> shards, DirectoryLimits limits, RandomSource random);
 
   /// Fills in the key, the invite of a private room, and the id unless it is given.
-  Refusable<const Listing*> open(RoomSpec spec);
+  Refusable<const Listing*> open(RoomSpec spec, Instant now);
 
   /// Rooms of the last run come back whatever the limits.
-  void resume(Resumption room);
+  void resume(Resumption room, Instant now);
 
   /// A seat in the fullest public room of the arena that has one, or else in a new room.
   void quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
@@ -88,6 +88,7 @@ class Directory {
     Listing listing;
     std::size_t shard = 0;
     std::uint64_t serial = 0;
+    Instant opened_at;
     std::array<std::uint32_t, 2> requests{};  // For seats, by Role, on their way to the room or back.
   };
   struct Closed {
@@ -96,8 +97,8 @@ class Directory {
   };
 
   void visit_room(RoomKey key, std::function<Task(Room*)> visit);
-  [[nodiscard]] std::optional<std::size_t> shard_with_room() const;
-  RoomWatcher enlist(const RoomSpec& spec, std::size_t shard);
+  [[nodiscard]] std::optional<std::size_t> shard_with_room(Instant now) const;
+  RoomWatcher enlist(const RoomSpec& spec, std::size_t shard, Instant now);
   void forget(RoomKey key, Instant now);
   void quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
                   Reply<Reservation> reply, int tries_left);

@@ -131,10 +131,12 @@ Refusable<const Listing*> Front::open_private(std::string_view arena, const Addr
   if (auto refusal = throttle(Deed::kOpenRoom, client, now)) return *refusal;
   return directory_.open({.arena = std::get<0>(std::move(found)),
                           .visibility = Visibility::kPrivate,
-                          .terms = {.patience = kPrivateRoomWaitTicks}});
+                          .terms = {.patience = kPrivateRoomWaitTicks}},
+                         now);
 }
 
-Refusable<Front::Opened> Front::open_managed(std::string id, std::string_view arena_name, RoomTerms terms) {
+Refusable<Front::Opened> Front::open_managed(std::string id, std::string_view arena_name, RoomTerms terms,
+                                             Instant now) {
   if (!is_room_id(id))
     return Refusal{400, "bad_id", R"(a room's id is up to 64 ASCII letters, digits, "-" and "_")"};
   auto found = find_arena(arena_name);
@@ -151,7 +153,8 @@ Refusable<Front::Opened> Front::open_managed(std::string id, std::string_view ar
     return Refusal{409, "id_taken", "a room with this id was opened on other terms"};
   }
   const auto room = directory_.open(
-      {.id = std::move(id), .arena = arena, .visibility = Visibility::kManaged, .terms = std::move(terms)});
+      {.id = std::move(id), .arena = arena, .visibility = Visibility::kManaged, .terms = std::move(terms)},
+      now);
   if (const auto* refusal = std::get_if<Refusal>(&room)) return *refusal;
   return Opened{std::get<const Listing*>(room), true, false};
 }

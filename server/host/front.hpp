@@ -53,7 +53,7 @@ class Front {
     bool closed = false;
   };
   /// The same id and terms again give the same room, even for a while after it has closed.
-  Refusable<Opened> open_managed(std::string id, std::string_view arena, RoomTerms terms);
+  Refusable<Opened> open_managed(std::string id, std::string_view arena, RoomTerms terms, Instant now);
 
   [[nodiscard]] Refusable<std::shared_ptr<const Arena>> find_arena(std::string_view name) const;
   /// A refusal if the address is over its rate.

@@ -120,17 +120,24 @@ void PhysicsWorld::step() {
   for (const Departure& departure : departures_) put_back_if_through(departure);
 }
 
-// It follows the middle of one part, since a concave body's own centre may lie outside it.
+// It follows the middles of the parts, since a concave body's own centre may lie outside it. One is enough
+// for a body that creeps; a blow can swing any of them into a wall.
 void PhysicsWorld::put_back_if_through(const Departure& departure) {
+  constexpr float kSwing = 0.02F;
   b2Body& body = *departure.body;
-  const b2Vec2 probe = static_cast<const b2PolygonShape*>(body.GetFixtureList()->GetShape())->m_centroid;
   const b2Vec2 position = to_box2d(departure.pose.position);
   const auto angle = static_cast<float>(departure.pose.angle);
-  const b2Vec2 from = b2Mul(b2Transform{position, b2Rot{angle}}, probe);
-  const b2Vec2 to = body.GetWorldPoint(probe);
-  if (b2DistanceSquared(from, to) < b2_linearSlop * b2_linearSlop) return;
+  const b2Transform before{position, b2Rot{angle}};
   FirstFixedHit hit;
-  world_->RayCast(&hit, from, to);
+  float least = b2_linearSlop;
+  for (const b2Fixture* part = body.GetFixtureList(); part != nullptr && !hit.normal;
+       part = part->GetNext()) {
+    const b2Vec2 probe = static_cast<const b2PolygonShape*>(part->GetShape())->m_centroid;
+    const b2Vec2 from = b2Mul(before, probe);
+    const b2Vec2 to = body.GetWorldPoint(probe);
+    if (b2DistanceSquared(from, to) >= least * least) world_->RayCast(&hit, from, to);
+    least = kSwing;
+  }
   if (!hit.normal) return;
   body.SetTransform(position, angle);
   const b2Vec2 velocity = body.GetLinearVelocity();

@@ -156,9 +156,9 @@ void AdminSite::open_room(const Call& call, std::optional<std::string> id) {
   const std::optional<std::string> named = body.text("room");
   if (id && named && id != named)
     throw Refused{{400, "bad_id", "the path and the body name different rooms"}};
-  const Front::Opened opened = or_refuse(
-      front_.open_managed(id.value_or(named.value_or("")),
-                          body.text("arena").value_or(std::string{Front::kDefaultArena}), terms_in(body)));
+  const Front::Opened opened = or_refuse(front_.open_managed(
+      id.value_or(named.value_or("")), body.text("arena").value_or(std::string{Front::kDefaultArena}),
+      terms_in(body), call.now));
   Json answer = admin_json_of(*opened.room);
   if (opened.closed) answer["phase"] = "closed";
   call.answer(json_response(answer, opened.is_new ? 201 : 200));

@@ -450,7 +450,7 @@ class Witness {
 
 TEST(RandomPlay, BreaksNoWallNoLedgerAndNoAssertion) {
   constexpr std::size_t kStrokesPerWorld = 2500;
-  const std::uint64_t worlds = is_long_mode() ? 400 : 2;
+  const std::uint64_t worlds = is_long_mode() ? 400 : 3;  // The third is crowded.
   std::uint64_t cuts = 0;
   for (std::uint64_t seed = 1; seed <= worlds; ++seed) {
     Dice dice{scrambled(seed)};

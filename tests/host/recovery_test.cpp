@@ -109,13 +109,13 @@ TEST(Recovery, KeepsInvitesAndAnOperatorsTerms) {
       .roster = {{"ann", "Ann"}}, .rounds = 1, .patience = 6000, .metadata = R"({"cup":7})"};
   const std::string invite =
       std::get<0>(world.front().open_private("plank", Address::loopback(), world.now()))->spec.invite;
-  ASSERT_TRUE(std::get<0>(world.front().open_managed("final", "plank", terms)).is_new);
+  ASSERT_TRUE(std::get<0>(world.front().open_managed("final", "plank", terms, world.now())).is_new);
   world.run_for(300ms);
   world.crash();
   world.start_server();
 
   EXPECT_EQ(error_of(world.join({.name = "a", .room = invite})), "");
-  EXPECT_FALSE(std::get<0>(world.front().open_managed("final", "plank", terms)).is_new);
+  EXPECT_FALSE(std::get<0>(world.front().open_managed("final", "plank", terms, world.now())).is_new);
   world.add<RawClient>(world.admit("final", {.account = "ann"}));
   world.run_for(10s);
   const MatchResult result = results_on(world).at(0).result;

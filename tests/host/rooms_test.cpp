@@ -8,7 +8,7 @@ namespace {
 
 const Listing& open_for(World& world, const std::string& id, const char* arena, RoomTerms terms) {
   if (terms.patience == 0) terms.patience = 600 * kTicksPerSecond;
-  return *std::get<Front::Opened>(world.front().open_managed(id, arena, std::move(terms))).room;
+  return *std::get<Front::Opened>(world.front().open_managed(id, arena, std::move(terms), world.now())).room;
 }
 
 RawClient& enter_as(World& world, const std::string& room, const std::string& account) {
@@ -114,6 +114,18 @@ TEST(Rooms, AreRefusedPastTheLimitWhileRunningOnesStillFill) {
   EXPECT_EQ(error_of(world.join({"a", "plank"})), "");
 }
 
+TEST(Rooms, AreRefusedInARushBeforeTheirLoadCanBeMeasured) {
+  World world;
+  int opened = 0;
+  while (world.front().open_private("pile", Address::loopback(), world.now()).index() == 0 && opened < 100)
+    ++opened;
+  EXPECT_GE(opened, 10);
+  EXPECT_LE(opened, 20);
+  EXPECT_EQ(error_of(world.join({"a", "frenzy"})), "server_full");
+  world.run_for(30s);  // They stayed empty, and so they cost nothing.
+  EXPECT_EQ(error_of(world.join({"a", "frenzy"})), "");
+}
+
 TEST(Seats, AreTakenBackWhileTheOldConnectionLooksAlive) {
   World world;
   auto& old = world.add<RawClient>(world.join({"ann", "sandbox"}));
@@ -173,7 +185,7 @@ TEST(ManagedRooms, OpenOnceHoweverOftenTheyAreAskedFor) {
   World world;
   const RoomTerms terms{.rounds = 1, .patience = 600, .metadata = "{}"};
   const auto open = [&](const RoomTerms& asked) {
-    return world.front().open_managed("final-1", "plank", asked);
+    return world.front().open_managed("final-1", "plank", asked, world.now());
   };
   EXPECT_TRUE(std::get<0>(open(terms)).is_new);
   EXPECT_FALSE(std::get<0>(open(terms)).is_new);

@@ -78,7 +78,7 @@ void World::start_server() {
   }
   front_ = std::make_unique<Front>(setup_.front, *setup_.arenas, ports, static_cast<DatagramOutlet&>(*this),
                                    random_, now_, date());
-  for (Resumption& room : archive_->recover(date())) front_->directory().resume(std::move(room));
+  for (Resumption& room : archive_->recover(date())) front_->directory().resume(std::move(room), now_);
   settle();
 }
 

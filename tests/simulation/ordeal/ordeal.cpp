@@ -113,7 +113,7 @@ class Ordeal {
                           .deadline = ticks_in(luck_.between(0.0, 5.0)),
                           .latecomers = luck_.happens(0.5),
                           .patience = 10 * kTicksPerSecond};
-    if (world_.front().open_managed(id, pick_arena(), terms).index() != 0) return;
+    if (world_.front().open_managed(id, pick_arena(), terms, world_.now()).index() != 0) return;
     for (std::size_t account = luck_.below(3); account > 0; --account) {
       const JoinAnswer answer = world_.admit(id, {.account = std::to_string(account)});
       if (const auto* ticket = std::get_if<JoinTicket>(&answer)) add_bot(*ticket);
