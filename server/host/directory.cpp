@@ -82,7 +82,7 @@ RoomWatcher Directory::enlist(const RoomSpec& spec, std::size_t shard, Instant n
   if (!spec.invite.empty()) by_invite_[spec.invite] = key;
   ++rooms_in_shard_[shard];
   return {[this, key](const RoomStatus& status) { rooms_.at(key).listing.status = status; },
-          [this, key](Instant now) { forget(key, now); }};
+          [this, key](Instant later) { forget(key, later); }};
 }
 
 void Directory::forget(RoomKey key, Instant now) {
