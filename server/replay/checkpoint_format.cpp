@@ -27,17 +27,12 @@ auto table_vector(FlatBufferBuilder& builder, const std::vector<Item>& items, Wr
   return builder.CreateVector(tables);
 }
 
-template <typename Value>
-flatbuffers::Optional<Value> flat_optional(const std::optional<Value>& value) {
-  return value ? flatbuffers::Optional<Value>{*value} : flatbuffers::nullopt;
-}
-
 auto terms_table(FlatBufferBuilder& builder, const RoomTerms& terms) {
   const auto roster = table_vector(builder, terms.roster,
                                    [&](const Entrant& entrant) { return person_table(builder, entrant); });
   const auto metadata = builder.CreateString(terms.metadata);
-  return stored_room::CreateTerms(builder, roster, terms.rounds, flat_optional(terms.seed), raw(terms.start),
-                                  flat_optional(terms.deadline), terms.latecomers, terms.patience, metadata);
+  return stored_room::CreateTerms(builder, roster, terms.rounds, terms.seed, raw(terms.start), terms.deadline,
+                                  terms.latecomers, terms.patience, metadata);
 }
 
 auto room_table(FlatBufferBuilder& builder, const RoomCheckpoint& room, const CheckpointLinks& links) {
@@ -77,12 +72,12 @@ Enum saved_choice(std::uint8_t value, Enum last) {
 
 RoomTerms terms_from(const stored_room::Terms& saved) {
   RoomTerms terms{.rounds = saved.rounds(),
+                  .seed = saved.seed(),
                   .start = saved_choice(saved.start(), StartRule::kOnCommand),
+                  .deadline = saved.deadline(),
                   .latecomers = saved.latecomers(),
                   .patience = saved.patience(),
                   .metadata = saved.metadata()->str()};
-  if (saved.seed()) terms.seed = *saved.seed();
-  if (saved.deadline()) terms.deadline = *saved.deadline();
   for (const stored_room::Person* entrant : *saved.roster()) {
     terms.roster.push_back({entrant->account()->str(), entrant->name()->str(), TeamId{entrant->team()}});
   }

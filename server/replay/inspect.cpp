@@ -95,7 +95,6 @@ class Chronicle {
 
   /// A tick's scores come with a later packet, so events wait for that.
   void hand_over() {
-    std::ranges::stable_sort(events_, {}, &ReplayEvent::tick);
     for (const ReplayEvent& event : events_) take_(event);
     events_.clear();
   }
@@ -124,7 +123,9 @@ class Chronicle {
       const std::int64_t change =
           std::int64_t{score.points} - std::exchange(totals_[score.player], score.points);
       if (change == 0) continue;
-      events_.push_back({changes.tick - start_, EventKind::kScore, score.player, "", score.points, change});
+      const Tick tick = changes.tick - start_;
+      events_.insert(std::ranges::upper_bound(events_, tick, {}, &ReplayEvent::tick),
+                     {tick, EventKind::kScore, score.player, "", score.points, change});
     }
   }
 

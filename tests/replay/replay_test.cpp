@@ -253,7 +253,7 @@ TEST(BadReplay, OneThatIsCutOffReadsUpToTheTear) {
 
 TEST(BadReplay, SaysWhenItIsNewerOrNoReplayAtAll) {
   expect_verdict(FileFormat{"KERFPLAY", 2}.preamble(), Verdict::kCannotJudge, "newer format: version 2");
-  expect_verdict(as_view("{\"format\":1,\"match\":\"this is a result\"}"), Verdict::kDamaged,
+  expect_verdict(as_view(R"({"format":1,"match":"this is a result"})"), Verdict::kDamaged,
                  "not a kerf replay");
   expect_verdict(FileFormat{"KERFROOM", 1}.preamble(), Verdict::kDamaged, "not a kerf replay");
   expect_verdict({}, Verdict::kDamaged, "it is empty");
