@@ -42,11 +42,18 @@ describe("the page", () => {
   });
 
   /** The test fails if anything but what is `excused` reaches the tab's console. */
-  async function visit(t: TestContext, url: string, options: { device?: BrowserContext; excused?: RegExp } = {}): Promise<Tab> {
+  async function visit(
+    t: TestContext,
+    url: string,
+    options: { device?: BrowserContext; excused?: RegExp } = {},
+  ): Promise<Tab> {
     const tab = await Tab.open(options.device ?? desktop, url);
     t.after(async () => {
       await tab.page.close();
-      assert.deepEqual(tab.complaints.filter((text) => !options.excused?.test(text)), []);
+      assert.deepEqual(
+        tab.complaints.filter((text) => !options.excused?.test(text)),
+        [],
+      );
     });
     return tab;
   }
@@ -108,7 +115,11 @@ describe("the page", () => {
 
   it("follows a bent drag unless it is told to cut straight, and explains a refusal", async (t) => {
     const tab = await play(t, await linkToNewRoom("bench"));
-    const bite: Place[] = [[-1, 3], [0, 5], [1, 3]];
+    const bite: Place[] = [
+      [-1, 3],
+      [0, 5],
+      [1, 3],
+    ];
     await tab.page.getByRole("button", { name: "Straight" }).click();
     await tab.drag(...bite);
     await tab.sees("#toast", "Nothing came apart");
@@ -164,16 +175,31 @@ describe("the page", () => {
 
     // A digest covers every piece's id, outline and colour.
     await eventually(async () => {
-      const watcher = await server.runBots("--room", invite, "--clients", "0", "--spectators", "1", "--duration", "1.5");
+      const watcher = await server.runBots(
+        "--room",
+        invite,
+        "--clients",
+        "0",
+        "--spectators",
+        "1",
+        "--duration",
+        "1.5",
+      );
       assert.ok(watcher.digests_checked > 0);
       assert.deepEqual([watcher.mean_bodies, watcher.desyncs], [3, 0]);
     });
-    await eventually(async () => assert.ok((await server.runBots("--room", invite, "--clients", "1", "--duration", "1.5")).cuts > 0));
+    await eventually(async () =>
+      assert.ok((await server.runBots("--room", invite, "--clients", "1", "--duration", "1.5")).cuts > 0),
+    );
     // What the bot cut loose may still be rolling, so places are left out.
-    const shapes = async (tab: Tab): Promise<unknown> => (await tab.pieces()).map(({ id, colour, rings }) => [id, colour, rings]);
+    const shapes = async (tab: Tab): Promise<unknown> =>
+      (await tab.pieces()).map(({ id, colour, rings }) => [id, colour, rings]);
     await eventually(async () => assert.deepEqual(await shapes(second), await shapes(first)));
     const { player } = await first.seat();
-    assert.ok((await first.pieces()).some(({ cutBy }) => cutBy !== player), "the bot's cuts do not show");
+    assert.ok(
+      (await first.pieces()).some(({ cutBy }) => cutBy !== player),
+      "the bot's cuts do not show",
+    );
     for (const tab of [first, second]) {
       const { digestsChecked, desyncs } = await tab.read(({ view }) => (view as Game).stats);
       assert.ok(digestsChecked > 0 && desyncs === 0);
@@ -267,7 +293,10 @@ describe("the page", () => {
 
     await rival.page.keyboard.press("Escape");
     await rival.page.getByRole("link", { name: "Leave" }).press("Enter");
-    await rival.page.locator("#matches li", { hasText: `${name} wins` }).getByRole("link").press("Enter");
+    await rival.page
+      .locator("#matches li", { hasText: `${name} wins` })
+      .getByRole("link")
+      .press("Enter");
     const position = (): Promise<number> => rival.read(({ view }) => (view as Replay).position);
     await eventually(async () => assert.ok((await position()) > 0));
     await rival.page.getByLabel("Speed").selectOption("4");

@@ -51,7 +51,9 @@ export class Server {
     // The first is old, the second may have been on its way, and the third is whole once there is a fourth.
     const versions = new Set<number>();
     while (versions.size < 4) {
-      const times = readdirSync(folder).map((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+      const times = readdirSync(folder).map(
+        (name) => statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0,
+      );
       versions.add(Math.max(...times));
       await sleep(400);
     }
@@ -80,13 +82,22 @@ export class Server {
 
   /** Rejects if the bots' copy of the room ever differs from the server's. */
   async runBots(...flags: string[]): Promise<BotReport> {
-    const { stdout } = await promisify(execFile)(program("KERF_TEST_SIM"), ["--server", this.url, "--json", "-", ...flags]);
+    const { stdout } = await promisify(execFile)(program("KERF_TEST_SIM"), [
+      "--server",
+      this.url,
+      "--json",
+      "-",
+      ...flags,
+    ]);
     return JSON.parse(stdout) as BotReport;
   }
 
   private async administer(method: string, path: string): Promise<Response> {
     const token = readFileSync(join(this.dataFolder, "admin-token"), "utf8").trim();
-    const response = await fetch(`${this.admin}/v1/admin/${path}`, { method, headers: { Authorization: `Bearer ${token}` } });
+    const response = await fetch(`${this.admin}/v1/admin/${path}`, {
+      method,
+      headers: { Authorization: `Bearer ${token}` },
+    });
     if (!response.ok) throw new Error(await response.text());
     return response;
   }

@@ -59,7 +59,10 @@ export class Tab {
   }
 
   /** `look` runs in the page, so it can use nothing from the test but `argument`. */
-  async read<Seen, Argument = undefined>(look: (stage: Stage, argument: Argument) => Seen, argument?: Argument): Promise<Seen> {
+  async read<Seen, Argument = undefined>(
+    look: (stage: Stage, argument: Argument) => Seen,
+    argument?: Argument,
+  ): Promise<Seen> {
     return this.page.evaluate(`(${look.toString()})(window.kerf, ${JSON.stringify(argument)})`);
   }
 
@@ -76,7 +79,14 @@ export class Tab {
 
   pieces(): Promise<{ id: number; cutBy: number; colour: number; rings: unknown; at: Place; asleep: boolean }[]> {
     return this.read(({ fragments }) =>
-      fragments.map(({ id, cutBy, colour, rings, x, y, asleep }) => ({ id, cutBy, colour, rings, at: [x, y] as const, asleep })),
+      fragments.map(({ id, cutBy, colour, rings, x, y, asleep }) => ({
+        id,
+        cutBy,
+        colour,
+        rings,
+        at: [x, y] as const,
+        asleep,
+      })),
     );
   }
 
@@ -107,13 +117,16 @@ export class Tab {
 
   /** What is drawn over the backdrop there, as "#rrggbb"; or "nothing". */
   async colourAt(place: Place): Promise<string> {
-    return this.page.locator("#action").evaluate((canvas: HTMLCanvasElement, { x, y }) => {
-      const { left, top, width } = canvas.getBoundingClientRect();
-      const density = canvas.width / width;
-      const pixel = canvas.getContext("2d")?.getImageData((x - left) * density, (y - top) * density, 1, 1).data ?? [];
-      const hex = Array.from(pixel, (channel) => channel.toString(16).padStart(2, "0")).join("");
-      return hex.endsWith("00") ? "nothing" : `#${hex.replace(/ff$/, "")}`;
-    }, await this.pixelOf(place));
+    return this.page.locator("#action").evaluate(
+      (canvas: HTMLCanvasElement, { x, y }) => {
+        const { left, top, width } = canvas.getBoundingClientRect();
+        const density = canvas.width / width;
+        const pixel = canvas.getContext("2d")?.getImageData((x - left) * density, (y - top) * density, 1, 1).data ?? [];
+        const hex = Array.from(pixel, (channel) => channel.toString(16).padStart(2, "0")).join("");
+        return hex.endsWith("00") ? "nothing" : `#${hex.replace(/ff$/, "")}`;
+      },
+      await this.pixelOf(place),
+    );
   }
 
   /** Presses the mouse at the first place, and moves it through the rest. */

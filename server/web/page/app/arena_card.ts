@@ -69,7 +69,13 @@ async function paintCover(context: CanvasRenderingContext2D, { mode, sprites }: 
 function picture(image: HTMLImageElement): Paint {
   return (context, size) => {
     const scale = Math.min(size / image.width, Math.min(size, HEIGHT * 0.7) / image.height);
-    context.drawImage(image, (-image.width * scale) / 2, (-image.height * scale) / 2, image.width * scale, image.height * scale);
+    context.drawImage(
+      image,
+      (-image.width * scale) / 2,
+      (-image.height * scale) / 2,
+      image.width * scale,
+      image.height * scale,
+    );
   };
 }
 

@@ -26,7 +26,14 @@ export function paintBackdrop(context: CanvasRenderingContext2D, camera: Camera,
 function paintMat(context: CanvasRenderingContext2D, camera: Camera, colour: number): void {
   const { width, height } = camera;
   camera.usePixels(context);
-  const light = context.createRadialGradient(width / 2, height * 0.7, 0, width / 2, height * 0.7, Math.max(width, height) * 0.7);
+  const light = context.createRadialGradient(
+    width / 2,
+    height * 0.7,
+    0,
+    width / 2,
+    height * 0.7,
+    Math.max(width, height) * 0.7,
+  );
   light.addColorStop(0, css(mix(colour, 0x9f8cff, 0.16)));
   light.addColorStop(1, css(mix(colour, BLACK, 0.08)));
   context.fillStyle = light;

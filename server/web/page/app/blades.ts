@@ -55,7 +55,12 @@ export class Blades {
     for (const trail of this.trails) trail.marks = trail.marks.filter(({ made }) => now - made < LIFETIME);
     this.trails = this.trails.filter(({ marks }) => marks.length > 0);
     for (const trail of this.trails) drawTrail(context, camera, trail, now);
-    if (this.aim) drawAim(context, this.aim.points.map((point) => camera.toPicture(point)), this.aim.colour);
+    if (this.aim)
+      drawAim(
+        context,
+        this.aim.points.map((point) => camera.toPicture(point)),
+        this.aim.colour,
+      );
   }
 }
 

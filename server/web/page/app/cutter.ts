@@ -35,9 +35,21 @@ export class Cutter {
       if (event.pointerId === this.drag?.pointer) action(event, this.drag);
     };
     field.addEventListener("pointerdown", (event) => this.press(event), { signal });
-    field.addEventListener("pointermove", ours((event, drag) => this.move(event, drag)), { signal });
-    field.addEventListener("pointerup", ours((event, drag) => this.release(event, drag)), { signal });
-    field.addEventListener("lostpointercapture", ours(() => this.end()), { signal });
+    field.addEventListener(
+      "pointermove",
+      ours((event, drag) => this.move(event, drag)),
+      { signal },
+    );
+    field.addEventListener(
+      "pointerup",
+      ours((event, drag) => this.release(event, drag)),
+      { signal },
+    );
+    field.addEventListener(
+      "lostpointercapture",
+      ours(() => this.end()),
+      { signal },
+    );
     field.addEventListener("contextmenu", (event) => event.preventDefault(), { signal });
     window.addEventListener("blur", () => this.end(), { signal });
   }

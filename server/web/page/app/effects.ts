@@ -47,7 +47,10 @@ export interface Popup {
 
 export class Effects {
   private readonly stains = new Passing<{ path: Path2D; fill: string }>(1800, 16);
-  private readonly sparks = new Passing<{ from: Vec2; velocity: Vec2; size: number; fill: string }>(SPARK_SECONDS * 1000, 360);
+  private readonly sparks = new Passing<{ from: Vec2; velocity: Vec2; size: number; fill: string }>(
+    SPARK_SECONDS * 1000,
+    360,
+  );
   private readonly blasts = new Passing<{ at: Vec2; radius: number }>(520, 6);
   private readonly popups = new Passing<Popup>(950, 24);
   private readonly lists = [this.stains, this.sparks, this.blasts, this.popups];
@@ -143,7 +146,10 @@ function drawPopup(context: CanvasRenderingContext2D, camera: Camera, popup: Pop
   const size = base * (popup.prominent ? 0.5 : 0.3) * Math.min(0.6 + age * 4, 1);
   const { x, y } = camera.toPicture(popup.at);
   const within = (value: number, limit: number, edge: number): number => Math.min(Math.max(value, edge), limit - edge);
-  const at = { x: within(x, camera.width, size * 1.5), y: within(y, camera.height, base * 1.1) - base * 0.8 * Math.sqrt(age) };
+  const at = {
+    x: within(x, camera.width, size * 1.5),
+    y: within(y, camera.height, base * 1.1) - base * 0.8 * Math.sqrt(age),
+  };
   const fill = css(popup.points < 0 ? 0xff5a5a : mix(popup.colour, WHITE, 0.25));
   context.globalAlpha = Math.min(1, 3 * (1 - age));
   write(context, popup.points < 0 ? `−${-popup.points}` : `+${popup.points}`, at, size, fill);

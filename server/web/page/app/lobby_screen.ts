@@ -91,20 +91,31 @@ function showArenas(offered: ArenaListing[]): void {
 /** Someone on a keyboard keeps their place in it. */
 function fillList(list: HTMLElement, rows: HTMLElement[], whenEmpty: string): void {
   const next = rows.length > 0 ? rows : [make("li", "empty", whenEmpty)];
-  if (next.length === list.children.length && next.every((row, index) => row.isEqualNode(list.children.item(index)))) return;
+  if (next.length === list.children.length && next.every((row, index) => row.isEqualNode(list.children.item(index))))
+    return;
   const links = (): HTMLAnchorElement[] => Array.from(list.querySelectorAll("a"));
   const focused = links().find((link) => link === document.activeElement)?.href;
   list.replaceChildren(...next);
-  links().find(({ href }) => href === focused)?.focus({ preventScroll: true });
+  links()
+    .find(({ href }) => href === focused)
+    ?.focus({ preventScroll: true });
 }
 
 function row(arena: string, details: Content[], ...actions: [text: string, link: string][]): HTMLElement {
   const links = actions.map(([text, href]) => Object.assign(make("a", "button", text), { href }));
-  return make("li", "", make("div", "", make("strong", "", capitalised(arena)), make("small", "", ...details)), ...links);
+  return make(
+    "li",
+    "",
+    make("div", "", make("strong", "", capitalised(arena)), make("small", "", ...details)),
+    ...links,
+  );
 }
 
 function roomRow({ room, arena, phase, seats_taken: taken, capacity, spectators }: RoomListing): HTMLElement {
-  const details = [`${taken} of ${capacity} seats · ${PHASES[phase]}`, spectators > 0 ? ` · ${spectators} watching` : ""];
+  const details = [
+    `${taken} of ${capacity} seats · ${PHASES[phase]}`,
+    spectators > 0 ? ` · ${spectators} watching` : "",
+  ];
   const watch: [string, string] = ["Watch", linkTo("watch", room)];
   return taken < capacity ? row(arena, details, watch, ["Join", linkTo("join", room)]) : row(arena, details, watch);
 }

@@ -30,7 +30,9 @@ export function verdict(ranking: readonly Standing[], nameOf: (player: number) =
 /** A replay has no need of word about storage, so it is not `live`. */
 export function fillResults(view: View, members: Members, own: number, live: boolean): void {
   const { ranking, storage } = view.round;
-  element("results-title").replaceChildren(...(verdict(ranking, (player) => members.get(player).name, own) ?? ["Round over"]));
+  element("results-title").replaceChildren(
+    ...(verdict(ranking, (player) => members.get(player).name, own) ?? ["Round over"]),
+  );
   element("ranking").replaceChildren(...scoreRows(view, ranking, members, own));
 
   setText(element("storage"), live ? STORAGE[storage] : "");

@@ -26,12 +26,12 @@ export function teamName(team: number): string {
   return team === 0 ? "No team" : `Team ${team}`;
 }
 
-/** Everyone in the room, best first. Equal points share a rank, and nobody has one until somebody scores. */
+/** Everyone in the room, best first. Equal points share a rank, and nobody has one in a team, or until somebody scores. */
 export function liveStandings({ roster, scores }: View): Standing[] {
   const all = roster.players.map(
     ({ player }): Score => scores.find((each) => each.player === player) ?? { player, team: 0, points: 0 },
   );
-  const ranked = all.some(({ points }) => points !== 0);
+  const ranked = all.some(({ points }) => points !== 0) && all.every(({ team }) => team === 0);
   return all
     .map((score) => ({ ...score, rank: ranked ? 1 + all.filter(({ points }) => points > score.points).length : 0 }))
     .sort((a, b) => b.points - a.points);

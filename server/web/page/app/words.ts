@@ -18,7 +18,10 @@ export function clockText(seconds: number): string {
 }
 
 const TROUBLES = new Map([
-  ["token_required", "This server lets players in only through its operator's own game or site, so this page cannot join it."],
+  [
+    "token_required",
+    "This server lets players in only through its operator's own game or site, so this page cannot join it.",
+  ],
   ["no_such_room", "That room has closed, or the link is not complete."],
   ["replaced", "Your seat is now in use in another tab or on another device."],
 ]);
