@@ -1,5 +1,5 @@
 # Each folder is one library, and links run one way: from the end of this list to its start.
-foreach(folder geometry physics game arenas replay host net web cli)
+foreach(folder geometry physics game settings arenas replay host net web cli)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
     add_subdirectory(${folder})
   endif()

@@ -4,7 +4,7 @@
 #include <system_error>
 
 #include "kerf/server/arenas/loader.hpp"
-#include "kerf/server/arenas/small_file.hpp"
+#include "kerf/server/settings/small_file.hpp"
 
 namespace kerf {
 namespace {

@@ -11,7 +11,7 @@
 
 #include "kerf/protocol/pose.hpp"
 #include "kerf/server/arenas/loader.hpp"
-#include "kerf/server/arenas/setting.hpp"
+#include "kerf/server/settings/setting.hpp"
 
 namespace kerf {
 

@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "kerf/server/arenas/forms.hpp"
-#include "kerf/server/arenas/setting.hpp"
 #include "kerf/server/arenas/start_budget.hpp"
 #include "kerf/server/game/mode.hpp"
 #include "kerf/server/geometry/collision.hpp"
 #include "kerf/server/geometry/measure.hpp"
 #include "kerf/server/geometry/parts.hpp"
+#include "kerf/server/settings/setting.hpp"
 
 namespace kerf {
 namespace {

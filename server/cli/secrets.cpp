@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "kerf/server/arenas/small_file.hpp"
 #include "kerf/server/cli/setting_values.hpp"
 #include "kerf/server/host/ids.hpp"
+#include "kerf/server/settings/small_file.hpp"
 
 namespace kerf {
 namespace {

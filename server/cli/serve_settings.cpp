@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "kerf/server/arenas/setting.hpp"
-#include "kerf/server/arenas/small_file.hpp"
 #include "kerf/server/cli/setting_values.hpp"
+#include "kerf/server/settings/setting.hpp"
+#include "kerf/server/settings/small_file.hpp"
 
 namespace kerf {
 namespace {

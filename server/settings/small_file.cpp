@@ -1,4 +1,4 @@
-#include "kerf/server/arenas/small_file.hpp"
+#include "kerf/server/settings/small_file.hpp"
 
 #include <fstream>
 #include <stdexcept>

@@ -1,4 +1,4 @@
-#include "kerf/server/arenas/setting.hpp"
+#include "kerf/server/settings/setting.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 
 #include <toml++/toml.h>
 
-#include "kerf/server/arenas/arena_error.hpp"
+#include "kerf/server/settings/setting_error.hpp"
 
 namespace kerf {
 namespace {
@@ -57,7 +57,7 @@ void refuse_deep_keys(std::string_view toml, const std::string& file) {
     if (c == ',' || c == '=' || c == '\n') dots = 0;
     if (c == '.' && ++dots > kMaxKeyDots) {
       const auto line = static_cast<std::uint32_t>(1 + std::ranges::count(toml.substr(0, at), '\n'));
-      throw ArenaError{{file, line, "", "a key has more than " + std::to_string(kMaxKeyDots) + " dots"}};
+      throw SettingError{{file, line, "", "a key has more than " + std::to_string(kMaxKeyDots) + " dots"}};
     }
   }
 }
@@ -121,18 +121,18 @@ struct SettingBuilder {
 
 Setting Setting::parse(std::string_view toml, const std::string& file) {
   if (toml.starts_with("\xff\xfe") || toml.starts_with("\xfe\xff")) {
-    throw ArenaError{{file, 1, "", "the file is UTF-16; save it as UTF-8"}};
+    throw SettingError{{file, 1, "", "the file is UTF-16; save it as UTF-8"}};
   }
   refuse_deep_keys(toml, file);
   try {
     return SettingBuilder::build(toml::parse(toml), file);
   } catch (const toml::parse_error& error) {
-    throw ArenaError{{file, error.source().begin.line, "", std::string{error.description()}}};
+    throw SettingError{{file, error.source().begin.line, "", std::string{error.description()}}};
   }
 }
 
 void Setting::refuse(std::string cause) const {
-  throw ArenaError{{origin_->file, line_, origin_->key, std::move(cause)}};
+  throw SettingError{{origin_->file, line_, origin_->key, std::move(cause)}};
 }
 
 void Setting::refuse_unknown(std::string_view what, std::string_view name,

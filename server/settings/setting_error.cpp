@@ -1,4 +1,4 @@
-#include "kerf/server/arenas/arena_error.hpp"
+#include "kerf/server/settings/setting_error.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -6,7 +6,7 @@
 namespace kerf {
 namespace {
 
-std::string one_line(const ArenaFault& fault) {
+std::string one_line(const SettingFault& fault) {
   std::string text = fault.file;
   if (fault.line > 0) text += ':' + std::to_string(fault.line);
   if (!fault.key.empty()) text += ": " + fault.key;
@@ -17,6 +17,7 @@ std::string one_line(const ArenaFault& fault) {
 
 }  // namespace
 
-ArenaError::ArenaError(ArenaFault fault) : std::runtime_error{one_line(fault)}, fault_{std::move(fault)} {}
+SettingError::SettingError(SettingFault fault)
+    : std::runtime_error{one_line(fault)}, fault_{std::move(fault)} {}
 
 }  // namespace kerf

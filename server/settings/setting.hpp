@@ -12,7 +12,7 @@
 
 namespace kerf {
 
-/// One value. Whatever finds it to be of the wrong kind, or out of range, throws ArenaError.
+/// One value. Whatever finds it to be of the wrong kind, or out of range, throws SettingError.
 class Setting {
  public:
   enum class Kind : std::uint8_t { kTable, kList, kText, kNumber, kFlag, kDate };

@@ -1,0 +1,2 @@
+# Reads the files that people write: arenas, the server's settings, and the load tool's scenarios.
+kerf_library(settings PRIVATE PkgConfig::tomlplusplus)

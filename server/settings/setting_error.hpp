@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+namespace kerf {
+
+struct SettingFault {
+  std::string file;
+  std::uint32_t line = 0;  // From 1; 0 when the fault is in no one line.
+  std::string key;         // Such as "shape.colour"; empty when it is in no one key.
+  std::string cause;
+};
+
+/// Why a file does not load. what() is one line, "FILE:LINE: KEY: CAUSE", with no control characters.
+class SettingError : public std::runtime_error {
+ public:
+  explicit SettingError(SettingFault fault);
+
+  [[nodiscard]] const SettingFault& fault() const { return fault_; }
+
+ private:
+  SettingFault fault_;
+};
+
+}  // namespace kerf
