@@ -79,6 +79,9 @@ void Mirror::take(Reset reset) {
   mode_state_.clear();
   fragments_.clear();
   order_.clear();
+  ids_.clear();
+  departures_.clear();
+  alive_checks_ = 0;
   newest_id_ = {};
   early_.clear();
   decoder_->reset(reset_.fall);
@@ -97,7 +100,8 @@ void Mirror::take(Changes changes) {
       return;
     }
     fragments_[index]->gone = changes.tick;
-    next_departure_ = std::min(next_departure_, changes.tick);
+    departures_.emplace_back(changes.tick, gone.id);
+    alive_checks_ -= fragments_[index]->check;
   }
   take_scores(changes);
 
@@ -122,6 +126,9 @@ void Mirror::take_birth(const Birth& birth, Tick tick) {
                      MirrorFragment::kAlive, PoseTrack{tick, birth.pose, birth.velocity}});
   const auto early = std::ranges::lower_bound(early_, id, {}, &EarlyPose::id);
   if (early != early_.end() && early->id == id) fragment->track.add(early->sample.tick, early->sample.pose);
+  fragment->check = check_of(fragment->info);
+  alive_checks_ += fragment->check;
+  ids_.push_back(id);
   order_.push_back(fragment.get());
   fragments_.push_back(std::move(fragment));
 }
@@ -144,6 +151,8 @@ void Mirror::take(Digest digest) {
 Mirror::PoseNews Mirror::read(Tick tick, const PoseBlock& poses) {
   PoseNews news;
   if (poses.empty() || poses.epoch != reset_.epoch || state_ == State::kEmpty || desynced()) return news;
+  // With many mirrors in a process, these are out of the cache. They come in while the block is decoded.
+  for (const MirrorFragment* fragment : order_) __builtin_prefetch(&fragment->track);
   std::span<const BodyPose> bodies;
   try {
     bodies = decoder_->read(tick, poses);
@@ -152,13 +161,15 @@ Mirror::PoseNews Mirror::read(Tick tick, const PoseBlock& poses) {
     return news;
   }
 
+  for (const MirrorFragment* fragment : order_) __builtin_prefetch(&fragment->track.newest());
   std::size_t moving = 0;
-  auto next = fragments_.begin();
+  std::size_t next = 0;
   for (const BodyPose& body : bodies) {
-    while (next != fragments_.end() && (*next)->info.id < body.id) ++next;
-    if (next != fragments_.end() && (*next)->info.id == body.id) {
-      moving += (*next)->track.newest().pose == body.pose ? 0 : 1;
-      (*next)->track.add(tick, body.pose);
+    while (next < ids_.size() && ids_[next] < body.id) ++next;
+    if (next < ids_.size() && ids_[next] == body.id) {
+      PoseTrack& track = fragments_[next]->track;
+      moving += track.newest().pose == body.pose ? 0 : 1;
+      track.add(tick, body.pose);
     } else if (body.id > newest_id_) {
       note_early(body.id, tick, body.pose);
     }
@@ -170,7 +181,7 @@ Mirror::PoseNews Mirror::read(Tick tick, const PoseBlock& poses) {
   if (!newest_poses_ || tick > *newest_poses_) {
     news.follows = std::exchange(newest_poses_, tick);
     ++counts_.pose_blocks;
-    counts_.bodies += static_cast<std::size_t>(std::ranges::count_if(order_, &MirrorFragment::alive));
+    counts_.bodies += ids_.size() - departures_.size();
   }
   return news;
 }
@@ -202,15 +213,23 @@ void Mirror::advance(Moment moment) {
   for (; !waiting_.empty() && waiting_.front().tick <= tick; waiting_.pop_front()) {
     due_.push_back(std::move(waiting_.front()));
   }
-  if (tick < next_departure_) return;
 
-  std::erase_if(fragments_, [tick](const auto& fragment) { return fragment->gone <= tick; });
-  order_.clear();
-  next_departure_ = MirrorFragment::kAlive;
-  for (const auto& fragment : fragments_) {
-    order_.push_back(fragment.get());
-    next_departure_ = std::min(next_departure_, fragment->gone);
+  const auto is_past = [tick](const auto& departure) { return departure.first <= tick; };
+  if (std::ranges::none_of(departures_, is_past)) return;
+  for (const auto& departure : departures_) {
+    if (is_past(departure)) fragments_[index_of(departure.second)].reset();
   }
+  std::erase_if(departures_, is_past);
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < fragments_.size(); ++i) {
+    if (!fragments_[i]) continue;
+    order_[kept] = order_[i];
+    ids_[kept] = ids_[i];
+    fragments_[kept++].swap(fragments_[i]);
+  }
+  fragments_.resize(kept);
+  order_.resize(kept);
+  ids_.resize(kept);
 }
 
 const MirrorFragment* Mirror::find(FragmentId id) const {
@@ -219,16 +238,11 @@ const MirrorFragment* Mirror::find(FragmentId id) const {
 }
 
 std::size_t Mirror::index_of(FragmentId id) const {
-  const auto found =
-      std::ranges::lower_bound(order_, id, {}, [](const auto* fragment) { return fragment->info.id; });
-  return found != order_.end() && (*found)->info.id == id ? found - order_.begin() : order_.size();
+  const auto found = std::ranges::lower_bound(ids_, id);
+  return found != ids_.end() && *found == id ? found - ids_.begin() : ids_.size();
 }
 
-std::uint32_t Mirror::digest() const {
-  std::uint32_t sum = check_of(scores_, team_scores_);
-  for (const MirrorFragment* fragment : order_) sum += fragment->alive() ? check_of(fragment->info) : 0;
-  return sum;
-}
+std::uint32_t Mirror::digest() const { return check_of(scores_, team_scores_) + alive_checks_; }
 
 void Mirror::desync() {
   if (std::exchange(state_, State::kDesynced) != State::kDesynced) ++counts_.desyncs;

@@ -24,6 +24,7 @@ struct MirrorFragment {
   Tick gone = kAlive;
   PoseTrack track;
   std::vector<Ring> parts;  // Only if they were asked for.
+  std::uint32_t check = 0;  // Its part of the digest.
 
   /// As far as the news goes, which is ahead of what is drawn.
   [[nodiscard]] bool alive() const { return gone == kAlive; }
@@ -114,13 +115,15 @@ class Mirror {
 
   std::vector<std::unique_ptr<MirrorFragment>> fragments_;
   std::vector<const MirrorFragment*> order_;  // The same, as they are handed out.
+  std::vector<FragmentId> ids_;               // Theirs, side by side, so that a search touches no fragment.
+  std::vector<std::pair<Tick, FragmentId>> departures_;  // Those of them that are gone, and when.
+  std::uint32_t alive_checks_ = 0;                       // The others' part of the digest.
   FragmentId newest_id_{};
   std::vector<EarlyPose> early_;  // Poses may overtake the births of their fragments. In order of id.
   std::unique_ptr<PoseDecoder> decoder_;
   std::optional<Tick> newest_poses_;
 
   Moment moment_;
-  Tick next_departure_ = MirrorFragment::kAlive;  // The first tick at which a fragment here is gone.
   std::deque<Changes> waiting_;
   std::vector<Changes> due_;
   MirrorCounts counts_;
