@@ -36,6 +36,14 @@ Histogram& Histogram::operator+=(const Histogram& other) {
   return *this;
 }
 
+Histogram Histogram::since(const Histogram& earlier) const {
+  Histogram added = *this;
+  for (std::size_t bucket = 0; bucket < earlier.counts_.size(); ++bucket)
+    added.counts_.at(bucket) -= earlier.counts_[bucket];
+  added.count_ -= earlier.count_;
+  return added;
+}
+
 Duration Histogram::quantile(double share) const {
   const double rank = std::max(share * static_cast<double>(count_), 1.0);
   std::uint64_t seen = 0;

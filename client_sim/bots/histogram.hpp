@@ -19,6 +19,8 @@ class Histogram {
 
   void add(Duration time, std::uint64_t count = 1);
   Histogram& operator+=(const Histogram& other);
+  /// What was added since this one was `earlier`.
+  [[nodiscard]] Histogram since(const Histogram& earlier) const;
 
   [[nodiscard]] std::uint64_t count() const { return count_; }
   /// The time that this share of them did not exceed, rounded up to the end of its bucket; 0 if there are

@@ -24,8 +24,10 @@ class LinkedBot final : private ClientPort {
 
   void answer_join(JoinAnswer answer, Instant now) { bot_.client().answer_join(std::move(answer), now); }
   void receive(ByteView datagram, Instant now);
+  /// See ClientCore::socket_closed. The bot hears of it after the frames that are still on their way.
+  void socket_closed(std::uint16_t code, std::string cause);
   void poll(Instant now);
-  [[nodiscard]] Instant wake_at() const { return std::min({bot_.wake_at(), up_.wake_at(), down_.wake_at()}); }
+  [[nodiscard]] Instant wake_at() const;
 
   /// Whether the bot has ended, and its last datagrams have left.
   [[nodiscard]] bool done() const { return bot_.ended() && !closing_; }
@@ -38,11 +40,15 @@ class LinkedBot final : private ClientPort {
   void send(ByteView datagram, Instant now) override;
   void close_socket() override;
 
+  struct Closure {
+    std::uint16_t code = 0;
+    std::string cause;
+  };
+
   ClientPort& port_;
-  Link up_;
-  Link down_;
-  bool up_is_perfect_;
-  bool down_is_perfect_;
+  std::unique_ptr<Link> up_;  // Null for a perfect one, as is the next.
+  std::unique_ptr<Link> down_;
+  std::unique_ptr<Closure> closure_;
   bool closing_ = false;  // The socket stays open for what is still on its way up.
   Bot bot_;
 };

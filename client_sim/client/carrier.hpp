@@ -31,4 +31,7 @@ class Carrier {
 [[nodiscard]] std::unique_ptr<Carrier> make_netcode_carrier(ByteView token, ClientPort& port,
                                                             netcode::RandomSource random, Instant now);
 
+/// A packet to a frame, for a port whose socket is a WebSocket to the server that it joined at.
+[[nodiscard]] std::unique_ptr<Carrier> make_frame_carrier(Bytes token, ClientPort& port, Instant now);
+
 }  // namespace kerf

@@ -12,6 +12,7 @@ using ReasonKind = ClientReason::Kind;
 constexpr Duration kFirstBackoff = std::chrono::milliseconds{250};
 constexpr Duration kLongestBackoff = std::chrono::seconds{1};  // So that a restarted server fills at once.
 constexpr Duration kLeaveWait = std::chrono::seconds{2};
+constexpr int kFirstGoodbyeCode = 4000;  // Of a WebSocket's close frame.
 
 ClientReason own_wish() { return {ReasonKind::kLeft, "left", "left the room"}; }
 
@@ -54,6 +55,11 @@ ClientReason reason_for(const Goodbye& goodbye) {
   return {ReasonKind::kGoodbye, std::string{name_of(goodbye.reason)}, std::move(message)};
 }
 
+bool allows_return(const ClientReason& reason) {
+  return reason.kind == ReasonKind::kLost || reason.code == name_of(GoodbyeReason::kRestarting) ||
+         reason.code == name_of(GoodbyeReason::kTooSlow);
+}
+
 }  // namespace
 
 ClientCore::ClientCore(ClientSetup setup, ClientPort& port, Instant now)
@@ -90,7 +96,8 @@ void ClientCore::take_answer(JoinAnswer answer, Instant now) {
   // Whoever has no seat comes back to the same room as a newcomer; an invite code is kept as it is.
   if (setup_.join.room.empty()) setup_.join.room = ticket_.room;
   const Bytes token = netcode::from_base64(std::exchange(ticket_.token, {})).value_or(Bytes{});
-  carrier_ = make_netcode_carrier(token, port_, setup_.random, now);
+  carrier_ = setup_.transport == Transport::kUdp ? make_netcode_carrier(token, port_, setup_.random, now)
+                                                 : make_frame_carrier(token, port_, now);
   newcomer_ = std::make_unique<ClientSession>(setup_.choice);
 }
 
@@ -104,6 +111,16 @@ void ClientCore::receive(ByteView datagram, Instant now) {
   counts_.bytes_received += datagram.size();
   count_time(now);
   count_news();
+}
+
+void ClientCore::socket_closed(std::uint16_t code, const std::string& cause, Instant now) {
+  if (!carrier_) return;
+  const bool is_goodbye =
+      code >= kFirstGoodbyeCode && code <= kFirstGoodbyeCode + raw(GoodbyeReason::kBadToken);
+  closed_ = std::make_unique<ClientReason>(
+      is_goodbye ? reason_for({static_cast<GoodbyeReason>(code - kFirstGoodbyeCode)})
+                 : ClientReason{ReasonKind::kLost, "closed", cause});
+  news_at_ = now;
 }
 
 void ClientCore::enter_room(Instant now) {
@@ -157,9 +174,10 @@ void ClientCore::tend_connection(Instant now) {
   }
 
   if (const std::optional<Goodbye>& goodbye = session.goodbye()) {
-    const bool may_return =
-        goodbye->reason == GoodbyeReason::kRestarting || goodbye->reason == GoodbyeReason::kTooSlow;
-    fail(reason_for(*goodbye), may_return, now);
+    const ClientReason reason = reason_for(*goodbye);
+    fail(reason, allows_return(reason), now);
+  } else if (closed_) {
+    fail(*closed_, allows_return(*closed_), now);
   } else if (std::optional<ClientReason> failure = carrier_->failure()) {
     const bool may_return = failure->kind != ReasonKind::kRefused || state_ == ClientState::kRejoining;
     fail(std::move(*failure), may_return, now);
@@ -193,6 +211,7 @@ void ClientCore::fail(ClientReason reason, bool may_pass, Instant now) {
 void ClientCore::hang_up(Instant now) {
   if (carrier_) carrier_->close(now);
   carrier_.reset();
+  closed_.reset();
   newcomer_.reset();
   gestures_.lose_all();
 }

@@ -18,6 +18,7 @@ struct ClientSetup {
   Choice choice;
   ClientPatience patience;
   netcode::RandomSource random = netcode::system_random();
+  Transport transport = Transport::kUdp;  // The kind of socket that the port opens.
 };
 
 class ClientCore {
@@ -28,6 +29,8 @@ class ClientCore {
   void answer_join(JoinAnswer answer, Instant now);
   /// A datagram from the socket that the port opened last.
   void receive(ByteView datagram, Instant now);
+  /// That socket has ended, as only a WebSocket can. `code` is from the server's close frame, or 0.
+  void socket_closed(std::uint16_t code, const std::string& cause, Instant now);
   void poll(Instant now);
   /// Instant::max() once it has ended, and while only the answer to a join can move it on.
   [[nodiscard]] Instant wake_at() const;
@@ -87,6 +90,7 @@ class ClientCore {
 
   std::optional<JoinAnswer> answer_;  // Waits for the next poll.
   std::unique_ptr<Carrier> carrier_;
+  std::unique_ptr<ClientReason> closed_;     // Why its socket ended.
   std::unique_ptr<ClientSession> session_;   // Never null.
   std::unique_ptr<ClientSession> newcomer_;  // The carrier's, until it has been welcomed.
   Gestures gestures_;

@@ -22,6 +22,8 @@ struct ClientPatience {
   Duration rejoin = std::chrono::seconds{65};  // After losing one: a little longer than a seat waits.
 };
 
+enum class Transport : std::uint8_t { kUdp, kWebSocket };
+
 enum class ClientState : std::uint8_t {
   kJoining,    // Not yet in the room.
   kConnected,  // In the room, and the mirror has its scenery.
@@ -67,7 +69,7 @@ struct ClientCounts {
   std::uint64_t desyncs = 0;
   std::uint64_t stray_results = 0;  // For a stroke that was answered before, or never sent.
 
-  // While in the room. Bytes are UDP payload.
+  // While in the room. Bytes are the payload of datagrams, or of frames.
   Duration time_connected{};
   std::uint64_t bytes_received = 0;
   std::uint64_t bytes_sent = 0;

@@ -301,6 +301,11 @@ HttpAnswer http_fetch(const HttpCall& call) {
   }
 }
 
+HttpPlace http_locate(std::string_view url) {
+  const Url parts = parse_url(url);
+  return {resolve(parts, Instant::clock::now() + HttpCall{}.timeout), parts.authority, parts.target};
+}
+
 std::string join_url(std::string_view server, std::string_view route) {
   while (server.ends_with('/')) server.remove_suffix(1);
   return std::string{server} + (route.starts_with('/') ? "" : "/") + std::string{route};

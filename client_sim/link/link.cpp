@@ -10,19 +10,30 @@ bool LinkProfile::perfect() const {
          latency == Duration{} && jitter == Duration{};
 }
 
-Link::Link(LinkProfile profile, std::uint64_t seed, Instant start)
+Link::Link(LinkProfile profile, std::uint64_t seed, Instant start, Traffic traffic)
     : profile_{std::move(profile)},
+      traffic_{traffic},
       luck_{seed},
       start_{start},
       burst_begins_{start},
       burst_ends_{start},
       wire_free_at_{start} {}
 
-bool Link::in_outage(Instant now) const {
-  return std::ranges::any_of(profile_.outages, [&](const Outage& outage) {
+void Link::clear() {
+  flying_.clear();
+  if (traffic_ == Traffic::kStream) wire_free_at_ = last_arrival_ = start_;
+}
+
+bool Link::in_outage(Instant now) const { return rest_of_outage(now) > Duration{}; }
+
+Duration Link::rest_of_outage(Instant now) const {
+  Duration rest{};
+  for (const Outage& outage : profile_.outages) {
     const Duration since = now - start_ - outage.at;
-    return since >= Duration{} && (outage.every > Duration{} ? since % outage.every : since) < outage.length;
-  });
+    if (since < Duration{}) continue;
+    rest = std::max(rest, outage.length - (outage.every > Duration{} ? since % outage.every : since));
+  }
+  return rest;
 }
 
 // Gilbert's model, in time rather than in datagrams, so that sending more does not get one through sooner.
@@ -40,6 +51,10 @@ bool Link::in_burst(Instant now) {
 
 void Link::send(ByteView datagram, Instant now) {
   ++counts_.sent;
+  if (traffic_ == Traffic::kStream) {
+    send_in_order(datagram, now);
+    return;
+  }
   if (in_outage(now) || luck_.happens(profile_.loss) || in_burst(now)) {
     ++counts_.lost;
     return;
@@ -48,11 +63,7 @@ void Link::send(ByteView datagram, Instant now) {
     ++counts_.overflowed;
     return;
   }
-  wire_free_at_ = std::max(wire_free_at_, now);
-  if (profile_.kbps > 0) {
-    const auto bits = static_cast<double>(8 * (datagram.size() + kHeaderBytes));
-    wire_free_at_ += Luck::scaled(std::chrono::milliseconds{1}, bits / profile_.kbps);
-  }
+  occupy_wire(datagram.size() + kHeaderBytes, now);
   launch(datagram, wire_free_at_);
   if (luck_.happens(profile_.duplicate)) {
     ++counts_.duplicated;
@@ -60,10 +71,36 @@ void Link::send(ByteView datagram, Instant now) {
   }
 }
 
+void Link::send_in_order(ByteView frame, Instant now) {
+  if (flying_.size() >= kMaxInFlight) {
+    ++counts_.overflowed;
+    return;
+  }
+  Instant leaves = std::max(now, wire_free_at_);
+  // One outage may end within another.
+  for (std::size_t i = 0; i < profile_.outages.size(); ++i) leaves += rest_of_outage(leaves);
+  occupy_wire(frame.size() + kFrameHeaderBytes, leaves);
+  last_arrival_ = std::max(last_arrival_, wire_free_at_ + delay());
+  deliver_at(frame, last_arrival_);
+}
+
+void Link::occupy_wire(std::size_t bytes, Instant from) {
+  wire_free_at_ = std::max(wire_free_at_, from);
+  if (profile_.kbps <= 0) return;
+  wire_free_at_ += Luck::scaled(std::chrono::milliseconds{1}, static_cast<double>(8 * bytes) / profile_.kbps);
+}
+
+Duration Link::delay() {
+  return std::max(profile_.latency + luck_.between(-profile_.jitter, profile_.jitter), Duration{});
+}
+
 void Link::launch(ByteView datagram, Instant leaves) {
-  Duration delay = std::max(profile_.latency + luck_.between(-profile_.jitter, profile_.jitter), Duration{});
-  if (luck_.happens(profile_.reorder)) delay += profile_.reorder_delay;
-  flying_.push_back({leaves + delay, launched_++, {datagram.begin(), datagram.end()}});
+  const Instant arrives = leaves + delay();
+  deliver_at(datagram, luck_.happens(profile_.reorder) ? arrives + profile_.reorder_delay : arrives);
+}
+
+void Link::deliver_at(ByteView bytes, Instant arrives) {
+  flying_.push_back({arrives, launched_++, {bytes.begin(), bytes.end()}});
   std::ranges::push_heap(flying_, std::greater{});
 }
 

@@ -35,6 +35,9 @@ struct LinkProfile {
   [[nodiscard]] bool perfect() const;
 };
 
+/// What the link carries. Of a stream, nothing is dropped or overtaken: an outage or a cap holds it up.
+enum class Traffic : std::uint8_t { kDatagrams, kStream };
+
 struct LinkCounts {
   std::uint64_t sent = 0;
   std::uint64_t lost = 0;        // To outages, chance and bursts.
@@ -44,11 +47,13 @@ struct LinkCounts {
 
 class Link {
  public:
-  static constexpr std::size_t kHeaderBytes = 28;  // IPv4 and UDP.
+  static constexpr std::size_t kHeaderBytes = 28;       // IPv4 and UDP.
+  static constexpr std::size_t kFrameHeaderBytes = 58;  // IPv4, TCP with timestamps, and a WebSocket frame.
   static constexpr std::size_t kMaxInFlight =
       4096;  // Ten seconds of the most that a server takes from a client.
 
-  Link(LinkProfile profile, std::uint64_t seed, Instant start);
+  /// A stream heeds only the outages, the cap, the latency and the jitter.
+  Link(LinkProfile profile, std::uint64_t seed, Instant start, Traffic traffic = Traffic::kDatagrams);
 
   /// `now` never goes back.
   void send(ByteView datagram, Instant now);
@@ -57,7 +62,7 @@ class Link {
   /// When the next one arrives; Instant::max() if none is on its way.
   [[nodiscard]] Instant wake_at() const { return flying_.empty() ? Instant::max() : flying_.front().arrives; }
   /// Forgets those on their way, as a closed socket does.
-  void clear() { flying_.clear(); }
+  void clear();
 
   [[nodiscard]] bool in_outage(Instant now) const;
   [[nodiscard]] const LinkCounts& counts() const { return counts_; }
@@ -71,15 +76,22 @@ class Link {
     friend auto operator<=>(const Flying&, const Flying&) = default;
   };
 
+  [[nodiscard]] Duration rest_of_outage(Instant now) const;
   bool in_burst(Instant now);
+  void occupy_wire(std::size_t bytes, Instant from);
+  Duration delay();
+  void send_in_order(ByteView frame, Instant now);
   void launch(ByteView datagram, Instant leaves);
+  void deliver_at(ByteView bytes, Instant arrives);
 
   LinkProfile profile_;
+  Traffic traffic_;
   Luck luck_;
   Instant start_;
   Instant burst_begins_;
   Instant burst_ends_;
   Instant wire_free_at_;
+  Instant last_arrival_;        // Of a stream.
   std::vector<Flying> flying_;  // A heap, with the first to arrive on top.
   std::uint64_t launched_ = 0;
   LinkCounts counts_;

@@ -17,16 +17,20 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr Duration kPublishPeriod = std::chrono::milliseconds{200};
+constexpr double kSaturation = 0.95;
 
 }  // namespace
 
 /// One bot and its socket.
-class BotThread::Station final : private ClientPort {
+class BotThread::Station final : public std::enable_shared_from_this<Station>,
+                                 private ClientPort,
+                                 private WebSockets::Listener {
  public:
-  Station(BotThread& thread, BotSetup setup, const LinkSetup& links, Joiner joiner, Instant now)
-      : linked{std::move(setup), links, *this, thread.tally_, now},
+  Station(BotThread& thread, Recruit recruit, Instant now)
+      : linked{std::move(recruit.setup), recruit.links, *this, thread.settled_.tally, now},
         thread_{thread},
-        joiner_{std::move(joiner)} {}
+        joiner_{std::move(recruit.joiner)},
+        websocket_place_{recruit.websocket} {}
 
   // One datagram, since there is seldom a second, and epoll says so if there is.
   void read_socket(Instant now) {
@@ -40,25 +44,53 @@ class BotThread::Station final : private ClientPort {
 
  private:
   void request_join(const JoinCall& call, Instant /*now*/) override {
-    joiner_(call, [this](JoinAnswer answer) {
-      thread_.post([this, answer = std::move(answer)](Instant now) {
-        linked.answer_join(answer, now);
-        thread_.attend(*this, now);
+    joiner_(call, [&thread = thread_, weak = weak_from_this()](JoinAnswer answer) {
+      thread.post([&thread, weak, answer = std::move(answer)](Instant now) {
+        const std::shared_ptr<Station> station = weak.lock();
+        if (!station) return;
+        station->linked.answer_join(answer, now);
+        thread.attend(*station, now);
       });
     });
   }
 
   // Closing a socket takes it out of the epoll set.
   void open_socket(const Address& server) override {
-    socket_ = ClientSocket{server};
-    thread_.watch(socket_->descriptor(), this);
+    if (websocket_place_) {
+      if (!thread_.websockets_) thread_.websockets_.emplace(thread_.epoll_.number);
+      websocket_ = thread_.websockets_->open(*websocket_place_, *this);
+    } else {
+      socket_ = ClientSocket{server};
+      thread_.watch(socket_->descriptor(), this);
+    }
   }
-  void send(ByteView datagram, Instant /*now*/) override { socket_->send(datagram); }
-  void close_socket() override { socket_.reset(); }
+
+  void send(ByteView payload, Instant /*now*/) override {
+    if (socket_) socket_->send(payload);
+    if (websocket_) websocket_->send(payload);
+  }
+
+  void close_socket() override {
+    socket_.reset();
+    websocket_.reset();
+  }
+
+  void take_frame(ByteView frame) override {
+    const Instant now = Clock::now();
+    linked.receive(frame, now);
+    thread_.attend(*this, now);
+  }
+
+  void take_end(std::uint16_t code, std::string cause) override {
+    linked.socket_closed(code, std::move(cause));
+    thread_.attend(*this, Clock::now());
+  }
 
   BotThread& thread_;
-  Joiner joiner_;
   std::optional<ClientSocket> socket_;
+  std::unique_ptr<WebSockets::Socket> websocket_;
+  Joiner joiner_;
+  const HttpPlace* websocket_place_;
 };
 
 BotThread::Descriptor::Descriptor(int opened, const char* what) : number{opened} {
@@ -89,17 +121,35 @@ void BotThread::halt() {
   thread_.join();
 }
 
-void BotThread::add(BotSetup setup, LinkSetup links, Joiner joiner) {
-  post([this, setup = std::move(setup), links = std::move(links), joiner = std::move(joiner)](Instant now) {
-    attend(*stations_.emplace_back(std::make_unique<Station>(*this, setup, links, joiner, now)), now);
+void BotThread::assign(Slot slot, std::optional<Recruit> next, Duration patience) {
+  post([this, slot, next = std::move(next), patience](Instant now) mutable {
+    Berth& berth = berths_[slot];
+    berth.next = next ? std::make_unique<Recruit>(std::move(*next)) : nullptr;
+    if (berth.station) {
+      berth.station->linked.bot().stop(now, patience);
+      attend(*berth.station, now);
+    } else {
+      start_next(berth, now);
+    }
+    if (!berth.station) berths_.erase(slot);
   });
+}
+
+void BotThread::start_next(Berth& berth, Instant now) {
+  berth.station.reset();
+  if (!berth.next) return;
+  ++(berth.next->setup.client.join.role == Role::kPlayer ? settled_.clients : settled_.spectators);
+  berth.station = std::make_shared<Station>(*this, std::move(*berth.next), now);
+  berth.next.reset();
+  attend(*berth.station, now);
 }
 
 void BotThread::stop_bots(Duration patience) {
   post([this, patience](Instant now) {
-    for (const auto& station : stations_) {
-      station->linked.bot().stop(now, patience);
-      attend(*station, now);
+    for (auto& [slot, berth] : berths_) {
+      berth.next.reset();
+      berth.station->linked.bot().stop(now, patience);
+      attend(*berth.station, now);
     }
   });
 }
@@ -127,23 +177,31 @@ void BotThread::watch(int descriptor, Station* station) const {
 void BotThread::run() {
   std::array<epoll_event, 512> events{};
   while (!halted_) {
-    const Instant wake_at = alarms_.empty() ? publish_at_ : std::min(publish_at_, alarms_.top().first);
-    // Whole milliseconds, so that one wake-up serves many bots.
-    const auto wait =
-        std::chrono::ceil<std::chrono::milliseconds>(std::max(wake_at - Clock::now(), Duration{}));
-    const int ready = epoll_wait(epoll_.number, events.data(), events.size(), static_cast<int>(wait.count()));
-    for (int i = 0; i < ready; ++i) {
+    for (const epoll_event& event : wait(events)) {
       const Instant now = Clock::now();
-      if (auto* station = static_cast<Station*>(events[i].data.ptr)) {
+      if (auto* station = static_cast<Station*>(event.data.ptr)) {
         station->read_socket(now);
         attend(*station, now);
       } else {
         run_tasks(now);
       }
     }
+    if (websockets_) websockets_->work();
     ring_alarms();
     if (const Instant now = Clock::now(); now >= publish_at_) publish(now);
   }
+}
+
+std::span<epoll_event> BotThread::wait(std::span<epoll_event> events) {
+  const Instant began = Clock::now();
+  const Instant wake_at = alarms_.empty() ? publish_at_ : std::min(publish_at_, alarms_.top().first);
+  // Whole milliseconds, so that one wake-up serves many bots.
+  const auto time = std::chrono::ceil<std::chrono::milliseconds>(std::max(wake_at - began, Duration{}));
+  if (websockets_ && time.count() > 0) websockets_->wait(time);
+  const int ready = epoll_wait(epoll_.number, events.data(), static_cast<int>(events.size()),
+                               websockets_ ? 0 : static_cast<int>(time.count()));
+  if (time.count() > 0) waited_ += Clock::now() - began;
+  return events.first(std::max(ready, 0));
 }
 
 void BotThread::run_tasks(Instant now) {
@@ -178,16 +236,37 @@ void BotThread::attend(Station& station, Instant now) {
   alarms_.emplace(wake_at, &station);
 }
 
-void BotThread::publish(Instant now) {
-  View view{.figures = {.tally = tally_}, .done = true};
-  for (const auto& station : stations_) {
-    const Bot& bot = station->linked.bot();
-    view.figures.add(bot);
-    view.done = view.done && station->linked.done();
+void BotThread::clear_away(Instant now) {
+  bool any_gone = false;
+  for (auto& [slot, berth] : berths_) {
+    if (!berth.station->linked.done()) continue;
+    settled_.add(berth.station->linked.bot());
+    start_next(berth, now);
+    any_gone = true;
   }
-  const auto shown =
-      std::ranges::find_if(stations_, [](const auto& station) { return !station->linked.done(); });
-  if (shown != stations_.end()) view.scoreboard = scoreboard_line((*shown)->linked.bot().client(), now);
+  if (!any_gone) return;
+  std::erase_if(berths_, [](const auto& entry) { return !entry.second.station; });
+  alarms_ = {};  // Some of them point to stations that are no more.
+  for (const auto& [slot, berth] : berths_) alarms_.emplace(berth.station->alarm_at, berth.station.get());
+}
+
+void BotThread::account_for_time(Instant now) {
+  const double seconds = in_seconds(now - std::exchange(accounted_at_, now));
+  const double busy = seconds - in_seconds(std::exchange(waited_, {}));
+  settled_.tool_seconds += seconds;
+  settled_.tool_busy_seconds += busy;
+  // A burst, such as many rooms starting at once, is no saturation.
+  const double spell = std::exchange(busy_spell_, busy >= kSaturation * seconds ? busy_spell_ + seconds : 0);
+  if (busy_spell_ >= 1) settled_.tool_saturated_seconds += spell >= 1 ? seconds : busy_spell_;
+}
+
+void BotThread::publish(Instant now) {
+  clear_away(now);
+  account_for_time(now);
+  View view{.figures = settled_, .done = berths_.empty()};
+  for (const auto& [slot, berth] : berths_) view.figures.add(berth.station->linked.bot());
+  if (!view.done)
+    view.scoreboard = scoreboard_line(berths_.begin()->second.station->linked.bot().client(), now);
   publish_at_ = now + kPublishPeriod;
   const std::scoped_lock lock{mutex_};
   view.done = view.done && tasks_.empty();

@@ -9,6 +9,9 @@
 
 #include "kerf/client_sim/bots/linked_bot.hpp"
 #include "kerf/client_sim/load/figures.hpp"
+#include "kerf/client_sim/load/websockets.hpp"
+
+struct epoll_event;
 
 namespace kerf::sim {
 
@@ -17,6 +20,15 @@ class BotThread {
  public:
   /// Makes a join somewhere else, and hands the answer to the callback, on any thread.
   using Joiner = std::function<void(const JoinCall&, std::function<void(JoinAnswer)>)>;
+
+  struct Recruit {
+    BotSetup setup;
+    LinkSetup links;
+    Joiner joiner;
+    const HttpPlace* websocket = nullptr;  // Where its WebSocket leads, if it has one. Outlives the thread.
+  };
+
+  enum class Slot : std::uint64_t {};  // Holds one bot at a time.
 
   /// At most a fifth of a second old.
   struct View {
@@ -29,8 +41,9 @@ class BotThread {
   BotThread();
   ~BotThread();
 
-  void add(BotSetup setup, LinkSetup links, Joiner joiner);
-  /// See Bot::stop.
+  /// Stops the slot's bot, if it has one (see Bot::stop). Once that has gone, `next` starts there.
+  void assign(Slot slot, std::optional<Recruit> next, Duration patience);
+  /// Stops them all.
   void stop_bots(Duration patience);
   /// Throws what ended the thread, if something did.
   [[nodiscard]] View view() const;
@@ -50,25 +63,38 @@ class BotThread {
     int number;
   };
 
+  struct Berth {
+    std::shared_ptr<Station> station;
+    std::unique_ptr<Recruit> next;
+  };
+
   using Task = std::function<void(Instant now)>;
   using Alarm = std::pair<Instant, Station*>;
 
   void post(Task task);
   void watch(int descriptor, Station* station) const;
+  void start_next(Berth& berth, Instant now);
   void run();
+  std::span<epoll_event> wait(std::span<epoll_event> events);
   void run_tasks(Instant now);
   void ring_alarms();
   void attend(Station& station, Instant now);
+  void clear_away(Instant now);
+  void account_for_time(Instant now);
   void publish(Instant now);
 
   Descriptor epoll_;
   Descriptor doorbell_;
 
   // The thread's own.
-  Tally tally_;
-  std::vector<std::unique_ptr<Station>> stations_;
+  Figures settled_;  // The tally of all its bots, and the other figures of those that have gone.
+  std::optional<WebSockets> websockets_;
+  std::map<Slot, Berth> berths_;
   std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
   Instant publish_at_;
+  Instant accounted_at_ = std::chrono::steady_clock::now();
+  Duration waited_{};      // Since then.
+  double busy_spell_ = 0;  // Seconds for which it has all but never waited.
   bool halted_ = false;
 
   mutable std::mutex mutex_;  // Guards the next three.

@@ -15,52 +15,57 @@ bool is_room_id(const std::string& text) {
 
 }  // namespace
 
-Door::Door(const Plan& plan) : plan_{plan}, run_{"sim-" + std::to_string(std::random_device{}())} {
-  if (!plan.admin.empty() && !is_room_id(plan.room)) {
+Door::Door(const Group& group, std::uint64_t seed)
+    : group_{group}, seed_{seed}, run_{"sim-" + std::to_string(std::random_device{}())} {
+  if (!group.admin.empty() && !is_room_id(group.room)) {
     throw BadSetup{"with --admin, --room takes a room's id: letters, digits, _ and -"};
   }
 }
 
-JoinCall Door::first_call(std::size_t bot) const {
-  const bool plays = bot < plan_.clients;
-  return {.name = (plays ? "Bot " : "Watcher ") + std::to_string(bot + 1 - (plays ? 0 : plan_.clients)),
-          .arena = plan_.arena,
-          .room = plan_.room,
-          .role = plays ? Role::kPlayer : Role::kSpectator};
+JoinCall Door::first_call(const Place& place) const {
+  return {.name = (place.role == Role::kPlayer ? "Bot " : "Watcher ") + std::to_string(place.number + 1),
+          .arena = group_.arena,
+          .room = group_.room,
+          .role = place.role};
 }
 
-JoinAnswer Door::join(std::size_t bot, const JoinCall& call) {
-  if (!plan_.admin.empty() && call.seat.empty()) return join_as_backend(bot, call);
-  return join_answer_from(http_fetch(http_call_for(plan_.server, call)));
+JoinAnswer Door::join(const Place& place, const JoinCall& call) {
+  if (!group_.admin.empty() && call.seat.empty()) return join_as_backend(place, call);
+  return join_answer_from(http_fetch(http_call_for(group_.server, call)));
 }
 
-JoinAnswer Door::join_as_backend(std::size_t bot, const JoinCall& call) {
-  const std::size_t number = room_number_of(bot);
+JoinAnswer Door::join_as_backend(const Place& place, const JoinCall& call) {
+  const std::size_t number = room_number_of(place);
   const std::string route =
       "/v1/admin/rooms/" + (call.room.empty() ? run_ + "-" + std::to_string(number + 1) : call.room);
   if (call.room.empty()) {
     // Opening is idempotent, so each bot opens its own room and none waits for another.
-    const std::string arena = plan_.arena.empty() ? "frenzy" : plan_.arena;
-    const HttpAnswer opened = ask_admin("PUT", route, endless_room_json(arena, plan_.seed + number));
+    const std::string arena = group_.arena.empty() ? "frenzy" : group_.arena;
+    const HttpAnswer opened = ask_admin("PUT", route, endless_room_json(arena, seed_ + number));
     const std::size_t capacity = opened.status / 100 == 2 ? capacity_in(opened.body) : 0;
     if (capacity == 0) return failure_from(opened);
-    capacity_ = capacity;
+    if (group_.room_size > capacity) {
+      return JoinFailure{400, "room_size",
+                         "room_size is " + std::to_string(group_.room_size) + ", but a room of " + arena +
+                             " holds " + std::to_string(capacity)};
+    }
+    room_size_ = group_.room_size > 0 ? group_.room_size : capacity;
   }
-  const std::string account = run_ + "-bot-" + std::to_string(bot + 1);
+  const std::string account = run_ + "-" + std::string{name_of(place.role)} + "-" +
+                              std::to_string(place.number + 1) + "-" + std::to_string(place.generation + 1);
   return join_answer_from(ask_admin("POST", route + "/tokens", token_request_json(account, call)));
 }
 
-std::size_t Door::room_number_of(std::size_t bot) const {
-  if (bot < plan_.clients) return bot / capacity_;
-  const std::size_t rooms = std::max<std::size_t>((plan_.clients + capacity_ - 1) / capacity_, 1);
-  return (bot - plan_.clients) % rooms;
+std::size_t Door::room_number_of(const Place& place) const {
+  if (place.role == Role::kPlayer) return place.number / room_size_;
+  return place.number % std::max<std::size_t>((players_ + room_size_ - 1) / room_size_, 1);
 }
 
 HttpAnswer Door::ask_admin(const char* method, const std::string& route, std::string body) const {
   return http_fetch(
       {.method = method,
-       .url = join_url(plan_.admin, route),
-       .headers = {{"Authorization", "Bearer " + plan_.admin_token}, {"Content-Type", "application/json"}},
+       .url = join_url(group_.admin, route),
+       .headers = {{"Authorization", "Bearer " + group_.admin_token}, {"Content-Type", "application/json"}},
        .body = std::move(body)});
 }
 

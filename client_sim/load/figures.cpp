@@ -11,13 +11,18 @@ void Figures::add(const Bot& bot) {
   const ClientCore& client = bot.client();
   const std::uint64_t connections = client.counts().connections;
   counts += client.counts();
-  connected_now += client.state() == ClientState::kConnected ? 1 : 0;
+  if (client.state() == ClientState::kConnected) {
+    ++connected_now;
+    players_now += client.mirror().welcome().role == Role::kPlayer ? 1 : 0;
+  }
   if (connections > 0) {
     ++(client.mirror().welcome().role == Role::kPlayer ? clients_connected : spectators_connected);
     rejoins += connections - 1;
     rooms.insert(client.mirror().welcome().room);
   } else if (client.reason() && client.reason()->kind == ClientReason::Kind::kNoUdpAnswer) {
     no_udp_answer = client.reason()->message;
+  } else if (client.reason() && client.reason()->kind == ClientReason::Kind::kRefused) {
+    refusal = client.reason()->message;
   }
   if (bot.ended() && bot.failure()) {
     ++(connections > 0 ? disconnects : clients_failed);
@@ -26,31 +31,35 @@ void Figures::add(const Bot& bot) {
 }
 
 Figures& Figures::operator+=(const Figures& other) {
-  tally += other.tally;
-  counts += other.counts;
-  clients_connected += other.clients_connected;
-  spectators_connected += other.spectators_connected;
+  for_each_count([](const char*, std::uint64_t& sum, std::uint64_t part) { sum += part; }, *this, other);
+  tally.stroke_time += other.tally.stroke_time;
+  tally.lateness += other.tally.lateness;
+  counts.time_connected += other.counts.time_connected;
   connected_now += other.connected_now;
-  rejoins += other.rejoins;
-  disconnects += other.disconnects;
-  clients_failed += other.clients_failed;
+  players_now += other.players_now;
   rooms.insert(other.rooms.begin(), other.rooms.end());
   for (const auto& [reason, bots] : other.failures) failures[reason] += bots;
   if (no_udp_answer.empty()) no_udp_answer = other.no_udp_answer;
+  if (refusal.empty()) refusal = other.refusal;
+  tool_seconds = std::max(tool_seconds, other.tool_seconds);
+  tool_busy_seconds = std::max(tool_busy_seconds, other.tool_busy_seconds);
+  tool_saturated_seconds = std::max(tool_saturated_seconds, other.tool_saturated_seconds);
+  if (other.server.seconds > server.seconds) server = other.server;
   return *this;
 }
 
-std::vector<std::string> Figures::faults() const {
-  std::vector<std::string> found;
-  const auto note = [&found](std::uint64_t count, const char* noun, const char* rest) {
-    if (count > 0) found.push_back(std::to_string(count) + " " + noun + (count > 1 ? "s" : "") + rest);
-  };
-  note(counts.desyncs, "desync", "");
-  note(tally.strokes_unanswered, "stroke", " unanswered on a live connection");
-  note(counts.stray_results, "result", " for no stroke, or for one that had its own");
-  note(disconnects, "drop", " that no rejoin mended");
-  note(clients_failed, "client", " that never got in");
-  return found;
+Figures Figures::since(const Figures& earlier) const {
+  Figures added = *this;
+  const auto subtract = [](const char*, auto& count, auto before) { count -= before; };
+  for_each_count(subtract, added, earlier);
+  for_each_server_sum(subtract, added.server, earlier.server);
+  added.tally.stroke_time = tally.stroke_time.since(earlier.tally.stroke_time);
+  added.tally.lateness = tally.lateness.since(earlier.tally.lateness);
+  added.counts.time_connected -= earlier.counts.time_connected;
+  added.tool_seconds -= earlier.tool_seconds;
+  added.tool_busy_seconds -= earlier.tool_busy_seconds;
+  added.tool_saturated_seconds -= earlier.tool_saturated_seconds;
+  return added;
 }
 
 double Figures::down_kbps() const {

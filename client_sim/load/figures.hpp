@@ -5,32 +5,56 @@
 #include <set>
 
 #include "kerf/client_sim/bots/bot.hpp"
+#include "kerf/client_sim/load/plan.hpp"
 
 namespace kerf::sim {
+
+/// What the servers' metrics have added up to.
+struct ServerFigures {
+  double seconds = 0;  // For which they were watched; 0 if they were not.
+  double ticks = 0;
+  double late_ticks = 0;
+  double tick_seconds = 0;
+  double cpu_seconds = 0;
+  double memory_bytes = 0;  // The latest.
+  double most_memory_bytes = 0;
+};
 
 /// Those of several threads add up.
 struct Figures {
   Tally tally;
   ClientCounts counts;
+  std::uint64_t clients = 0;  // Players that were started.
+  std::uint64_t spectators = 0;
   std::uint64_t clients_connected = 0;  // Players that reached a room, whatever became of them.
   std::uint64_t spectators_connected = 0;
-  std::uint64_t connected_now = 0;
   std::uint64_t rejoins = 0;
   std::uint64_t disconnects = 0;     // Drops that no rejoin mended.
   std::uint64_t clients_failed = 0;  // Never reached a room.
   std::set<std::string> rooms;
   std::map<std::string, std::uint64_t> failures;  // How many bots gave each reason for those two.
-  std::string no_udp_answer;                      // What a bot says that has had a token, and nothing since.
+
+  std::uint64_t connected_now = 0;
+  std::uint64_t players_now = 0;  // Of those.
+  std::string no_udp_answer;      // What a bot says that has had a token, and nothing since.
+  std::string refusal;            // What the server said to a bot that it has not let in.
+
+  // These are of the tool's busiest thread.
+  double tool_seconds = 0;
+  double tool_busy_seconds = 0;       // Not spent waiting for something to do.
+  double tool_saturated_seconds = 0;  // In spells of a second or more with hardly a wait.
+
+  ServerFigures server;  // Does not add up: two tools that watch one server see the same.
 
   /// Counts a bot in, but for its tally.
   void add(const Bot& bot);
   Figures& operator+=(const Figures& other);
+  /// The counts and times that were added since these were `earlier`. The rest is as it is now.
+  [[nodiscard]] Figures since(const Figures& earlier) const;
 
   [[nodiscard]] bool anyone_connected() const { return clients_connected + spectators_connected > 0; }
-  /// What went wrong, in a few words each. Empty for a run that passes.
-  [[nodiscard]] std::vector<std::string> faults() const;
 
-  // UDP payload, for each client, while it is connected.
+  // Payload, for each client, while it is connected.
   [[nodiscard]] double down_kbps() const;
   [[nodiscard]] double up_kbps() const;
   // In a frame of poses, during play.
@@ -38,13 +62,40 @@ struct Figures {
   [[nodiscard]] double mean_moving_bodies() const;
 };
 
-/// A finished run.
-struct Outcome {
-  Figures figures;
-  Duration played{};    // From the start until the bots were told to stop.
-  Duration cpu_time{};  // The tool's own.
-};
+/// Calls `visit` for each count, with its key in a report and that count of each of `all`.
+template <typename Visit, typename... All>
+void for_each_count(Visit visit, All&... all) {
+  visit("clients", all.clients...);
+  visit("clients_connected", all.clients_connected...);
+  visit("spectators", all.spectators...);
+  visit("spectators_connected", all.spectators_connected...);
+  visit("clients_failed", all.clients_failed...);
+  visit("strokes_sent", all.tally.strokes_sent...);
+  visit("strokes_answered", all.tally.strokes_answered...);
+  visit("strokes_lost", all.tally.strokes_lost...);
+  visit("strokes_unanswered", all.tally.strokes_unanswered...);
+  visit("strokes_refused", all.tally.strokes_refused...);
+  visit("stray_results", all.counts.stray_results...);
+  visit("cuts", all.tally.cuts...);
+  visit("digests_checked", all.counts.digests_checked...);
+  visit("desyncs", all.counts.desyncs...);
+  visit("disconnects", all.disconnects...);
+  visit("rejoins", all.rejoins...);
+  visit("bytes_received", all.counts.bytes_received...);
+  visit("bytes_sent", all.counts.bytes_sent...);
+  visit("frames", all.counts.frames...);
+  visit("bodies", all.counts.bodies...);
+  visit("moving_bodies", all.counts.moving_bodies...);
+}
 
-[[nodiscard]] inline double in_seconds(Duration time) { return std::chrono::duration<double>(time).count(); }
+/// The same for the servers' sums.
+template <typename Visit, typename... All>
+void for_each_server_sum(Visit visit, All&... all) {
+  visit("seconds", all.seconds...);
+  visit("ticks", all.ticks...);
+  visit("late_ticks", all.late_ticks...);
+  visit("tick_seconds", all.tick_seconds...);
+  visit("cpu_seconds", all.cpu_seconds...);
+}
 
 }  // namespace kerf::sim

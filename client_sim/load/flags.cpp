@@ -1,30 +1,33 @@
 #include "kerf/client_sim/load/flags.hpp"
 
 #include <charconv>
-#include <fstream>
 #include <random>
 #include <sstream>
 
 #include <CLI/CLI.hpp>
 
-#include "kerf/client_sim/bots/bot.hpp"
+#include "kerf/client_sim/load/scenario.hpp"
 
 namespace kerf::sim {
 namespace {
 
-constexpr double kMostBots = 60'000;  // One address has little more than that many ports.
-constexpr double kMostSeconds = 30 * 24 * 3600;
-constexpr double kMostMilliseconds = 10'000;
+constexpr const char* kExamples = R"(Commands, each with a --help of its own:
+  kerf-sim run SCENARIO         play a scenario: a TOML file, or smoke, soak, spike or bad-network
+  kerf-sim capacity [SCENARIO]  raise the load until a threshold breaks
+  kerf-sim merge REPORT...      join the JSON of several machines
+  kerf-sim compare OLD NEW      hold one run against another
 
-constexpr const char* kExamples = R"(Examples:
+Examples:
   kerf-sim --server http://127.0.0.1:7777 --clients 16 --arena pile --duration 20
   kerf-sim --server http://127.0.0.1:7777 --loss 0.2 --latency 100 --jitter 30 --json run.json
+  kerf-sim --server http://127.0.0.1:7777 --transport websocket --max stroke_p99_ms=50 --html run.html
   kerf-sim --server http://127.0.0.1:7777 --duration 40 --outage 5:20
   kerf-sim --server http://127.0.0.1:7777 --clients 3 --room INVITE --duration 0 --scores
-  kerf-sim --server http://127.0.0.1:7777 --admin http://127.0.0.1:7778 --admin-token-file FILE
+  kerf-sim --server http://127.0.0.1:7777 --admin http://127.0.0.1:7778 --admin-token-file FILE)";
 
-Exit status: 0 if all went well; 1 for a desync, a stroke unanswered or answered twice, a drop that no
-rejoin mended, or a client that never got in; 2 for bad set-up.)";
+constexpr const char* kExitStatuses =
+    R"(Exit status: 0 if all went well; 1 for a broken threshold, a desync, a stroke unanswered or answered twice,
+a drop that no rejoin mended, or a client that never got in; 2 for bad set-up; 3 if the tool itself was the limit.)";
 
 template <typename Number>
 Number number_in(std::string_view flag, std::string_view text, Number low, Number high) {
@@ -38,8 +41,8 @@ Number number_in(std::string_view flag, std::string_view text, Number low, Numbe
   throw BadSetup{message.str()};
 }
 
-Duration seconds_in(std::string_view flag, std::string_view text) {
-  return Luck::scaled(std::chrono::seconds{1}, number_in(flag, text, 0.0, kMostSeconds));
+Duration seconds_in(std::string_view flag, std::string_view text, double least = 0) {
+  return Luck::scaled(std::chrono::seconds{1}, number_in(flag, text, least, kMostSeconds));
 }
 
 Outage outage_in(const std::string& text) {
@@ -56,36 +59,25 @@ Outage outage_in(const std::string& text) {
   return outage;
 }
 
-// As an editor may save it: with a byte order mark, or lines around it.
-std::string bare_token(std::string text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return CLI::detail::trim(text);
+/// The two sides of NAME=VALUE.
+std::pair<std::string, std::string> sides_of(const std::string& flag, const std::string& text,
+                                             const char* example) {
+  const std::size_t sign = text.find('=');
+  if (sign == std::string::npos)
+    throw BadSetup{flag + " takes MEASURE=VALUE, such as " + example + ", not \"" + text + '"'};
+  return {text.substr(0, sign), text.substr(sign + 1)};
 }
 
-std::string admin_token_from(const std::string& path) {
-  constexpr std::size_t kMostBytes = 4096;
-  std::string text;
-  if (path.empty()) {
-    const char* variable =
-        std::getenv("KERF_ADMIN_TOKEN");  // NOLINT(concurrency-mt-unsafe): no thread runs yet.
-    text = bare_token(variable ? variable : "");
-    if (text.empty())
-      throw BadSetup{"--admin needs a token: give --admin-token-file, or set KERF_ADMIN_TOKEN"};
-  } else {
-    std::ifstream file{path, std::ios::binary};
-    text.resize(kMostBytes + 1);
-    file.read(text.data(), kMostBytes + 1);
-    if (!file && !file.eof())
-      throw BadSetup{"cannot read " + path + ": " + std::generic_category().message(errno)};
-    text.resize(static_cast<std::size_t>(file.gcount()));
-    if (text.size() <= kMostBytes) text = bare_token(text);
+Tolerance tolerance_in(const std::string& text) {
+  const auto [measure, value] = sides_of("--tolerance", text, "stroke_p99_ms=20%+5");
+  Tolerance tolerance{measure == kPlayersHeld ? measure : std::string{measure_named(measure).name}};
+  for (std::string term : CLI::detail::split(value, '+')) {
+    const bool is_share = term.ends_with('%');
+    if (is_share) term.pop_back();
+    (is_share ? tolerance.share : tolerance.amount) +=
+        number_in("--tolerance", term, 0.0, 1e9) / (is_share ? 100 : 1);
   }
-  if (text.empty() || text.size() > kMostBytes ||
-      !std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
-    throw BadSetup{(path.empty() ? "KERF_ADMIN_TOKEN" : path) +
-                   " must hold the admin token alone, as one line of ASCII"};
-  }
-  return text;
+  return tolerance;
 }
 
 /// Adds flags of a few kinds, under a heading of the help.
@@ -100,6 +92,16 @@ struct FlagGroup {
 
   CLI::Option* text(const std::string& flag, const char* kind, const char* help, std::string& value) const {
     return text(flag, kind, help, [&value](const std::string& given) { value = given; });
+  }
+
+  void repeated(const std::string& flag, const char* kind, const char* help,
+                const std::function<void(const std::string&)>& take) const {
+    text(flag, kind, help, take)->trigger_on_parse();
+  }
+
+  void seconds(const std::string& flag, const char* help, Duration& value, double least = 0) const {
+    text(flag, "SECONDS", help,
+         [=, &value](const std::string& given) { value = seconds_in(flag, given, least); });
   }
 
   template <typename Number>
@@ -128,26 +130,6 @@ struct FlagGroup {
   }
 };
 
-void add_run_flags(const FlagGroup& group, Plan& plan) {
-  group.text("--server", "URL", "The server, as http://HOST:PORT", plan.server)->required();
-  group.number("--clients", "N", "Bots that play (8)", plan.clients, 0, kMostBots);
-  group.number("--spectators", "N", "Bots that only watch (0)", plan.spectators, 0, kMostBots);
-  CLI::Option* arena = group.text("--arena", "NAME", "The arena whose rooms they fill (frenzy)", plan.arena);
-  group.text("--room", "ID", "One room for all: its id, or an invite code", plan.room)->excludes(arena);
-  group.text("--duration", "SECONDS", "How long they play; 0 for until Ctrl-C (30)",
-             [&plan](const std::string& given) { plan.duration = seconds_in("--duration", given); });
-  group.text("--seed", "N", "Seeds the bots and their links (a random one)",
-             [&plan](const std::string& given) {
-               plan.seed = number_in<std::uint64_t>("--seed", given, 0, UINT64_MAX);
-             });
-  group.number("--threads", "N", "Threads that run bots (1)", plan.threads, 1, 256);
-  group.number("--skill", "SHARE", "How well they aim, from 0 to 1 (0.7)", plan.skill, 0, 1);
-  group.number("--stroke-rate", "N", "Strokes or swipes a second, for each (2)", plan.strokes_per_second, 0,
-               Bot::kMaxStrokesPerSecond);
-  group.either("--encoding", "The encoding that they ask for (packed)", "packed", "plain",
-               [&plan](bool packed) { plan.encoding = packed ? Encoding::kPacked : Encoding::kPlain; });
-}
-
 void add_link_flags(const FlagGroup& group, LinkProfile& link) {
   group.number("--loss", "SHARE", "Datagrams lost one by one, such as 0.1", link.loss, 0, 1);
   group.number("--burst-loss", "SHARE", "Time in which all are lost", link.burst_loss, 0, 1);
@@ -157,56 +139,259 @@ void add_link_flags(const FlagGroup& group, LinkProfile& link) {
   group.number("--reorder", "SHARE", "Datagrams held back", link.reorder, 0, 1);
   group.milliseconds("--reorder-delay", "For how long (50)", link.reorder_delay);
   group.number("--duplicate", "SHARE", "Datagrams that arrive twice", link.duplicate, 0, 1);
-  group.number("--bandwidth", "KBPS", "A cap in kbit/s, with IP and UDP headers", link.kbps, 1, 10'000'000);
+  group.number("--bandwidth", "KBPS", "A cap in kbit/s, with IP and UDP headers", link.kbps, 1, kMostKbps);
   group.milliseconds("--queue", "The longest wait for that cap (200)", link.queue);
-  group
-      .text("--outage", "AT:LENGTH[:EVERY]", "Seconds in which nothing passes; may be repeated",
-            [&link](const std::string& given) { link.outages.push_back(outage_in(given)); })
-      ->trigger_on_parse();
+  group.repeated("--outage", "AT:LENGTH[:EVERY]", "Seconds in which nothing passes; may be repeated",
+                 [&link](const std::string& given) { link.outages.push_back(outage_in(given)); });
 }
+
+/// The flags of one command, and what they come to.
+class CommandLine {
+ public:
+  /// `word` is the command; empty for a plain run.
+  explicit CommandLine(const std::string& word)
+      : word_{word}, app_{"", word.empty() ? "kerf-sim" : "kerf-sim " + word} {
+    app_.footer(kExitStatuses);
+    if (word.empty()) {
+      offer_plain_run();
+    } else if (word == "run") {
+      offer_scenario();
+    } else if (word == "capacity") {
+      offer_capacity();
+    } else if (word == "merge") {
+      offer_merge();
+    } else if (word == "compare") {
+      offer_compare();
+    } else {
+      throw BadSetup{"there is no command \"" + word + "\"; there are run, capacity, merge and compare"};
+    }
+  }
+
+  std::optional<Flags> parse(std::span<const char* const> arguments, std::ostream& out) {
+    try {
+      app_.parse(static_cast<int>(arguments.size()), arguments.data());
+    } catch (const CLI::Success& request) {
+      app_.exit(request, out, out);
+      return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+      throw BadSetup{error.what() + std::string{" (see --help)"}};
+    }
+    if (!flags_.json.empty() && flags_.json == flags_.html)
+      throw BadSetup{"--json and --html both lead to " + flags_.json};
+    if (flags_.command == Command::kPlay) make_plan();
+    return flags_;
+  }
+
+ private:
+  void offer_plain_run() {
+    app_.description(
+        "kerf-sim: plays a kerf server with bots, over links as bad as you like, and checks all that it "
+        "says");
+    app_.set_version_flag("--version", "kerf-sim " KERF_VERSION);
+    app_.footer(std::string{kExamples} + "\n\n" + kExitStatuses);
+    const FlagGroup run{app_, "The run"};
+    add_server_flags(run);
+    run.number("--clients", "N", "Bots that play (8)", headcount_.players, 0, kMostBots);
+    run.number("--spectators", "N", "Bots that only watch (0)", headcount_.spectators, 0, kMostBots);
+    run.seconds("--duration", "How long they play; 0 for until Ctrl-C (30)", duration_);
+    add_bot_flags();
+    add_output_flags();
+  }
+
+  void offer_scenario() {
+    app_.description(
+        "Plays a scenario: stages that ramp, hold and churn, with a mix of bots, held to thresholds");
+    app_.add_option("SCENARIO", scenario_, "A TOML file; or smoke, soak, spike or bad-network")
+        ->required()
+        ->type_name("");
+    const FlagGroup run{app_, "The run"};
+    add_server_flags(run);
+    run.number("--scale", "FACTOR", "Multiplies the bots of each stage (1)", scale_, 0.001, 1000);
+    run.seconds("--duration", "Stretches or shrinks the stages to this sum", duration_, 0.1);
+    app_.add_flag("--check", only_checks_, "Read the scenario, say what it would do, and stop")
+        ->group(run.heading);
+    add_output_flags();
+  }
+
+  void offer_capacity() {
+    app_.description(
+        "Raises the load until a threshold breaks, and says how many players were held and what broke");
+    app_.footer(
+        "Unless they are given, the thresholds are stroke_p99_ms=50, on top of the links' round trip, and "
+        "with\n"
+        "--metrics late_ticks_percent=1.\n\nExit status: 0 if it held players; 1 if it held none, or for a "
+        "desync; "
+        "2 for bad set-up; 3 if the tool\nitself was the limit.");
+    CLI::Option* scenario =
+        app_.add_option("SCENARIO", scenario_, "Gives the groups and thresholds; its stages are not used")
+            ->type_name("");
+    const FlagGroup search{app_, "The search"};
+    add_server_flags(search);
+    Climb& climb = flags_.climb.emplace();
+    search.number("--start", "N", "Bots in the first step (64)", climb.start, 1, kMostBots);
+    search.number("--step", "N", "Bots added in each (half as many again, then to within a tenth)",
+                  climb.step, 1, kMostBots);
+    search.number("--most", "N", "Bots at which it stops (20000)", climb.most, 1, kMostBots);
+    search.seconds("--settle", "For a step's bots to come, and their rooms to get going (8)", climb.settle,
+                   0.5);
+    search.seconds("--hold", "For how long a step is then measured (10)", climb.hold, 1);
+    const std::size_t before = app_.get_options().size();
+    add_bot_flags();
+    const std::vector<CLI::Option*> options = app_.get_options();
+    for (CLI::Option* option : std::span{options}.subspan(before)) option->excludes(scenario);
+    add_output_flags();
+  }
+
+  void offer_merge() {
+    flags_.command = Command::kMerge;
+    app_.description("Joins the reports that several machines made at the same time, and judges the whole");
+    app_.add_option("REPORT", flags_.reports, "Files from --json; one alone is shown again")
+        ->required()
+        ->type_name("");
+    add_output_flags();
+  }
+
+  void offer_compare() {
+    flags_.command = Command::kCompare;
+    app_.description("Holds a run against a baseline");
+    app_.footer(
+        "Exit status: 0 if it is no worse than the tolerances allow; 1 if it is, or failed by itself; 2 for "
+        "bad\n"
+        "set-up; 3 if the tool was the limit in either.");
+    app_.add_option("REPORTS", flags_.reports, "The baseline's file from --json, then the new run's")
+        ->required()
+        ->expected(2)
+        ->type_name("");
+    FlagGroup{app_, "Options"}.repeated(
+        "--tolerance", "MEASURE=N%+N",
+        "How much worse it may be: a share, an amount or both; may be repeated",
+        [this](const std::string& given) { flags_.tolerances.push_back(tolerance_in(given)); });
+  }
+
+  void add_server_flags(const FlagGroup& run) {
+    run.text("--server", "URL", "The server, as http://HOST:PORT", group_.server);
+    run.repeated("--metrics", "URL",
+                 "Its admin port or /metrics, for its ticks, CPU and memory; may be repeated",
+                 [this](const std::string& given) { given_.metrics.push_back(given); });
+    CLI::Option* admin = run.text(
+        "--admin", "URL", "Its admin port, to open rooms and get tokens as a backend does", group_.admin);
+    run.text("--admin-token-file", "FILE", "Holds the admin token; or set KERF_ADMIN_TOKEN", token_file_)
+        ->needs(admin);
+    run.text("--seed", "N", "Seeds the bots and their links (a random one)",
+             [this](const std::string& given) {
+               given_.seed = number_in<std::uint64_t>("--seed", given, 0, UINT64_MAX);
+             });
+    run.number("--threads", "N", "Threads that run bots (1)", given_.threads, 1, kMostThreads);
+  }
+
+  void add_bot_flags() {
+    const FlagGroup bots{app_, "The bots"};
+    CLI::Option* arena =
+        bots.text("--arena", "NAME", "The arena whose rooms they fill (frenzy)", group_.arena);
+    bots.text("--room", "ID", "One room for all: its id, or an invite code", group_.room)->excludes(arena);
+    bots.number("--skill", "SHARE", "How well they aim, from 0 to 1 (0.7)", group_.least_skill, 0, 1);
+    bots.number("--stroke-rate", "N", "Strokes or swipes a second, for each (2)", group_.strokes_per_second,
+                0, Bot::kMaxStrokesPerSecond);
+    bots.either("--transport", "What they connect by (udp)", "udp", "websocket",
+                [this](bool udp) { group_.transport = udp ? Transport::kUdp : Transport::kWebSocket; });
+    bots.either("--encoding", "The encoding that they ask for (packed)", "packed", "plain",
+                [this](bool packed) { group_.encoding = packed ? Encoding::kPacked : Encoding::kPlain; });
+    const FlagGroup links{app_, "Each bot's link, each way"};
+    add_link_flags(links, link_);
+    links.either("--only", "Spoil one way only; up is towards the server", "up", "down",
+                 [this](bool up) { only_up_ = up; });
+  }
+
+  void add_output_flags() {
+    const FlagGroup output{app_, "Thresholds and output"};
+    for (const std::string flag : {"--max", "--min"}) {
+      const bool is_least = flag == "--min";
+      output.repeated(
+          flag, "MEASURE=N",
+          is_least ? "Fail below this, such as cuts=100" : "Fail above this, such as stroke_p99_ms=50",
+          [this, flag, is_least](const std::string& given) {
+            const auto [measure, limit] = sides_of(flag, given, "stroke_p99_ms=50");
+            set_threshold(flags_.plan.thresholds, {std::string{measure_named(measure).name},
+                                                   number_in(flag, limit, 0.0, 1e9), is_least});
+          });
+    }
+    output.text("--json", "FILE", "Write the figures here; - for standard output", flags_.json);
+    output.text("--html", "FILE", "Write a page with plots over time here", flags_.html);
+    if (flags_.command == Command::kMerge) return;
+    app_.add_flag("--scores", flags_.scores, "Show a room's clock and scores in place of progress")
+        ->group(output.heading);
+  }
+
+  [[nodiscard]] Plan plan_of_flags() const {
+    Plan plan = given_;
+    Group& group = plan.groups.front();
+    const std::size_t bots = flags_.climb ? flags_.climb->start : headcount_.players + headcount_.spectators;
+    if (bots == 0) throw BadSetup{"there are no bots: --clients and --spectators are both 0"};
+    plan.stages = {{.length = duration_, .bots = bots}};
+    group.spectators = static_cast<double>(headcount_.spectators) / static_cast<double>(bots);
+    group.most_skill = group.least_skill;
+    if (only_up_.value_or(true)) group.up = link_;
+    if (!only_up_.value_or(false)) group.down = link_;
+    if (const std::string refusal = group.link_refusal(); !refusal.empty()) throw BadSetup{refusal};
+    return plan;
+  }
+
+  [[nodiscard]] Plan plan_of_scenario() const {
+    Plan plan = load_scenario(scenario_, given_);
+    if (app_.count("--seed") > 0) plan.seed = given_.seed;
+    if (app_.count("--threads") > 0) plan.threads = given_.threads;
+    if (flags_.climb) {
+      plan.stages = {{.bots = flags_.climb->start}};
+    } else if (app_.count("--duration") > 0) {
+      plan.fit_into(duration_);
+    }
+    plan.scale(scale_);
+    if (static_cast<double>(plan.most_bots()) > kMostBots) {
+      throw BadSetup{"--scale makes " + std::to_string(plan.most_bots()) +
+                     " bots, and one machine can have " + figure(kMostBots)};
+    }
+    return plan;
+  }
+
+  void make_plan() {
+    if (!group_.admin.empty()) group_.admin_token = admin_token_from(token_file_);
+    given_.groups = {group_};
+    Plan plan = !word_.empty() && app_.count("SCENARIO") > 0 ? plan_of_scenario() : plan_of_flags();
+    for (const Threshold& threshold : flags_.plan.thresholds) {
+      if (measure_named(threshold.measure).needs_metrics && plan.metrics.empty())
+        throw BadSetup{threshold.measure + " needs the server's metrics: give --metrics URL"};
+      set_threshold(plan.thresholds, threshold);
+    }
+    const bool lacks_server =
+        std::ranges::any_of(plan.groups, [](const Group& group) { return group.server.empty(); });
+    if (lacks_server && !only_checks_ && app_.count("--server") == 0)
+      throw BadSetup{"--server is required (see --help)"};
+    if (only_checks_) flags_.command = Command::kDescribe;
+    flags_.plan = std::move(plan);
+  }
+
+  std::string word_;
+  CLI::App app_;
+  Flags flags_;
+
+  // As the flags give them.
+  Plan given_{.seed = std::random_device{}()};
+  Group group_;
+  Headcount headcount_{.players = 8};
+  Duration duration_ = std::chrono::seconds{30};
+  LinkProfile link_;
+  std::optional<bool> only_up_;
+  std::string token_file_;
+  std::string scenario_;
+  double scale_ = 1;
+  bool only_checks_ = false;
+};
 
 }  // namespace
 
 std::optional<Flags> parse_flags(std::span<const char* const> arguments, std::ostream& out) {
-  Flags flags{.plan = {.duration = std::chrono::seconds{30}, .seed = std::random_device{}()}};
-  Plan& plan = flags.plan;
-  std::string token_file;
-  LinkProfile link;
-  std::optional<bool> only_up;
-
-  CLI::App app{
-      "kerf-sim: plays a kerf server with bots, over links as bad as you like, and checks all that it says",
-      "kerf-sim"};
-  app.set_version_flag("--version", "kerf-sim " KERF_VERSION);
-  app.footer(kExamples);
-  add_run_flags({app, "The run"}, plan);
-  const FlagGroup links{app, "Each bot's link, each way"};
-  add_link_flags(links, link);
-  links.either("--only", "Spoil one way only; up is towards the server", "up", "down",
-               [&](bool up) { only_up = up; });
-  const FlagGroup admin{app, "For a server with --join token"};
-  CLI::Option* admin_url =
-      admin.text("--admin", "URL", "Its admin port, which opens rooms and gives tokens", plan.admin);
-  admin.text("--admin-token-file", "FILE", "Holds the admin token; or set KERF_ADMIN_TOKEN", token_file)
-      ->needs(admin_url);
-  const FlagGroup output{app, "Output"};
-  output.text("--json", "FILE", "Write the figures here; - for standard output", flags.json);
-  app.add_flag("--scores", flags.scores, "Show a room's clock and scores in place of progress")
-      ->group(output.heading);
-
-  try {
-    app.parse(static_cast<int>(arguments.size()), arguments.data());
-  } catch (const CLI::Success& request) {
-    app.exit(request, out, out);
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw BadSetup{error.what() + std::string{" (see --help)"}};
-  }
-  if (plan.bots() == 0) throw BadSetup{"there are no bots: --clients and --spectators are both 0"};
-  if (!plan.admin.empty()) plan.admin_token = admin_token_from(token_file);
-  if (only_up.value_or(true)) plan.up = link;
-  if (!only_up.value_or(false)) plan.down = link;
-  return flags;
+  const bool has_command = arguments.size() > 1 && arguments[1][0] != '-';
+  return CommandLine{has_command ? arguments[1] : ""}.parse(arguments.subspan(has_command ? 1 : 0), out);
 }
 
 }  // namespace kerf::sim

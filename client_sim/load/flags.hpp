@@ -3,17 +3,25 @@
 
 #include <iosfwd>
 
-#include "kerf/client_sim/load/plan.hpp"
+#include "kerf/client_sim/load/capacity.hpp"
+#include "kerf/client_sim/load/compare.hpp"
 
 namespace kerf::sim {
 
+enum class Command : std::uint8_t { kPlay, kDescribe, kMerge, kCompare };
+
 struct Flags {
-  Plan plan;
-  std::string json;  // A file, "-" for standard output, or empty.
+  Command command = Command::kPlay;
+  Plan plan;                   // A merge has only its thresholds.
+  std::optional<Climb> climb;  // For a search for capacity.
+  std::vector<std::string> reports;
+  std::vector<Tolerance> tolerances;
+  std::string json;  // A file, "-" for standard output, or empty; as is the next.
+  std::string html;
   bool scores = false;
 };
 
-/// Empty once it has printed the help or the version to `out`. Throws BadSetup.
+/// Empty once it has printed the help or the version to `out`. Throws std::runtime_error, with one line.
 [[nodiscard]] std::optional<Flags> parse_flags(std::span<const char* const> arguments, std::ostream& out);
 
 }  // namespace kerf::sim

@@ -2,12 +2,17 @@
 
 #include <nlohmann/json.hpp>
 
+#include "kerf/server/settings/small_file.hpp"
+
 namespace kerf::sim {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
 constexpr int kReportFormat = 1;
+constexpr std::size_t kMaxReportBytes = 32 << 20;  // One of a month, with a million rooms, is smaller.
+constexpr int kMaxReportDepth = 8;
+constexpr double kMostInReport = 1e15;
 
 std::string text_of(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
@@ -23,45 +28,232 @@ Json times_json(const Histogram& times) {
   return {{"p50", ms(0.5)}, {"p90", ms(0.9)}, {"p99", ms(0.99)}, {"max", ms(1)}, {"histogram_us", buckets}};
 }
 
+Json timeline_json(const std::vector<Sample>& samples) {
+  Json columns = Json::object();
+  for (const Series& series : kSeries) {
+    Json& column = columns[series.key] = Json::array();
+    for (const Sample& sample : samples) column.push_back(rounded(sample.*series.value));  // NaN gives null.
+  }
+  return columns;
+}
+
+Json server_json(const Figures& figures) {
+  Json server;
+  for (const Measure& measure : measures()) {
+    if (measure.needs_metrics) server[std::string{measure.name}] = rounded(measure.of(figures));
+  }
+  for_each_server_sum([&](const char* key, double sum) { server[key] = sum; }, figures.server);
+  return server;
+}
+
+Json capacity_json(const Capacity& capacity) {
+  Json steps = Json::array();
+  for (const Capacity::Step& step : capacity.steps) {
+    steps.push_back({{"bots", step.bots},
+                     {"players", step.players},
+                     {"stroke_p99_ms", rounded(step.stroke_p99_ms)},
+                     {"late_ticks_percent", rounded(step.late_ticks_percent)},
+                     {"server_cores", rounded(step.server_cores)},
+                     {"trouble", step.trouble}});
+  }
+  return {{"players_held", capacity.players_held},
+          {"limit", kLimitNames.at(raw(capacity.limit))},
+          {"cause", capacity.cause},
+          {"steps", steps}};
+}
+
+/// A value in a report. If it is not what is asked for, it throws std::invalid_argument with its key.
+struct Field {
+  const Json& json;
+  std::string key;
+
+  [[noreturn]] void refuse(const std::string& cause) const {
+    throw std::invalid_argument{'"' + key + "\" " + cause};
+  }
+
+  Field operator[](const std::string& name) const {
+    const std::string path = key.empty() ? name : key + '.' + name;
+    if (!json.contains(name)) Field{json, path}.refuse("is missing");
+    return {json[name], path};
+  }
+
+  [[nodiscard]] std::vector<Field> list() const {
+    if (!json.is_array()) refuse("must be a list");
+    std::vector<Field> items;
+    for (const Json& item : json) items.push_back({item, key});
+    return items;
+  }
+
+  [[nodiscard]] std::vector<std::string> names() const {
+    if (!json.is_object()) refuse("must be an object");
+    std::vector<std::string> all;
+    for (const auto& item : json.items()) all.push_back(item.key());
+    return all;
+  }
+
+  [[nodiscard]] double number(double most = kMostInReport) const {
+    if (!json.is_number() || json.get<double>() < 0 || json.get<double>() > most)
+      refuse("must be a number from 0 to " + figure(most));
+    return json.get<double>();
+  }
+
+  [[nodiscard]] double number_or_null() const { return json.is_null() ? NAN : number(); }
+
+  [[nodiscard]] std::uint64_t count() const {
+    if (!json.is_number_unsigned()) refuse("must be a whole number");
+    return json.get<std::uint64_t>();
+  }
+
+  [[nodiscard]] std::string text() const {
+    if (!json.is_string()) refuse("must be text");
+    return json.get<std::string>();
+  }
+};
+
+Histogram histogram_from(const Field& times) {
+  const Field buckets = times["histogram_us"];
+  Histogram histogram;
+  for (const std::string& from : buckets.names()) {
+    const Json micros = Json::parse(from, nullptr, false);
+    histogram.add(from_seconds(Field{micros, buckets.key}.number(kMostSeconds * 1e6) / 1e6),
+                  buckets[from].count());
+  }
+  return histogram;
+}
+
+Figures figures_from(const Field& top) {
+  Figures figures;
+  for_each_count([&](const char* key, std::uint64_t& count) { count = top[key].count(); }, figures);
+  figures.counts.time_connected =
+      from_seconds(top["connected_seconds"].number(in_seconds(Duration::max() / 2)));
+  figures.tally.stroke_time = histogram_from(top["stroke_ms"]);
+  figures.tally.lateness = histogram_from(top["lateness_ms"]);
+  for (const Field& room : top["room_ids"].list()) figures.rooms.insert(room.text());
+  for (const std::string& reason : top["failures"].names())
+    figures.failures[reason] = top["failures"][reason].count();
+  figures.tool_seconds = top["tool"]["seconds"].number();
+  figures.tool_busy_seconds = top["tool"]["busy_seconds"].number();
+  figures.tool_saturated_seconds = top["tool"]["saturated_seconds"].number();
+  if (top.json.contains("server")) {
+    for_each_server_sum([&](const char* key, double& sum) { sum = top["server"][key].number(); },
+                        figures.server);
+    figures.server.most_memory_bytes = 1e6 * top["server"]["server_memory_mb"].number();
+  }
+  return figures;
+}
+
+std::vector<Sample> timeline_from(const Field& columns) {
+  std::vector<Sample> samples(columns["second"].list().size());
+  for (const Series& series : kSeries) {
+    const std::vector<Field> column = columns[series.key].list();
+    if (column.size() != samples.size()) columns[series.key].refuse("must be as long as the other lists");
+    for (std::size_t i = 0; i < samples.size(); ++i)
+      samples[i].*series.value =
+          series.value == &Sample::second ? column[i].number() : column[i].number_or_null();
+  }
+  return samples;
+}
+
+Capacity capacity_from(const Field& field) {
+  const auto* limit = std::ranges::find(kLimitNames, field["limit"].text());
+  if (limit == kLimitNames.end()) field["limit"].refuse("must be none, server, refusal or tool");
+  Capacity capacity{.players_held = field["players_held"].count(),
+                    .limit = static_cast<Capacity::Limit>(limit - kLimitNames.begin()),
+                    .cause = field["cause"].text()};
+  for (const Field& step : field["steps"].list()) {
+    capacity.steps.push_back({step["bots"].count(), step["players"].count(),
+                              step["stroke_p99_ms"].number_or_null(),
+                              step["late_ticks_percent"].number_or_null(),
+                              step["server_cores"].number_or_null(), step["trouble"].text()});
+  }
+  return capacity;
+}
+
+Report report_from(const Field& top) {
+  if (top["format"].count() != kReportFormat) top["format"].refuse("is not 1, which this kerf-sim reads");
+  Report report;
+  report.name = top["name"].text();
+  report.seed = top["seed"].count();
+  report.machines = top["machines"].count();
+  report.started_at = top["started_at"].number(1e11);
+  report.seconds = top["seconds"].number();
+  report.cpu_seconds = top["cpu_seconds"].number();
+  report.figures = figures_from(top);
+  report.samples = timeline_from(top["timeline"]);
+  for (const Field& check : top["thresholds"].list()) {
+    const bool is_least = check.json.contains("min");
+    report.thresholds.push_back({std::string{measure_named(check["measure"].text()).name},
+                                 check[is_least ? "min" : "max"].number(), is_least});
+  }
+  for (const Field& stage : top["stages"].list())
+    report.stages.push_back({stage["second"].number(), stage["name"].text()});
+  if (top.json.contains("capacity")) report.capacity = capacity_from(top["capacity"]);
+  return report;
+}
+
 }  // namespace
 
-std::string report_json(const Plan& plan, const Outcome& outcome) {
-  const Figures& figures = outcome.figures;
-  const Tally& tally = figures.tally;
-  return text_of({{"format", kReportFormat},
-                  {"version", KERF_VERSION},
-                  {"passed", figures.faults().empty()},
-                  {"seed", plan.seed},
-                  {"seconds", rounded(in_seconds(outcome.played))},
-                  {"cpu_seconds", rounded(in_seconds(outcome.cpu_time))},
-                  {"clients", plan.clients},
-                  {"clients_connected", figures.clients_connected},
-                  {"spectators", plan.spectators},
-                  {"spectators_connected", figures.spectators_connected},
-                  {"clients_failed", figures.clients_failed},
-                  {"rooms", figures.rooms.size()},
-                  {"strokes_sent", tally.strokes_sent},
-                  {"strokes_answered", tally.strokes_answered},
-                  {"strokes_lost", tally.strokes_lost},
-                  {"strokes_unanswered", tally.strokes_unanswered},
-                  {"strokes_refused", tally.strokes_refused},
-                  {"stray_results", figures.counts.stray_results},
-                  {"cuts", tally.cuts},
-                  {"digests_checked", figures.counts.digests_checked},
-                  {"desyncs", figures.counts.desyncs},
-                  {"disconnects", figures.disconnects},
-                  {"rejoins", figures.rejoins},
-                  {"failures", figures.failures},
-                  {"connected_seconds", rounded(in_seconds(figures.counts.time_connected))},
-                  {"down_kbps", rounded(figures.down_kbps())},
-                  {"up_kbps", rounded(figures.up_kbps())},
-                  {"frames", figures.counts.frames},
-                  {"mean_bodies", rounded(figures.mean_bodies())},
-                  {"mean_moving_bodies", rounded(figures.mean_moving_bodies())},
-                  {"stroke_ms", times_json(tally.stroke_time)},
-                  {"lateness_ms", times_json(tally.lateness)}},
-                 2) +
-         '\n';
+std::string report_json(const Report& report) {
+  const Figures& figures = report.figures;
+  const Verdict verdict = report.verdict();
+  Json json{{"format", kReportFormat},
+            {"version", KERF_VERSION},
+            {"name", report.name},
+            {"passed", verdict.ruling == Ruling::kPassed},
+            {"tool_limited", !verdict.tool_limit.empty()},
+            {"faults", verdict.faults},
+            {"seed", report.seed},
+            {"machines", report.machines},
+            {"started_at", rounded(report.started_at)},
+            {"seconds", rounded(report.seconds)},
+            {"cpu_seconds", rounded(report.cpu_seconds)}};
+  for_each_count([&json](const char* key, std::uint64_t count) { json[key] = count; }, figures);
+  json["rooms"] = figures.rooms.size();
+  json["failures"] = figures.failures;
+  json["connected_seconds"] = rounded(in_seconds(figures.counts.time_connected));
+  json["down_kbps"] = rounded(figures.down_kbps());
+  json["up_kbps"] = rounded(figures.up_kbps());
+  json["mean_bodies"] = rounded(figures.mean_bodies());
+  json["mean_moving_bodies"] = rounded(figures.mean_moving_bodies());
+  json["stroke_ms"] = times_json(figures.tally.stroke_time);
+  json["lateness_ms"] = times_json(figures.tally.lateness);
+  json["tool"] = {{"limit", verdict.tool_limit},
+                  {"seconds", rounded(figures.tool_seconds)},
+                  {"busy_seconds", rounded(figures.tool_busy_seconds)},
+                  {"saturated_seconds", rounded(figures.tool_saturated_seconds)}};
+  if (figures.server.seconds > 0) json["server"] = server_json(figures);
+  if (report.capacity) json["capacity"] = capacity_json(*report.capacity);
+  json["thresholds"] = Json::array();
+  for (const Check& check : verdict.checks) {
+    json["thresholds"].push_back({{"measure", check.threshold.measure},
+                                  {check.threshold.is_least ? "min" : "max", check.threshold.limit},
+                                  {"value", rounded(check.value)},
+                                  {"held", check.held()}});
+  }
+  json["stages"] = Json::array();
+  for (const StageStart& stage : report.stages)
+    json["stages"].push_back({{"second", rounded(stage.second)}, {"name", stage.name}});
+  json["room_ids"] = figures.rooms;
+  json["timeline"] = timeline_json(report.samples);
+  return text_of(json, 2) + '\n';
+}
+
+Report read_report(const std::string& path) {
+  std::string preface = path + ": ";
+  try {
+    const Bytes bytes = read_small_file(path, kMaxReportBytes);
+    preface += "not a report of kerf-sim: ";
+    const auto limit_depth = [](int depth, Json::parse_event_t, Json&) {
+      if (depth > kMaxReportDepth) throw std::invalid_argument{"it is nested too deeply"};
+      return true;
+    };
+    return report_from({Json::parse(std::string{bytes.begin(), bytes.end()}, limit_depth), ""});
+  } catch (const Json::exception& error) {
+    const std::string cause = error.what();
+    throw BadSetup{preface + cause.substr(cause.find(' ') + 1, 200)};  // Without the library's own code.
+  } catch (const std::exception& error) {
+    throw BadSetup{preface + error.what()};
+  }
 }
 
 std::string endless_room_json(const std::string& arena, std::uint64_t seed) {

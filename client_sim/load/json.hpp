@@ -1,13 +1,14 @@
 // All the JSON that the load tool reads and writes.
 #pragma once
 
-#include "kerf/client_sim/load/figures.hpp"
-#include "kerf/client_sim/load/plan.hpp"
+#include "kerf/client_sim/load/report.hpp"
 
 namespace kerf::sim {
 
 /// docs/load-testing.md lists the keys.
-[[nodiscard]] std::string report_json(const Plan& plan, const Outcome& outcome);
+[[nodiscard]] std::string report_json(const Report& report);
+/// From a file that holds such a text. Throws BadSetup, which names the file and the cause.
+[[nodiscard]] Report read_report(const std::string& path);
 
 // For the admin API.
 [[nodiscard]] std::string endless_room_json(const std::string& arena, std::uint64_t seed);

@@ -9,6 +9,7 @@ namespace kerf::sim {
 inline constexpr int kExitPassed = 0;
 inline constexpr int kExitFailed = 1;
 inline constexpr int kExitBadSetup = 2;
+inline constexpr int kExitToolLimited = 3;
 
 struct Streams {
   std::ostream& out;

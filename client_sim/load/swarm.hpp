@@ -9,26 +9,44 @@ namespace kerf::sim {
 
 class Swarm {
  public:
-  /// Makes the first join itself, and throws BadSetup if that fails.
+  /// Makes each group's first join itself, and throws BadSetup if that fails.
   explicit Swarm(Plan plan);
   Swarm(const Swarm&) = delete;
   Swarm& operator=(const Swarm&) = delete;
   ~Swarm();
 
-  /// Starts the threads and all the bots, once. Outages are timed from `now`.
+  /// Starts the threads, once. Outages are timed from `now`.
   void start(Instant now);
-  /// See Bot::stop.
-  void stop(Duration patience);
+  /// Starts bots, or stops the newest, until so many places are given out. Throws BadSetup for more than the
+  /// limit on open files allows.
+  void resize(std::size_t bots);
+  /// A bot, picked by chance, leaves for a newcomer.
+  void replace_one();
+  /// Stops them all for good. If it is urgent, they wait less long for their last results.
+  void stop(bool is_urgent);
   /// Of all threads together.
   [[nodiscard]] BotThread::View view() const;
 
  private:
-  JoinTicket join_first();
-  void launch(std::size_t bot, std::uint64_t seed, std::optional<JoinTicket> ticket);
+  /// A group's bots of one role.
+  struct Squad {
+    std::size_t group = 0;
+    Role role = Role::kPlayer;
+    std::size_t size = 0;
+    std::vector<std::size_t> generations;  // For each place that was ever given out.
+    std::optional<JoinTicket> first;       // From the first join.
+  };
+
+  void recruit(Squad& squad, std::size_t number);
+  void assign(const Squad& squad, std::size_t number, std::optional<BotThread::Recruit> next);
 
   Plan plan_;
-  Door door_;
-  std::optional<JoinTicket> first_;
+  Luck luck_;
+  Duration link_delay_{};
+  std::deque<Door> doors_;  // For each group, as is the next.
+  std::vector<HttpPlace> websockets_;
+  std::vector<Squad> squads_;
+  std::size_t size_ = 0;
   Instant started_at_;
   std::vector<std::unique_ptr<BotThread>> threads_;
   std::optional<JoinPool> joins_;

@@ -143,26 +143,26 @@ void expect_bad_setup(const Words& words, const std::string& cause) {
   EXPECT_EQ(std::ranges::count(run.err, '\n'), 1) << run.err;
 }
 
-Plan plan_from(const Words& words) {
+Group group_from(const Words& words) {
   std::ostringstream out;
-  return parse_flags(pointers_to("kerf-sim", words), out)->plan;
+  return parse_flags(pointers_to("kerf-sim", words), out)->plan.groups.at(0);
 }
 
 TEST(SimFlags, SetEachPropertyOfTheLink) {
-  const Plan plan =
-      plan_from({"--server=s", "--loss=0.1", "--burst-loss=0.2", "--burst-length=3", "--bandwidth=64",
-                 "--queue=5", "--duplicate=0.6", "--latency=7", "--jitter=8", "--reorder=0.9",
-                 "--reorder-delay=10", "--outage=1:2", "--outage=3:0.5:9", "--only=Down"});
+  const Group group =
+      group_from({"--server=s", "--loss=0.1", "--burst-loss=0.2", "--burst-length=3", "--bandwidth=64",
+                  "--queue=5", "--duplicate=0.6", "--latency=7", "--jitter=8", "--reorder=0.9",
+                  "--reorder-delay=10", "--outage=1:2", "--outage=3:0.5:9", "--only=Down"});
   using testing::FieldsAre;
-  EXPECT_THAT(plan.down, FieldsAre(testing::ElementsAre(FieldsAre(1s, 2s, 0s), FieldsAre(3s, 500ms, 9s)), 0.1,
-                                   0.2, 3ms, 64, 5ms, 0.6, 7ms, 8ms, 0.9, 10ms));
-  EXPECT_TRUE(plan.up.perfect());
+  EXPECT_THAT(group.down, FieldsAre(testing::ElementsAre(FieldsAre(1s, 2s, 0s), FieldsAre(3s, 500ms, 9s)),
+                                    0.1, 0.2, 3ms, 64, 5ms, 0.6, 7ms, 8ms, 0.9, 10ms));
+  EXPECT_TRUE(group.up.perfect());
 }
 
 TEST(SimFlags, ReadATokenFileAsAnEditorSavesIt) {
   const ScratchFolder folder;
   const std::string file = folder.write("token", "\xEF\xBB\xBF\r\n secret\r\n\r\n");
-  EXPECT_EQ(plan_from({"--server=s", "--admin=a", "--admin-token-file", file}).admin_token, "secret");
+  EXPECT_EQ(group_from({"--server=s", "--admin=a", "--admin-token-file", file}).admin_token, "secret");
 }
 
 TEST(SimProgram, NamesWhatIsWrongWithAFlagInOneLine) {

@@ -1,0 +1,22 @@
+// A run from its first join to its report.
+#pragma once
+
+#include <iosfwd>
+
+#include "kerf/client_sim/load/capacity.hpp"
+
+namespace kerf::sim {
+
+/// Where a run shows how it is going.
+struct Progress {
+  std::ostream& lines;     // For scores and steps.
+  std::ostream& terminal;  // For one line that is redrawn.
+  int columns = 0;         // Of that; 0 if it is none.
+  bool scores = false;     // A room's scores, in place of that line.
+};
+
+/// Plays the plan's stages, or with `climb` searches for capacity with its groups. It takes SIGINT and
+/// SIGTERM meanwhile, which the process's other threads must not. Throws BadSetup.
+[[nodiscard]] Report run_plan(const Plan& plan, const std::optional<Climb>& climb, const Progress& progress);
+
+}  // namespace kerf::sim
