@@ -4,8 +4,8 @@
 #include <fstream>
 #include <set>
 
-#include "kerf/server/arenas/small_file.hpp"
 #include "kerf/server/replay/verify.hpp"
+#include "kerf/server/settings/small_file.hpp"
 #include "kerf/tests/host/expectations.hpp"
 
 namespace kerf::test {
