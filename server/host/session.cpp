@@ -37,19 +37,30 @@ Session::Intake Session::receive(ByteView payload, Instant now) {
   return Intake::kTaken;
 }
 
+// After a bad length, nothing in the stream can be found again.
+std::optional<Record> Session::next_record() {
+  try {
+    return goodbye_ ? std::nullopt : channel_.next_record();
+  } catch (const Malformed& error) {
+    ++bad_messages_;
+    end(GoodbyeReason::kBadMessage, error.what());
+    return std::nullopt;
+  }
+}
+
+// A bad body can be stepped over.
+std::optional<ClientMessage> Session::message_in(const Record& record) {
+  try {
+    return record.packed ? std::nullopt : read_client_message(record.body);
+  } catch (const Malformed&) {
+    ++bad_messages_;
+    return std::nullopt;
+  }
+}
+
 std::optional<ClientMessage> Session::next_message() {
-  while (!goodbye_) {
-    std::optional<Record> record;
-    std::optional<ClientMessage> message;
-    try {
-      record = channel_.next_record();
-      if (!record) break;
-      if (!record->packed) message = read_client_message(record->body);
-    } catch (const Malformed& error) {
-      // A bad body can be stepped over. After a bad length, nothing can be found again.
-      ++bad_messages_;
-      if (!record) end(GoodbyeReason::kBadMessage, error.what());
-    }
+  while (const std::optional<Record> record = next_record()) {
+    std::optional<ClientMessage> message = message_in(*record);
     if (!message) continue;
     if (const auto* choice = std::get_if<Choice>(&*message)) {
       choose(*choice);

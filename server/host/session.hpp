@@ -64,6 +64,8 @@ class Session {
   std::size_t take_resyncs() { return std::exchange(resyncs_, 0); }
 
  private:
+  std::optional<Record> next_record();
+  std::optional<ClientMessage> message_in(const Record& record);
   void choose(const Choice& choice);
   void transmit(Tick tick, PoseBlock poses, Instant now);
   void send_frame(Frame& frame, Instant now);

@@ -38,7 +38,6 @@ class Playing(unittest.TestCase):
         self.assertEqual(figures["strokes_answered"], figures["strokes_sent"])
         self.assertGreater(figures["digests_checked"], 16)
         self.assertGreaterEqual(figures["cuts"] * 3, figures["strokes_sent"])
-        wait_until(lambda: server.metrics()["kerf_rooms"] == 0, "the rooms to close")
 
     def test_one_thread_hosts_frenzy_over_a_bad_link(self):
         with Server("--threads", "1") as server:
@@ -52,6 +51,7 @@ class Playing(unittest.TestCase):
     def test_workers_host_pile_and_their_replays_verify(self):
         with Server("--threads", "3") as server:
             self.play(server, "--arena", "pile")
+            wait_until(lambda: server.metrics()["kerf_rooms"] == 0, "the rooms to close")
             replays = list((server.data_dir / "replays").glob("*.kerf"))
             self.assertEqual(len(replays), 2)
             for replay in replays:
