@@ -97,7 +97,7 @@ void Engine::await_work(std::size_t received, Instant now) {
   }
 }
 
-void Engine::stop(std::function<void()> then) {
+void Engine::stop(const std::function<void()>& then) {
   front_->directory().stop();
   const auto running = std::make_shared<std::size_t>(shards_.size());
   for (ShardPort* port : shards_) {

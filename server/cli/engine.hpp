@@ -20,7 +20,7 @@ class Engine {
   ~Engine();
 
   /// Checkpoints every room, says goodbye to everyone, and calls `then` on the loop's thread.
-  void stop(std::function<void()> then);
+  void stop(const std::function<void()>& then);
 
   [[nodiscard]] Front& front() { return *front_; }
   [[nodiscard]] std::vector<const HostStats*> shard_stats() const;

@@ -2,9 +2,10 @@
 
 #include <array>
 
-#include <nlohmann/json.hpp>
 #include <spdlog/async.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
+
+#include "kerf/server/replay/json_line.hpp"
 
 namespace kerf {
 namespace {
@@ -12,10 +13,6 @@ namespace {
 constexpr std::size_t kQueuedLines = 2048;
 constexpr std::array kSpdlogLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                                    spdlog::level::err};
-
-std::string json_string(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
 
 std::string json_fields(const LogLine& line) {
   std::string fields = "\"message\":" + json_string(line.message);
@@ -34,18 +31,21 @@ std::string readable(const LogLine& line) {
 
 }  // namespace
 
-LogWriter::LogWriter(bool json, LogLevel least)
-    : json_{json},
-      thread_{std::make_shared<spdlog::details::thread_pool>(kQueuedLines, 1)},
-      logger_{std::make_shared<spdlog::async_logger>(
-          "kerf", std::make_shared<spdlog::sinks::stderr_color_sink_mt>(), thread_,
-          spdlog::async_overflow_policy::overrun_oldest)} {
-  logger_->set_level(kSpdlogLevels.at(raw(least)));
+struct LogWriter::Sink {
+  std::shared_ptr<spdlog::details::thread_pool> thread =
+      std::make_shared<spdlog::details::thread_pool>(kQueuedLines, 1);
+  std::shared_ptr<spdlog::logger> logger =
+      std::make_shared<spdlog::async_logger>("kerf", std::make_shared<spdlog::sinks::stderr_color_sink_mt>(),
+                                             thread, spdlog::async_overflow_policy::overrun_oldest);
+};
+
+LogWriter::LogWriter(bool json, LogLevel least) : json_{json}, sink_{std::make_unique<Sink>()} {
+  sink_->logger->set_level(kSpdlogLevels.at(raw(least)));
   if (json) {
-    logger_->set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v})",
-                         spdlog::pattern_time_type::utc);
+    sink_->logger->set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v})",
+                               spdlog::pattern_time_type::utc);
   } else {
-    logger_->set_pattern("%Y-%m-%d %H:%M:%S.%e %^%-7l%$ %v");
+    sink_->logger->set_pattern("%Y-%m-%d %H:%M:%S.%e %^%-7l%$ %v");
   }
 }
 
@@ -53,9 +53,9 @@ LogWriter::~LogWriter() = default;
 
 void LogWriter::write(const LogLine& line) const {
   const spdlog::level::level_enum level = kSpdlogLevels.at(raw(line.level));
-  if (!logger_->should_log(level)) return;
+  if (!sink_->logger->should_log(level)) return;
   const std::string text = json_ ? json_fields(line) : readable(line);
-  logger_->log(level, spdlog::string_view_t{text});
+  sink_->logger->log(level, spdlog::string_view_t{text});
 }
 
 }  // namespace kerf

@@ -4,13 +4,6 @@
 
 #include "kerf/server/host/log.hpp"
 
-namespace spdlog {
-class logger;
-namespace details {
-class thread_pool;
-}
-}  // namespace spdlog
-
 namespace kerf {
 
 /// Writes to standard error from a thread of its own. If that is blocked, the oldest lines are lost, so that
@@ -26,8 +19,8 @@ class LogWriter {
 
  private:
   bool json_;
-  std::shared_ptr<spdlog::details::thread_pool> thread_;
-  std::shared_ptr<spdlog::logger> logger_;
+  struct Sink;
+  std::unique_ptr<Sink> sink_;
 };
 
 }  // namespace kerf

@@ -39,16 +39,23 @@ b2PolygonShape polygon_of(const ConvexPart& part, Point centre) {
   return polygon;
 }
 
-struct FirstFixedHit final : b2RayCastCallback {
-  std::optional<b2Vec2> normal;
-
-  float ReportFixture(b2Fixture* fixture, const b2Vec2& /*at*/, const b2Vec2& facing, float share) override {
-    constexpr float kPassOver = -1;
-    if (fixture->GetBody()->GetType() != b2_staticBody) return kPassOver;
-    normal = facing;
-    return share;
+// Which way the wall faces, if the part's step took it more than a little way in. It follows the part's
+// middle and points just inside its corners, so that what rests on the wall does not count.
+std::optional<b2Vec2> wall_entered(const b2Fixture& part, const b2Transform& before, const b2Fixture& wall) {
+  constexpr float kInset = 0.03F;
+  const auto& polygon = *static_cast<const b2PolygonShape*>(part.GetShape());
+  for (int32 i = 0; i <= polygon.m_count; ++i) {
+    b2Vec2 probe = polygon.m_centroid;
+    if (i < polygon.m_count) {
+      const b2Vec2 arm = polygon.m_vertices[i] - probe;
+      probe += std::max(0.5F, 1 - kInset / arm.Length()) * arm;
+    }
+    const b2RayCastInput way{b2Mul(before, probe), part.GetBody()->GetWorldPoint(probe), 1};
+    b2RayCastOutput hit{};
+    if (wall.RayCast(&hit, way, 0)) return hit.normal;
   }
-};
+  return std::nullopt;
+}
 
 // b2Contact fills a global table at the first contact, with no lock.
 bool cause_first_contact() {
@@ -112,37 +119,38 @@ void PhysicsWorld::step() {
   const bool is_swept = contacts() <= kMaxSweptContacts;
   world_->SetContinuousPhysics(is_swept);
   departures_.clear();
+  walls_.clear();
   for (b2Body* body = is_swept ? nullptr : world_->GetBodyList(); body != nullptr; body = body->GetNext()) {
-    if (body->GetType() != b2_dynamicBody || body->GetFixtureList() == nullptr) continue;
-    departures_.push_back({body, {{body->GetPosition().x, body->GetPosition().y}, body->GetAngle()}});
+    if (body->GetType() == b2_staticBody) {
+      walls_.push_back(body);
+      continue;
+    }
+    body->GetUserData().pointer = departures_.size();
+    departures_.push_back({{body->GetPosition().x, body->GetPosition().y}, body->GetAngle()});
   }
   world_->Step(kStepSeconds, kVelocityIterations, kPositionIterations);
-  for (const Departure& departure : departures_) put_back_if_through(departure);
+  for (b2Body* wall : walls_) put_back_from(*wall);
 }
 
-// It follows the middles of the parts, since a concave body's own centre may lie outside it. One is enough
-// for a body that creeps; a blow can swing any of them into a wall.
-void PhysicsWorld::put_back_if_through(const Departure& departure) {
-  constexpr float kSwing = 0.02F;
-  b2Body& body = *departure.body;
-  const b2Vec2 position = to_box2d(departure.pose.position);
-  const auto angle = static_cast<float>(departure.pose.angle);
-  const b2Transform before{position, b2Rot{angle}};
-  FirstFixedHit hit;
-  float least = b2_linearSlop;
-  for (const b2Fixture* part = body.GetFixtureList(); part != nullptr && !hit.normal;
-       part = part->GetNext()) {
-    const b2Vec2 probe = static_cast<const b2PolygonShape*>(part->GetShape())->m_centroid;
-    const b2Vec2 from = b2Mul(before, probe);
-    const b2Vec2 to = body.GetWorldPoint(probe);
-    if (b2DistanceSquared(from, to) >= least * least) world_->RayCast(&hit, from, to);
-    least = kSwing;
+// By the end of a step, Box2D has a contact for every part whose way came near the wall.
+void PhysicsWorld::put_back_from(b2Body& wall) {
+  for (b2ContactEdge* edge = wall.GetContactList(); edge != nullptr; edge = edge->next) {
+    b2Body& body = *edge->other;
+    const Pose& departure = departures_[body.GetUserData().pointer];
+    const b2Vec2 position = to_box2d(departure.position);
+    const auto angle = static_cast<float>(departure.angle);
+    if (position == body.GetPosition() && angle == body.GetAngle()) continue;
+
+    const b2Fixture* part = edge->contact->GetFixtureA();
+    const b2Fixture* fixed = edge->contact->GetFixtureB();
+    if (part->GetBody() == &wall) std::swap(part, fixed);
+    const std::optional<b2Vec2> facing = wall_entered(*part, {position, b2Rot{angle}}, *fixed);
+    if (!facing) continue;
+    body.SetTransform(position, angle);
+    const b2Vec2 velocity = body.GetLinearVelocity();
+    body.SetLinearVelocity(velocity - std::min(b2Dot(velocity, *facing), 0.0F) * *facing);
+    body.SetAngularVelocity(0);
   }
-  if (!hit.normal) return;
-  body.SetTransform(position, angle);
-  const b2Vec2 velocity = body.GetLinearVelocity();
-  body.SetLinearVelocity(velocity - std::min(b2Dot(velocity, *hit.normal), 0.0F) * *hit.normal);
-  body.SetAngularVelocity(0);
 }
 
 std::size_t PhysicsWorld::contacts() const { return static_cast<std::size_t>(world_->GetContactCount()); }

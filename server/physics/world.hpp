@@ -31,8 +31,8 @@ struct BodySpec {
 using BodyHandle = b2Body*;
 
 /// Box2D stops a body exactly at a wall by looking through every contact again for each impact, which in a
-/// crowd can take ten times the rest of the step. With more contacts than this, a body may sink in for a tick
-/// or two, and one that would pass through is put back.
+/// crowd can take ten times the rest of the step. With more contacts than this, a body that would sink over
+/// 3 cm into a wall is put back where it was instead.
 inline constexpr std::size_t kMaxSweptContacts = 1536;
 
 class PhysicsWorld {
@@ -59,15 +59,12 @@ class PhysicsWorld {
   static void set_velocity(BodyHandle body, const Velocity& velocity);
 
  private:
-  struct Departure {
-    BodyHandle body = nullptr;
-    Pose pose;
-  };
-
-  void put_back_if_through(const Departure& departure);
+  void put_back_from(b2Body& wall);
 
   std::unique_ptr<b2World> world_;
-  std::vector<Departure> departures_;
+  // In a step without sweeps: where each moving body was, by its user data, and the fixed ones.
+  std::vector<Pose> departures_;
+  std::vector<BodyHandle> walls_;
 };
 
 }  // namespace kerf

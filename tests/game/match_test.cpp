@@ -452,7 +452,8 @@ TEST(RandomPlay, BreaksNoWallNoLedgerAndNoAssertion) {
   constexpr std::size_t kStrokesPerWorld = 2500;
   const std::uint64_t worlds = is_long_mode() ? 400 : 3;  // The third is crowded.
   std::uint64_t cuts = 0;
-  for (std::uint64_t seed = 1; seed <= worlds; ++seed) {
+  for (std::uint64_t world = 1; world <= worlds; ++world) {
+    const std::uint64_t seed = world == 2 ? 94 : world == 94 ? 2 : world;  // 94 drives a gear at the floor.
     Dice dice{scrambled(seed)};
     Match match = joined(rough_box(dice, seed % 50 == 3), 8, seed);
     Witness witness;
@@ -470,7 +471,7 @@ TEST(RandomPlay, BreaksNoWallNoLedgerAndNoAssertion) {
     ASSERT_EQ(answers + match.abandon_waiting().size(), kStrokesPerWorld) << "seed " << seed;
     cuts += match.cuts();
   }
-  std::cout << worlds * kStrokesPerWorld << " strokes made " << cuts << " cuts, seeds 1 to " << worlds
+  std::cout << worlds * kStrokesPerWorld << " strokes made " << cuts << " cuts in " << worlds << " worlds"
             << '\n';
   EXPECT_GT(cuts, worlds * kStrokesPerWorld / 4);
 }
