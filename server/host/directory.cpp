@@ -9,8 +9,6 @@ namespace {
 
 constexpr std::chrono::hours kClosedRoomMemory{1};
 constexpr std::size_t kMaxClosedRooms = 4096;
-// A room may close or fill while a request is on its way to it.
-constexpr int kQuickJoinTries = 4;
 
 // A new room costs next to nothing until it has filled, so measured load alone would let a rush of joins open
 // far too many. This is the share of a core that it has yet to take, by the benchmarks: with a floor,
@@ -98,13 +96,8 @@ void Directory::forget(RoomKey key, Instant now) {
   }
 }
 
-void Directory::quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
-                           Reply<Reservation> reply) {
-  quick_join(std::move(arena), std::move(request), now, std::move(reply), kQuickJoinTries);
-}
-
-void Directory::quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
-                           Reply<Reservation> reply, int tries_left) {
+void Directory::quick_join(const std::shared_ptr<const Arena>& arena, const SeatRequest& request, Instant now,
+                           const Reply<Reservation>& reply, int tries_left) {
   const Entry* fullest = nullptr;
   const auto taken = [](const Entry& entry) { return entry.listing.status.seats_taken + entry.requests[0]; };
   for (const auto& [key, entry] : rooms_) {
@@ -115,16 +108,17 @@ void Directory::quick_join(std::shared_ptr<const Arena> arena, SeatRequest reque
     const bool has_seat = request.role == Role::kPlayer
                               ? taken(entry) < room.spec.arena->max_players
                               : room.status.spectator_seats_taken + entry.requests[1] < kMaxSpectators;
-    if (has_seat &&
-        (!fullest || std::pair{taken(entry), fullest->serial} > std::pair{taken(*fullest), entry.serial})) {
+    if (has_seat && (fullest == nullptr ||
+                     std::pair{taken(entry), fullest->serial} > std::pair{taken(*fullest), entry.serial})) {
       fullest = &entry;
     }
   }
 
   // The last try takes a new room, which nothing can have filled.
   const Refusable<const Listing*> room =
-      fullest && tries_left > 1 ? &fullest->listing
-                                : open({.arena = arena, .terms = {.patience = kTicksPerSecond}}, now);
+      fullest != nullptr && tries_left > 1
+          ? &fullest->listing
+          : open({.arena = arena, .terms = {.patience = kTicksPerSecond}}, now);
   if (const auto* refusal = std::get_if<Refusal>(&room)) {
     reply(*refusal, now);
     return;
@@ -182,7 +176,7 @@ void Directory::rejoin(SeatId seat, Instant now, Reply<Reservation> reply) {
   });
 }
 
-void Directory::visit_room(RoomKey key, std::function<Task(Room*)> visit) {
+void Directory::visit_room(RoomKey key, std::function<Task(Room*)> visit) const {
   shard_of(key)->post([key, visit = std::move(visit)](Shard& shard, Instant) { shard.visit(key, visit); });
 }
 
@@ -211,6 +205,7 @@ ShardPort* Directory::shard_of(RoomKey key) const {
 
 std::vector<const Listing*> Directory::list() const {
   std::vector<const Entry*> entries;
+  entries.reserve(rooms_.size());
   for (const auto& [key, entry] : rooms_) entries.push_back(&entry);
   std::ranges::sort(entries, {}, &Entry::serial);
   std::vector<const Listing*> listings;

@@ -48,8 +48,9 @@ class Directory {
   void resume(Resumption room, Instant now);
 
   /// A seat in the fullest public room of the arena that has one, or else in a new room.
-  void quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
-                  Reply<Reservation> reply);
+  /// It tries again if that room closes or fills while the request is on its way.
+  void quick_join(const std::shared_ptr<const Arena>& arena, const SeatRequest& request, Instant now,
+                  const Reply<Reservation>& reply, int tries_left = 4);
   void join(const Listing& room, SeatRequest request, Reply<Reservation> reply);
   void rejoin(SeatId seat, Instant now, Reply<Reservation> reply);
 
@@ -96,12 +97,10 @@ class Directory {
     Instant at;
   };
 
-  void visit_room(RoomKey key, std::function<Task(Room*)> visit);
+  void visit_room(RoomKey key, std::function<Task(Room*)> visit) const;
   [[nodiscard]] std::optional<std::size_t> shard_with_room(Instant now) const;
   RoomWatcher enlist(const RoomSpec& spec, std::size_t shard, Instant now);
   void forget(RoomKey key, Instant now);
-  void quick_join(std::shared_ptr<const Arena> arena, SeatRequest request, Instant now,
-                  Reply<Reservation> reply, int tries_left);
 
   std::vector<ShardPort*> shards_;
   std::vector<std::size_t> rooms_in_shard_;

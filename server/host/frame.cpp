@@ -8,8 +8,9 @@ namespace kerf {
 namespace {
 
 bool same_view(const SentView* a, const SentView* b) {
-  return a == b || (a && b && a->view.tick == b->view.tick && a->ancestors == b->ancestors &&
-                    std::min(a->whole_blocks, b->whole_blocks) == SentView::kDeterminingBlocks);
+  return a == b ||
+         (a != nullptr && b != nullptr && a->view.tick == b->view.tick && a->ancestors == b->ancestors &&
+          std::min(a->whole_blocks, b->whole_blocks) == SentView::kDeterminingBlocks);
 }
 
 }  // namespace

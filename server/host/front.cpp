@@ -96,7 +96,7 @@ std::optional<Refusal> Front::try_join(const JoinRequest& request, Instant now,
   }
   auto arena = find_arena(request.arena ? std::string_view{*request.arena} : kDefaultArena);
   if (auto* refusal = std::get_if<Refusal>(&arena)) return std::move(*refusal);
-  directory_.quick_join(std::get<0>(std::move(arena)), std::move(seat), now, reply);
+  directory_.quick_join(std::get<0>(arena), seat, now, reply);
   return std::nullopt;
 }
 

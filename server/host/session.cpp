@@ -95,7 +95,7 @@ bool Session::is_current(Epoch epoch) const {
 }
 
 void Session::answer(const StrokeResult& result) {
-  thread_local Bytes record;
+  static thread_local Bytes record;
   record.clear();
   if (encoding_ == Encoding::kPacked) {
     append_packed(record, result);

@@ -102,12 +102,22 @@ class LoadTool(unittest.TestCase):
 
     def test_capacity_stops_at_a_refusal(self) -> None:
         play = ("--server", self.serve("--max-rooms", "2").url, "--arena=quick", "--max=stroke_p99_ms=60000")
-        found = self.report("capacity", *play, "--start=4", "--step=8", "--settle=2", "--hold=1.5")["capacity"]
+        found = self.report("capacity", *play, "--start=4", "--step=8", "--settle=2", "--hold=1.5")[
+            "capacity"
+        ]
         self.assertEqual((found["players_held"], found["limit"]), (8, "refusal"))
 
     def test_a_stall_is_blamed_on_whoever_stalled(self) -> None:
         server = self.serve()
-        command = [kerf_sim(), "--server", server.url, "--arena=quick", "--clients=4", "--duration=0", "--scores"]
+        command = [
+            kerf_sim(),
+            "--server",
+            server.url,
+            "--arena=quick",
+            "--clients=4",
+            "--duration=0",
+            "--scores",
+        ]
         for tool_stalls, status in ((True, 3), (False, 1)):
             with subprocess.Popen(
                 [*command, "--max=stroke_max_ms=500"], env=environment(), stdout=subprocess.PIPE, text=True

@@ -30,7 +30,7 @@ class Stretch:
         return self.grown["kerf_sent_bytes_total"] * 8 / 1000 / self.seconds / self.last["kerf_players"]
 
     def datagram_floor(self) -> float:
-        """The share of a core that the same datagrams take in a bare loop. Call it while the load runs."""
+        """The share of a core that the same datagrams take in a bare loop."""
         sent, received = self.grown["kerf_datagrams_sent_total"], self.grown["kerf_datagrams_received_total"]
         sizes = self.grown["kerf_sent_bytes_total"] / sent, self.grown["kerf_received_bytes_total"] / received
         arguments = [str(round(number)) for number in (*sizes, self.last["kerf_players"])]

@@ -3,6 +3,7 @@
 With names as arguments, only those parts run. "soak" takes 20 minutes, and runs only when it is named.
 """
 
+import os
 import signal
 import statistics
 import sys
@@ -13,6 +14,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from measure import Stretch, measure
+from plot import Step, plot
 
 from harness import Bots, Server, fetch, wait_until
 
@@ -84,21 +86,33 @@ def pile() -> None:
 
 def scaling() -> None:
     print("Frenzy on one core")
-    for_each_room = {}
-    for players in 80, 800, 1200:
+    steps = []
+    held = 0
+    for players in 80, 400, 800, 1200, 1600, 2000, 2400:
         with one_core("--max-load", "1") as server, loaded(server, "frenzy", players, 6) as bots:
             stretch = measure(server, 10)
-            p99 = bots.finish()["stroke_ms"]["p99"]
-        for_each_room[players] = stretch.cpu / stretch.last["kerf_rooms"]
+            figures = bots.finish()
+            p99 = figures["stroke_ms"]["p99"]
+        # With this many bots on the other core, there is none left for the bare loop beside them.
+        steps.append(Step(players, stretch.cpu, stretch.physics + stretch.datagram_floor(), stretch.physics))
         figure = f"{stretch.cpu:.0%}; {stretch.late_share:.2%}; {p99:.0f} ms"
-        show(
-            f"{players} players: CPU; late ticks; stroke p99",
-            figure,
-            "under 1%; under 50" * (players == 1200),
-        )
-    show(
-        "CPU for a room, at 100 rooms ÷ at 10", f"{for_each_room[800] / for_each_room[80]:.2f}", "1.2 or less"
-    )
+        show(f"{players} players: CPU; late ticks; stroke p99", figure)
+        if stretch.late_share < 0.01 and p99 < 50:
+            held = players
+        elif players >= 800:
+            break
+        if stretch.cpu * (players + 400) / players > 1.1:
+            break
+    show("players held, in steps of 400", str(held), "1,200 or more")
+    show("CPU for a room, at 100 rooms ÷ at 10", f"{steps[2].cpu / 10 / steps[0].cpu:.2f}", "1.2 or less")
+    if path := os.environ.get("KERF_BENCH_PLOT"):
+        Path(path).write_text(plot(steps))
+
+
+def websocket() -> None:
+    print("400 players in frenzy, over WebSockets")
+    with one_core() as server, loaded(server, "frenzy", 400, 8, "--transport", "websocket"):
+        show("server CPU", f"{measure(server, 10).cpu:.1%} of a core")
 
 
 def overload() -> None:
@@ -167,7 +181,7 @@ def soak() -> None:
         show("resident MB, in each five minutes", " ".join(f"{size:.1f}" for size in quarters), "flat")
 
 
-PARTS: list[Callable[[], None]] = [idle, frenzy, pile, scaling, overload, recovery]
+PARTS: list[Callable[[], None]] = [idle, frenzy, pile, scaling, websocket, overload, recovery]
 
 if __name__ == "__main__":
     by_name = {part.__name__: part for part in [*PARTS, soak]}
