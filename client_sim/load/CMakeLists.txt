@@ -1,10 +1,11 @@
 kerf_library(load PUBLIC kerf_bots
              PRIVATE kerf_settings Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 set_source_files_properties(flags.cpp json.cpp PROPERTIES COMPILE_DEFINITIONS KERF_VERSION="${PROJECT_VERSION}")
-# These run once, or a few times a second, and compile in half the time without the optimiser.
-set_source_files_properties(
-  capacity.cpp compare.cpp display.cpp door.cpp flags.cpp html.cpp json.cpp plan.cpp program.cpp report.cpp
-  run.cpp scenario.cpp server_watch.cpp swarm.cpp timeline.cpp verdict.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Most of this runs once, or a few times a second. It compiles far sooner without the optimiser, and as one
+# file; a source with properties of its own stays out of that.
+target_compile_options(kerf_load PRIVATE -O0)
+set_target_properties(kerf_load PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(bot_thread.cpp figures.cpp PROPERTIES COMPILE_OPTIONS -O2)
 # Beast needs its calls inlined, and little else.
 set_source_files_properties(websockets.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
