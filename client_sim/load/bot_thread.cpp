@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <system_error>
 
-#include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -18,6 +17,14 @@ using Clock = std::chrono::steady_clock;
 
 constexpr Duration kPublishPeriod = std::chrono::milliseconds{200};
 constexpr double kSaturation = 0.95;
+
+// Among thousands of bots, each is out of the cache by the time that its next datagram comes.
+template <typename Object>
+void prefetch(const Object& object) {
+  constexpr std::size_t kCacheLine = 64;
+  for (std::size_t at = 0; at < sizeof object; at += kCacheLine)
+    __builtin_prefetch(reinterpret_cast<const char*>(&object) + at);
+}
 
 }  // namespace
 
@@ -34,15 +41,22 @@ class BotThread::Station final : public std::enable_shared_from_this<Station>,
 
   // One datagram, since there is seldom a second, and epoll says so if there is.
   void read_socket(Instant now) {
+    prefetch(linked.bot().client().mirror());
     std::array<std::uint8_t, netcode::kMaxDatagramBytes> buffer;
-    if (const auto datagram = socket_ ? socket_->receive(buffer) : std::nullopt)
-      linked.receive(*datagram, now);
+    if (const auto datagram = socket_ ? socket_->receive(buffer) : std::nullopt) take(*datagram, now);
   }
 
-  LinkedBot linked;
   Instant alarm_at = Instant::max();  // Its other alarms in the heap are stale.
+  Instant wake_at;                    // Never before that.
+  LinkedBot linked;
 
  private:
+  // Moving on with each packet frees old news a little at a time, which the allocator's fast path can reuse.
+  void take(ByteView payload, Instant now) {
+    linked.receive(payload, now);
+    linked.bot().client().advance(now);
+  }
+
   void request_join(const JoinCall& call, Instant /*now*/) override {
     joiner_(call, [&thread = thread_, weak = weak_from_this()](JoinAnswer answer) {
       thread.post([&thread, weak, answer = std::move(answer)](Instant now) {
@@ -77,7 +91,7 @@ class BotThread::Station final : public std::enable_shared_from_this<Station>,
 
   void take_frame(ByteView frame) override {
     const Instant now = Clock::now();
-    linked.receive(frame, now);
+    take(frame, now);
     thread_.attend(*this, now);
   }
 
@@ -180,6 +194,7 @@ void BotThread::run() {
     for (const epoll_event& event : wait(events)) {
       const Instant now = Clock::now();
       if (auto* station = static_cast<Station*>(event.data.ptr)) {
+        prefetch(*station);  // It arrives during the system call.
         station->read_socket(now);
         attend(*station, now);
       } else {
@@ -223,17 +238,25 @@ void BotThread::ring_alarms() {
     alarms_.pop();
     if (at != station->alarm_at) continue;
     station->alarm_at = Instant::max();
-    attend(*station, Clock::now());
+    if (station->wake_at > began) {
+      set_alarm(*station);
+    } else {
+      attend(*station, Clock::now());
+    }
   }
 }
 
-// An alarm that is now too early stays: waking for nothing costs less than moving it with each datagram.
 void BotThread::attend(Station& station, Instant now) {
   station.linked.poll(now);
-  const Instant wake_at = std::max(station.linked.wake_at(), now);
-  if (wake_at >= station.alarm_at) return;
-  station.alarm_at = wake_at;
-  alarms_.emplace(wake_at, &station);
+  station.wake_at = std::max(station.linked.wake_at(), now);
+  set_alarm(station);
+}
+
+// An alarm that is now too early stays: waking for nothing costs less than moving it with each datagram.
+void BotThread::set_alarm(Station& station) {
+  if (station.wake_at >= station.alarm_at) return;
+  station.alarm_at = station.wake_at;
+  alarms_.emplace(station.wake_at, &station);
 }
 
 void BotThread::clear_away(Instant now) {

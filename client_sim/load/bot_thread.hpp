@@ -7,11 +7,11 @@
 #include <queue>
 #include <thread>
 
+#include <sys/epoll.h>
+
 #include "kerf/client_sim/bots/linked_bot.hpp"
 #include "kerf/client_sim/load/figures.hpp"
 #include "kerf/client_sim/load/websockets.hpp"
-
-struct epoll_event;
 
 namespace kerf::sim {
 
@@ -79,6 +79,7 @@ class BotThread {
   void run_tasks(Instant now);
   void ring_alarms();
   void attend(Station& station, Instant now);
+  void set_alarm(Station& station);
   void clear_away(Instant now);
   void account_for_time(Instant now);
   void publish(Instant now);
