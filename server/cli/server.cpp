@@ -67,7 +67,6 @@ class Server {
   }
 
   void run(std::ostream& out) {
-    const SignalWatch signals{loop_, {SIGINT, SIGTERM}, [this](int signal) { take_signal(signal); }};
     log_({LogLevel::kInfo, std::string{build_name()} + " started, with " + std::to_string(settings_.threads) +
                                " worker(s) and its data in " + settings_.data_dir.string()});
     if (socket_->receive_buffer_bytes() < UdpSocket::kDefaultBufferBytes / 8) {
@@ -197,6 +196,8 @@ class Server {
   Logger log_ = [this](const LogLine& line) { log_writer_.write(line); };
   EventLoop loop_;
   Timer timer_{loop_};
+  // It outlives the archive, so that a further signal cannot cut the last writes short.
+  SignalWatch signals_{loop_, {SIGINT, SIGTERM}, [this](int signal) { take_signal(signal); }};
   std::optional<UdpSocket> socket_;
   std::optional<HttpServer> game_http_;
   std::optional<HttpServer> admin_http_;

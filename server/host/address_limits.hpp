@@ -15,6 +15,7 @@ inline constexpr Rate kOpenRoomRate{1.0 / 30, 5};  // Private rooms, which wait 
 inline constexpr Rate kReadRate{20, 200};          // Every other request.
 inline constexpr Rate kArchiveRate{1, 30};         // Results and replays, which are read from the disk.
 inline constexpr std::size_t kMaxConnectionsPerAddress = 64;
+inline constexpr std::size_t kMaxPrivateRoomsPerAddress = 16;
 inline constexpr std::size_t kMaxTrackedAddresses = 65536;
 
 enum class Deed : std::uint8_t { kJoin, kOpenRoom, kRead, kArchive };

@@ -1,5 +1,7 @@
 #include "kerf/server/host/archive.hpp"
 
+#include <utility>
+
 #include "kerf/server/host/ids.hpp"
 
 namespace kerf {
@@ -76,15 +78,14 @@ Receipt Archive::save(RoomCheckpoint checkpoint, Take take) {
   return receipt;
 }
 
-Receipt Archive::finish(MatchResult result, Take take, std::shared_ptr<const Arena> arena) {
+Receipt Archive::finish(RoomKey room, MatchResult result, Take take, std::shared_ptr<const Arena> arena) {
   Receipt receipt = new_receipt();
-  jobs_.post([this, waiting = Waiting{std::move(result), std::move(arena), receipt},
-              load = admitted(std::move(take))] {
-    // A room's results are stored in order of round, or a later one would hide an earlier from recovery.
-    store_waiting();
-    unload(waiting.result->match, load);
-    if (try_to_store(waiting, load.records)) return;
-    waiting_.push_back(waiting);
+  jobs_.post([this, waiting = Waiting{room, std::move(result), std::move(arena), receipt,
+                                      admitted(std::move(take))}]() mutable {
+    const bool has_earlier = std::ranges::find(waiting_, waiting.room, &Waiting::room) != waiting_.end();
+    if (!has_earlier && try_to_store(waiting)) return;
+    *waiting.receipt = Storage::kFailed;
+    waiting_.push_back(std::move(waiting));
     if (waiting_.size() > kMaxWaitingResults) give_up_on_oldest();
   });
   hurry_();
@@ -93,8 +94,12 @@ Receipt Archive::finish(MatchResult result, Take take, std::shared_ptr<const Are
 
 void Archive::remove(RoomKey room) {
   jobs_.post([this, room] {
-    waiting_.push_back({.room = room});
-    store_waiting();
+    const auto last = std::ranges::find(waiting_.rbegin(), waiting_.rend(), room, &Waiting::room);
+    if (last != waiting_.rend()) {
+      last->closes_room = true;
+    } else {
+      note(Shelf::kCheckpoint, store_.remove_room(room));
+    }
   });
   hurry_();
 }
@@ -110,28 +115,28 @@ bool Archive::read(std::function<void(Store&)> job) {
   return true;
 }
 
-bool Archive::try_to_store(const Waiting& waiting, ByteView records) {
-  if (!waiting.result) {
-    note(Shelf::kCheckpoint, store_.remove_room(waiting.room));
-    return true;
-  }
-  const FinishFaults faults = store_.finish(*waiting.result, records, waiting.arena);
+bool Archive::try_to_store(Waiting& waiting) {
+  const Take take = std::exchange(waiting.take, {});
+  unload(waiting.result.match, take);
+  const FinishFaults faults = store_.finish(waiting.result, take.records, waiting.arena);
   note(Shelf::kReplay, faults.replay);
   note(Shelf::kResult, faults.result);
   const bool stored = faults.result.empty();
   if (stored) stats_.results.add();
+  if (stored && waiting.closes_room) note(Shelf::kCheckpoint, store_.remove_room(waiting.room));
   *waiting.receipt = stored ? Storage::kStored : Storage::kFailed;
   return stored;
 }
 
 void Archive::store_waiting() {
-  while (!waiting_.empty() && try_to_store(waiting_.front(), {})) waiting_.pop_front();
+  while (!waiting_.empty() && try_to_store(waiting_.front())) waiting_.pop_front();
 }
 
 void Archive::give_up_on_oldest() {
-  if (const std::optional<MatchResult>& result = waiting_.front().result) {
-    log_({LogLevel::kError, "this result could not be stored: " + result_json(*result), result->room});
-  }
+  const Waiting& oldest = waiting_.front();
+  queued_bytes_ -= oldest.take.records.size();
+  log_({LogLevel::kError, "this result could not be stored: " + result_json(oldest.result),
+        oldest.result.room});
   waiting_.pop_front();
 }
 
@@ -147,8 +152,7 @@ void Archive::work(Instant now, UnixSeconds date) {
     prune_at_ = now + kPrunePeriod;
     prune(date);
   }
-  stats_.results_waiting.set(static_cast<std::uint64_t>(
-      std::ranges::count_if(waiting_, [](const Waiting& each) { return each.result.has_value(); })));
+  stats_.results_waiting.set(waiting_.size());
 }
 
 void Archive::close(Instant now, UnixSeconds date) {

@@ -59,7 +59,7 @@ class Archive {
   // Any thread. They are carried out in order.
   Receipt save(RoomCheckpoint checkpoint, Take take);
   /// The receipt says kFailed while the disk refuses, and kStored once it has the result.
-  Receipt finish(MatchResult result, Take take, std::shared_ptr<const Arena> arena);
+  Receipt finish(RoomKey room, MatchResult result, Take take, std::shared_ptr<const Arena> arena);
   void remove(RoomKey room);
   /// Runs `job` on the working thread. False, and it is not run, if too many wait.
   [[nodiscard]] bool read(std::function<void(Store&)> job);
@@ -72,18 +72,21 @@ class Archive {
   [[nodiscard]] const ArchiveStats& stats() const { return stats_; }
 
  private:
-  /// A result, or else a room's removal, which must not overtake its result.
+  /// A result that the disk has refused, or that must not overtake one: a later round's would hide an earlier
+  /// from recovery.
   struct Waiting {
-    std::optional<MatchResult> result;
+    RoomKey room{};
+    MatchResult result;
     std::shared_ptr<const Arena> arena;
     Receipt receipt;
-    RoomKey room{};
+    Take take;                 // Until the store has been offered it.
+    bool closes_room = false;  // Its checkpoint goes once this is stored.
   };
 
   [[nodiscard]] std::optional<Resumption> resumption_of(RoomCheckpoint checkpoint);
   [[nodiscard]] Take admitted(Take take);
   void unload(const std::string& match, const Take& take);
-  [[nodiscard]] bool try_to_store(const Waiting& waiting, ByteView records);
+  [[nodiscard]] bool try_to_store(Waiting& waiting);
   void store_waiting();
   void give_up_on_oldest();
   void prune(UnixSeconds date);

@@ -58,6 +58,7 @@ void Connection::send(ByteView payload, Instant now) {
 }
 
 void Connection::keep_up(Instant now) {
+  over_ = over_ || hung_up_;
   if (over_) return;
   if (session_.goodbye()) {
     if (now < next_goodbye_) return;

@@ -43,8 +43,8 @@ class Connection final : private PayloadSink {
 
   /// Takes a datagram or a frame, and counts it if it is dropped. True if the session took it.
   bool receive(std::span<std::uint8_t> bytes, Instant now);
-  /// The peer has closed its WebSocket.
-  void hang_up() { over_ = true; }
+  /// The peer has closed its WebSocket. It is over at the next keep_up, so its last frames still count.
+  void hang_up() { hung_up_ = true; }
 
   /// Call each tick: it keeps the connection alive, notices silence, and repeats a goodbye.
   void keep_up(Instant now);
@@ -69,6 +69,7 @@ class Connection final : private PayloadSink {
 
   ConnectionContext context_;
   bool over_ = false;
+  bool hung_up_ = false;
   int goodbyes_sent_ = 0;
   Instant next_goodbye_;
   Instant heard_at_;

@@ -165,8 +165,7 @@ void Directory::rejoin(SeatId seat, Instant now, Reply<Reservation> reply) {
   const Refusal expired{410, "seat_expired",
                         "this seat is gone: it was given up or waited too long, or its room closed"};
   if (stopping_ || !rooms_.contains(seat.room)) {
-    reply(stopping_ ? Refusal{503, "restarting", "the server is restarting; try again in a moment"} : expired,
-          now);
+    reply(restarting().value_or(expired), now);
     return;
   }
   visit_room(seat.room, [=, reply = std::move(reply)](Room* found) -> Task {
@@ -217,6 +216,11 @@ std::vector<const Listing*> Directory::list() const {
 void Directory::drain() {
   draining_ = true;
   for (ShardPort* shard : shards_) shard->post([](Shard& worker, Instant) { worker.drain(); });
+}
+
+std::optional<Refusal> Directory::restarting() const {
+  if (!stopping_) return std::nullopt;
+  return Refusal{503, "restarting", "the server is restarting; try again in a moment"};
 }
 
 bool Directory::drained() const {

@@ -78,8 +78,10 @@ class Directory {
   void drain();
   /// The rooms are about to be checkpointed and closed. Their seats are not gone.
   void stop() { stopping_ = draining_ = true; }
+  /// Once it has stopped, the answer to every question about a room.
+  [[nodiscard]] std::optional<Refusal> restarting() const;
   [[nodiscard]] bool draining() const { return draining_; }
-  /// Whether no round under way has anyone in it.
+  /// Whether no round under way has a player, connected or awaited.
   [[nodiscard]] bool drained() const;
 
   [[nodiscard]] static Refusal no_such_room();

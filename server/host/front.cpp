@@ -129,10 +129,21 @@ Refusable<const Listing*> Front::open_private(std::string_view arena, const Addr
   auto found = find_arena(arena);
   if (const auto* refusal = std::get_if<Refusal>(&found)) return *refusal;
   if (auto refusal = throttle(Deed::kOpenRoom, client, now)) return *refusal;
-  return directory_.open({.arena = std::get<0>(std::move(found)),
-                          .visibility = Visibility::kPrivate,
-                          .terms = {.patience = kPrivateRoomWaitTicks}},
-                         now);
+  std::erase_if(private_rooms_,
+                [this](const auto& room) { return directory_.shard_of(room.second) == nullptr; });
+  const auto own =
+      std::ranges::count(private_rooms_, client.limit_key(), &std::pair<Address, RoomKey>::first);
+  if (static_cast<std::size_t>(own) >= kMaxPrivateRoomsPerAddress) {
+    return Refusal{429, "too_many_requests",
+                   "this address has " + std::to_string(own) + " private rooms open already"};
+  }
+  const Refusable<const Listing*> room = directory_.open({.arena = std::get<0>(std::move(found)),
+                                                          .visibility = Visibility::kPrivate,
+                                                          .terms = {.patience = kPrivateRoomWaitTicks}},
+                                                         now);
+  if (room.index() == 0 && !limits_.is_exempt(client))
+    private_rooms_.emplace_back(client.limit_key(), std::get<0>(room)->spec.key);
+  return room;
 }
 
 Refusable<Front::Opened> Front::open_managed(std::string id, std::string_view arena_name, RoomTerms terms,

@@ -75,6 +75,7 @@ class Front {
   SeatKey seat_key_;
   AddressLimits limits_;
   Directory directory_;
+  std::vector<std::pair<Address, RoomKey>> private_rooms_;  // And who opened them. Some may have closed.
   Router router_;
 };
 

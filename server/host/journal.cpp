@@ -37,9 +37,9 @@ Take Journal::take() {
 
 void Journal::checkpoint(RoomCheckpoint room) { saved_ = archive_.save(std::move(room), take()); }
 
-void Journal::finish(MatchResult result, std::shared_ptr<const Arena> arena) {
+void Journal::finish(RoomKey room, MatchResult result, std::shared_ptr<const Arena> arena) {
   tape_.reset();
-  finished_ = archive_.finish(std::move(result), take(), std::move(arena));
+  finished_ = archive_.finish(room, std::move(result), take(), std::move(arena));
 }
 
 }  // namespace kerf

@@ -34,7 +34,7 @@ class Journal {
   void hold();
 
   /// Ends the segment.
-  void finish(MatchResult result, std::shared_ptr<const Arena> arena);
+  void finish(RoomKey room, MatchResult result, std::shared_ptr<const Arena> arena);
   /// Of the last result.
   [[nodiscard]] Storage result_storage() const { return finished_ ? finished_->load() : Storage::kStored; }
   void remove(RoomKey room) { archive_.remove(room); }

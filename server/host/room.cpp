@@ -273,8 +273,9 @@ void Room::tell_parts(Session& session, FragmentId fragment) const {
 }
 
 RoomStatus Room::status() const {
-  const bool underway = round_.phase == Phase::kPlay || round_.phase == Phase::kResults;
   const std::uint32_t players = seats_.connected(Role::kPlayer);
+  const bool has_players =
+      std::ranges::any_of(seats_.all(), [](const Seat& seat) { return seat.plays() && seat.claimed; });
   return {round_.phase,
           round_.number,
           match_id_,
@@ -282,7 +283,7 @@ RoomStatus Room::status() const {
           players,
           seats_.connected(Role::kSpectator),
           seats_.taken(Role::kSpectator),
-          underway && players > 0};
+          round_.phase == Phase::kPlay ? has_players : round_.phase == Phase::kResults && players > 0};
 }
 
 RoomReport Room::report() const {

@@ -37,7 +37,7 @@ void Room::enter(Phase phase, Tick ends_at) {
 bool Room::ready_to_start() const {
   const RoomTerms& terms = spec_.terms;
   const std::uint32_t players = seats_.connected(Role::kPlayer);
-  if (draining_) return false;
+  if (draining_ || (players == 0 && spec_.visibility != Visibility::kManaged)) return false;
   if (started_) return players >= (spec_.visibility == Visibility::kManaged ? 1 : spec_.arena->min_players);
   if (start_commanded_ || (terms.deadline && tick_ >= *terms.deadline)) return true;
   if (terms.start == StartRule::kWhenReady) return players >= spec_.arena->min_players;

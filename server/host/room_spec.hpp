@@ -54,7 +54,7 @@ struct RoomStatus {
   std::uint32_t players = 0;      // Connected.
   std::uint32_t spectators = 0;
   std::uint32_t spectator_seats_taken = 0;
-  bool holds_up_drain = false;  // Someone is playing a round, or waiting for its result.
+  bool holds_up_drain = false;  // Someone has a seat in a round, or waits for its result.
 };
 
 struct SeatReport {

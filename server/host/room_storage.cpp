@@ -185,7 +185,7 @@ void Room::store_result(Ending ending, const std::string& message) {
     journal_.show(last);
   }
   journal_.end_tick(*broadcast_, true);
-  journal_.finish(std::move(result), spec_.arena);
+  journal_.finish(spec_.key, std::move(result), spec_.arena);
   context_.stats.matches.add();
   note(LogLevel::kInfo, "round " + std::to_string(round_.number) + " ended (" + std::string{name_of(ending)} +
                             "): match " + match_id_);

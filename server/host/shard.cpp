@@ -10,16 +10,22 @@ namespace {
 constexpr Duration kMaxCatchUp = std::chrono::milliseconds{250};
 constexpr Duration kLoadPeriod = std::chrono::milliseconds{500};
 
-// Whatever a mode throws ends its own room, and no other.
+// Whatever a mode throws ends its own room, and no other. This gives what it said.
 template <typename Act>
-void guarded(Room& room, Act act) {
+std::optional<std::string> error_from(Act act) {
   try {
     act();
+    return std::nullopt;
   } catch (const std::exception& error) {
-    room.fail(error.what());
+    return error.what();
   } catch (...) {
-    room.fail("something that is no std::exception was thrown");
+    return "something that is no std::exception was thrown";
   }
+}
+
+template <typename Act>
+void guarded(Room& room, Act act) {
+  if (const std::optional<std::string> error = error_from(act)) room.fail(*error);
 }
 
 }  // namespace
@@ -40,11 +46,10 @@ Shard::~Shard() = default;
 void Shard::open(const std::variant<RoomSpec, Resumption>& origin, RoomWatcher watcher, Instant now) {
   if (!next_turn()) due_ = load_since_ = now;
   std::unique_ptr<Room> room;
-  try {
-    room = std::visit([this](const auto& from) { return std::make_unique<Room>(from, context_); }, origin);
-  } catch (const std::exception& error) {
+  const auto make = [&](const auto& from) { room = std::make_unique<Room>(from, context_); };
+  if (const std::optional<std::string> error = error_from([&] { std::visit(make, origin); })) {
     stats_.room_failures.add();
-    context_.log({LogLevel::kError, std::string{"a room could not be opened: "} + error.what()});
+    context_.log({LogLevel::kError, "a room could not be opened: " + *error});
     for_front_.push_back(std::move(watcher.on_close));
     return;
   }
@@ -69,7 +74,9 @@ void Shard::attach(Arrival arrival, Instant now) {
   Hosted* hosted = find(seat.room) ? &rooms_.at(seat.room) : nullptr;
   const auto index = static_cast<std::uint32_t>(hosted ? hosted->connections.size() : 0);
   std::optional<Goodbye> refusal = arrival.refusal;
-  if (hosted == nullptr) refusal = Goodbye{GoodbyeReason::kRoomClosed, "the room has closed"};
+  if (hosted == nullptr)
+    refusal = stopped_ ? Goodbye{GoodbyeReason::kRestarting, "the server is restarting"}
+                       : Goodbye{GoodbyeReason::kRoomClosed, "the room has closed"};
   Attached& attached = connections_[arrival.id];
   attached.connection = std::make_unique<Connection>(
       std::move(arrival), index, ConnectionContext{wiring_.datagrams, stats_, for_front_}, now);
@@ -110,6 +117,7 @@ void Shard::drain() {
 }
 
 void Shard::stop(Instant now) {
+  stopped_ = true;
   for (auto& turn : turns_) {
     for (Hosted* hosted : turn) {
       guarded(*hosted->room, [&] { hosted->room->suspend(); });

@@ -93,6 +93,7 @@ class Shard final : private StepObserver {
   std::array<std::vector<Hosted*>, kTurnsPerTick> turns_;
   std::vector<Connection*> leavers_;
   bool draining_ = false;
+  bool stopped_ = false;
 
   std::size_t turn_ = 0;
   Instant due_;

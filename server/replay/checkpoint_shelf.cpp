@@ -124,6 +124,8 @@ void CheckpointShelf::make_playable(CheckpointFile& file, Arenas& arenas) {
   } catch (const std::exception& error) {
     // A mode's own code may throw anything.
     throw std::invalid_argument{error.what()};
+  } catch (...) {
+    throw std::invalid_argument{"its mode threw something that is no std::exception"};
   }
 }
 

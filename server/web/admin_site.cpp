@@ -123,6 +123,11 @@ void AdminSite::serve(const HttpRequest& request, const HttpReply& reply) {
     reply(response_to({401, "unauthorised", "send the admin token as \"Authorization: Bearer TOKEN\""}));
     return;
   }
+  if (const auto refusal = front_.directory().restarting();
+      refusal && request.path.starts_with("/v1/admin/rooms")) {
+    reply(response_to(*refusal));
+    return;
+  }
   dispatch(routes_, {request, reply, reply, request.peer, std::chrono::steady_clock::now()});
 }
 

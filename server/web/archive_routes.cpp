@@ -8,6 +8,7 @@ namespace {
 constexpr std::size_t kPieceBytes = 512 * 1024;  // Read between checkpoints.
 constexpr std::size_t kMaxDownloadBytes = 64 << 20;
 constexpr std::size_t kMaxAllDownloadBytes = 256 << 20;  // An answer is in memory until it is sent.
+constexpr std::ptrdiff_t kMaxDownloadsPerAddress = 4;
 constexpr std::uint64_t kMaxPage = 1000;
 
 using ReadJob = std::function<std::optional<HttpResponse>(Store&)>;
@@ -80,26 +81,30 @@ void serve_page_of_results(Archive& archive, const Call& call) {
   });
 }
 
+// One port's downloads. Each has its own, so that strangers cannot keep the operator waiting.
+struct Downloads {
+  explicit Downloads(Archive& source) : archive{source} {}
+
+  Archive& archive;
+  std::atomic<std::size_t> held_bytes{0};
+  std::vector<std::pair<Address, std::weak_ptr<const void>>> under_way;  // The loop's thread only.
+};
+
 // A replay's file, or its spectator's stream, on its way into memory and then out.
 class Download : public std::enable_shared_from_this<Download> {
  public:
-  Download(Archive& archive, const Call& call, bool stream)
-      : archive_{archive}, answer_{call.answer}, match_{call.arguments.at(0)}, stream_{stream} {}
+  Download(std::shared_ptr<Downloads> all, const Call& call, bool stream)
+      : all_{std::move(all)}, answer_{call.answer}, match_{call.arguments.at(0)}, stream_{stream} {}
   Download(const Download&) = delete;
   Download& operator=(const Download&) = delete;
-  ~Download() { held_bytes() -= bytes_.size(); }
+  ~Download() { all_->held_bytes -= bytes_.size(); }
 
   void read_from(std::uint64_t place) {
-    read_archive(archive_, answer_,
+    read_archive(all_->archive, answer_,
                  [self = shared_from_this(), place](Store& store) { return self->read(store, place); });
   }
 
  private:
-  static std::atomic<std::size_t>& held_bytes() {
-    static std::atomic<std::size_t> bytes{0};
-    return bytes;
-  }
-
   std::optional<HttpResponse> read(Store& store, std::uint64_t place) {
     const std::optional<ReplayPiece> piece =
         read_value(stream_ ? store.read_stream(match_, place, kPieceBytes)
@@ -109,9 +114,10 @@ class Download : public std::enable_shared_from_this<Download> {
     if (bytes_.size() + piece->bytes.size() > kMaxDownloadBytes) {
       throw Refused{{413, "too_large", "this replay is over 64 MiB; the operator has it in the data folder"}};
     }
-    if (held_bytes() > kMaxAllDownloadBytes) throw Refused{{503, "busy", "too many replays are being sent"}};
+    if (all_->held_bytes > kMaxAllDownloadBytes)
+      throw Refused{{503, "busy", "too many replays are being sent"}};
     bytes_.insert(bytes_.end(), piece->bytes.begin(), piece->bytes.end());
-    held_bytes() += piece->bytes.size();
+    all_->held_bytes += piece->bytes.size();
     if (piece->next) {
       read_from(*piece->next);
       return std::nullopt;
@@ -124,18 +130,23 @@ class Download : public std::enable_shared_from_this<Download> {
     return response;
   }
 
-  Archive& archive_;
+  std::shared_ptr<Downloads> all_;
   Answer answer_;
   std::string match_;
   bool stream_;
   Bytes bytes_;
 };
 
-void serve_replay(Archive& archive, const Call& call) {
-  std::make_shared<Download>(archive, call, false)->read_from(0);
-}
-void serve_stream(Archive& archive, const Call& call) {
-  std::make_shared<Download>(archive, call, true)->read_from(0);
+void serve_download(const std::shared_ptr<Downloads>& all, const Call& call, bool stream, bool exempt) {
+  std::erase_if(all->under_way, [](const auto& download) { return download.second.expired(); });
+  const Address client = call.client.limit_key();
+  if (std::ranges::count(all->under_way, client, [](const auto& download) { return download.first; }) >=
+      kMaxDownloadsPerAddress) {
+    throw Refused{{429, "too_many_requests", "this address is being sent several replays already"}};
+  }
+  const auto download = std::make_shared<Download>(all, call, stream);
+  if (!exempt) all->under_way.emplace_back(client, download);
+  download->read_from(0);
 }
 
 void serve_pin(Archive& archive, const Call& call) {
@@ -147,31 +158,39 @@ void serve_pin(Archive& archive, const Call& call) {
                });
 }
 
-using ArchiveHandler = void (*)(Archive&, const Call&);
+using ArchiveHandler = std::function<void(Archive&, const Call&)>;
 
 }  // namespace
 
 std::vector<HttpRoute> public_archive_routes(Archive& archive, Front& front) {
-  const auto open = [&](ArchiveHandler serve) {
+  const auto open = [&](const ArchiveHandler& serve) {
     return [&archive, &front, serve](const Call& call) {
       or_refuse(front.require_open());
       or_refuse(front.throttle(Deed::kArchive, call.client, call.now));
       serve(archive, call);
     };
   };
+  const auto download = [&front, all = std::make_shared<Downloads>(archive)](bool stream) {
+    return [&front, all, stream](Archive&, const Call& call) {
+      serve_download(all, call, stream, front.address_limits().is_exempt(call.client));
+    };
+  };
   return {{"GET", "/v1/results", open(serve_recent)},
           {"GET", "/v1/results/{match}", open(serve_result)},
-          {"GET", "/v1/replays/{match}", open(serve_replay)},
-          {"GET", "/v1/replays/{match}/stream", open(serve_stream)}};
+          {"GET", "/v1/replays/{match}", open(download(false))},
+          {"GET", "/v1/replays/{match}/stream", open(download(true))}};
 }
 
 std::vector<HttpRoute> admin_archive_routes(Archive& archive) {
-  const auto with = [&](ArchiveHandler serve) {
+  const auto with = [&](const ArchiveHandler& serve) {
     return [&archive, serve](const Call& call) { serve(archive, call); };
   };
   return {{"GET", "/v1/admin/results", with(serve_page_of_results)},
           {"GET", "/v1/admin/results/{match}", with(serve_result)},
-          {"GET", "/v1/admin/replays/{match}", with(serve_replay)},
+          {"GET", "/v1/admin/replays/{match}",
+           [all = std::make_shared<Downloads>(archive)](const Call& call) {
+             serve_download(all, call, false, true);
+           }},
           {"PUT", "/v1/admin/replays/{match}/pin", with(serve_pin)},
           {"DELETE", "/v1/admin/replays/{match}/pin", with(serve_pin)}};
 }

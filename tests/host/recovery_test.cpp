@@ -162,6 +162,29 @@ TEST(Storage, ThatFailsIsToldToPlayersAndTriedAgain) {
   expect_clean_finish(world, {&bot});
 }
 
+TEST(Storage, KeepsARoomsResultsInOrderAndHoldsUpNoOtherRoomsRemoval) {
+  World world;
+  const auto finish = [&](RoomKey room, std::uint32_t round) {
+    return world.archive().finish(room, {.match = match_id_of({}, round), .round = round}, {},
+                                  test_arenas().find("plank"));
+  };
+  const std::string other = ticket_of(world.join({"a", "plank"})).room;
+  world.run_for(1050ms);
+  world.disk().set_read_only(true);
+  const Receipt first = finish(RoomKey{1}, 1);
+  world.run_for(10ms);
+  world.disk().set_read_only(false);
+  const Receipt second = finish(RoomKey{1}, 2);
+  world.with_room(other, [](Room& room) { room.close(GoodbyeReason::kRoomClosed, "closed"); });
+  world.run_for(50ms);
+  EXPECT_EQ(std::pair(first->load(), second->load()), std::pair(Storage::kFailed, Storage::kFailed));
+  EXPECT_TRUE(Store{world.disk()}.recover(0).rooms.empty());
+
+  world.run_for(1s);
+  EXPECT_EQ(std::pair(first->load(), second->load()), std::pair(Storage::kStored, Storage::kStored));
+  EXPECT_EQ(results_on(world).at(0).result.round, 1U);
+}
+
 TEST(Storage, ThatStallsHoldsUpNoTickAndLosesNothing) {
   World world;
   SimBot& bot = world.add_bot({.arena = "toss"});

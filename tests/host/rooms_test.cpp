@@ -92,6 +92,29 @@ TEST(Rooms, CloseOnceEmpty) {
   EXPECT_TRUE(world.front().directory().list().empty());
 }
 
+TEST(Rooms, CloseEvenIfToldToStartWithNobodyThere) {
+  World world;
+  const std::string room = ticket_of(world.join({"ghost", "plank"})).room;
+  world.with_room(room, [](Room& found) { found.start(); });
+  world.run_for(kTokenLifetime + 2s);
+  EXPECT_EQ(world.room(room), nullptr);
+}
+
+TEST(Rooms, ThatArePrivateAreCountedForEachAddress) {
+  World world;
+  const Address opener = *Address::parse_ip("192.0.2.1");
+  std::vector<std::string> invites;
+  for (int tries = 0; tries < 30; ++tries) {
+    const auto room = world.front().open_private("plank", opener, world.now());
+    if (room.index() == 0) invites.push_back(std::get<0>(room)->spec.invite);
+    for (const std::string& invite : invites) world.join({.name = "ghost", .room = invite});
+    world.run_for(30s);
+  }
+  EXPECT_EQ(invites.size(), kMaxPrivateRoomsPerAddress);
+  world.run_for(6min);
+  EXPECT_EQ(world.front().open_private("plank", opener, world.now()).index(), 0U);
+}
+
 TEST(Rooms, ThatArePrivateTakeOnlyTheirInvite) {
   World world;
   const RoomSpec room =
@@ -261,6 +284,16 @@ TEST(TokenJoin, IsTheOnlyWayInButSeatsStillRejoin) {
   auto& ann = enter_as(world, "r", "ann");
   ASSERT_TRUE(ann.await(Phase::kPlay));
   EXPECT_EQ(ticket_of(world.join({.seat = ann.ticket.seat})).player, ann.ticket.player);
+}
+
+TEST(Draining, WaitsForAPlayerWhoDropped) {
+  World world;
+  auto& player = world.add<RawClient>(world.join({"a", "sandbox"}));
+  ASSERT_TRUE(player.await(Phase::kPlay));
+  world.front().directory().drain();
+  player.netcode.disconnect();
+  world.run_for(1s);
+  EXPECT_FALSE(world.front().directory().drained());
 }
 
 TEST(Draining, LetsTheRoundFinishAndThenSaysWhy) {

@@ -77,8 +77,8 @@ class Ordeal {
   // Mostly light arenas with short rounds, since the faults sought lie at the ends of rounds and connections.
   std::string pick_arena() {
     const double pick = luck_.share();
-    if (pick < 0.97) return pick < 0.45 ? "toss" : pick < 0.75 ? "plank" : "teams";
-    return pick < 0.985 ? "frenzy" : pick < 0.993 ? "quarry" : pick < 0.999 ? "sandbox" : "pile";
+    if (pick < 0.99) return pick < 0.45 ? "toss" : pick < 0.75 ? "plank" : "teams";
+    return pick < 0.998 ? "frenzy" : pick < 0.9992 ? "quarry" : pick < 0.9998 ? "sandbox" : "pile";
   }
 
   sim::LinkProfile pick_link() {
