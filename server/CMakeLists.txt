@@ -1,6 +1,4 @@
 # Each folder is one library, and links run one way: from the end of this list to its start.
 foreach(folder geometry physics game settings arenas replay host net web cli)
-  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
