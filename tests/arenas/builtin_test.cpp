@@ -129,7 +129,6 @@ TEST(BuiltinArenas, FrenzyHasAboutThirtyBodiesWhenFull) {
   EXPECT_NEAR(figures.bodies, 30, 5);
   EXPECT_GT(figures.blasts, 0U);
   EXPECT_GT(figures.least_score, 0);
-  
 }
 
 TEST(BuiltinArenas, FrenzyKeepsOnePlayerBusy) {
