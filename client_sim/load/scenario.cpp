@@ -3,14 +3,11 @@
 #include <algorithm>
 #include <charconv>
 
+#include "kerf/client_sim/load/shipped_scenarios.hpp"
 #include "kerf/client_sim/load/verdict.hpp"
 #include "kerf/server/settings/setting.hpp"
 #include "kerf/server/settings/setting_error.hpp"
 #include "kerf/server/settings/small_file.hpp"
-
-namespace kerf {
-std::span<const std::pair<std::string_view, std::string_view>> shipped_scenarios();  // See kerf_embed.
-}
 
 namespace kerf::sim {
 namespace {
@@ -37,7 +34,7 @@ Duration time_in(const Setting& setting, double least = 0) {
     double amount = 0;
     const auto [end, error] = std::from_chars(rest.begin(), rest.end(), amount);
     rest = {end, rest.end()};
-    const auto unit =
+    const auto* const unit =
         std::ranges::find_if(kUnits, [&](const auto& known) { return rest.starts_with(known.first); });
     if (error != std::errc{} || amount < 0 || unit == kUnits.end()) {
       setting.refuse(R"(must be a number of seconds, or a time such as "90s", "20m" or "1h30m", not )" +
@@ -201,9 +198,8 @@ class ScenarioReader {
     }
   }
 
-  /// It is a table, or the name of one under [link].
-  [[nodiscard]] const Setting& link_table(const Setting& link) const {
-    if (link.is(Kind::kTable)) return link;
+  /// The table of this name under [link].
+  [[nodiscard]] const Setting& named_link(const Setting& link) const {
     std::vector<std::string_view> names;
     for (const Setting& table : links()) {
       if (table.name() == link.text()) return table;
@@ -240,7 +236,7 @@ class ScenarioReader {
     if (const Setting* transport = table.find("transport"))
       group.transport = says_first(*transport, "udp", "websocket") ? Transport::kUdp : Transport::kWebSocket;
     if (const Setting* link = table.find("link")) {
-      read_link(link_table(*link), group);
+      read_link(link->is(Kind::kTable) ? *link : named_link(*link), group);
       if (const std::string refusal = group.link_refusal(); !refusal.empty()) link->refuse(refusal);
     }
     return group;
