@@ -154,7 +154,7 @@ void AdminSite::list_rooms(const Call& call) {
   call.answer(json_response({{"rooms", std::move(rooms)}}));
 }
 
-void AdminSite::open_room(const Call& call, std::optional<std::string> id) {
+void AdminSite::open_room(const Call& call, const std::optional<std::string>& id) {
   const JsonBody body{call.request};
   body.allow_only({"room", "arena", "roster", "rounds", "seed", "start", "deadline_seconds", "wait_seconds",
                    "latecomers", "metadata"});

@@ -28,7 +28,7 @@ class AdminSite {
   void health(const Call& call) const;
   void readiness(const Call& call) const;
   void list_rooms(const Call& call);
-  void open_room(const Call& call, std::optional<std::string> id);
+  void open_room(const Call& call, const std::optional<std::string>& id);
   void inspect_room(const Call& call);
   void close_room(const Call& call);
   void start_room(const Call& call);

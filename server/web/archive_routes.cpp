@@ -27,10 +27,10 @@ void read_archive(Archive& archive, const Answer& answer, ReadJob job) {
 
 // The fault itself names files of this machine, which is not for strangers.
 template <typename Value>
-Value read_value(Attempt<Value> attempt) {
+Value read_value(Attempt<Value>&& attempt) {
   if (!attempt.fault.empty())
     throw Refused{{503, "storage_failed", "the server cannot read or write its data folder"}};
-  return std::move(attempt.value);
+  return std::move(attempt).value;
 }
 
 std::uint64_t query_number(const Call& call, const char* name, std::uint64_t otherwise, std::uint64_t most) {
