@@ -1,5 +1,6 @@
 // A room's way through lobby, countdown, play and results, and round again.
 
+#include "kerf/protocol/message_codec.hpp"
 #include "kerf/server/game/mode.hpp"
 #include "kerf/server/host/room.hpp"
 
@@ -12,8 +13,12 @@ void Room::open_round() {
   leavers_.clear();
   // A replay shows its seed, so the next one must not follow from it, unless the operator wants that.
   seed_ = spec_.terms.seed ? *spec_.terms.seed + round_.number - 1 : random_number(context_.random);
+  // The last ranking is taken down first, so that no client holds it under the new match's id.
+  Bytes lobby;
+  append_message(lobby, round_);
   for (Seat& seat : seats_.all()) {
     seat.in_match = false;
+    if (seat.present) seat.session->send(lobby);
     if (seat.session) seat.session->forget_match();
   }
   stage(Match{spec_.arena, seed_});

@@ -79,6 +79,19 @@ TEST(Rooms, RunRoundAfterRoundEachAMatchOfItsOwn) {
   expect_clean_finish(world, {&bot, &idle, &also_idle});
 }
 
+TEST(Rooms, NeverShowOneMatchsRankingUnderTheNextOnesId) {
+  World world;
+  const sim::LinkProfile slow{.kbps = 200};  // So that the next state comes over several packets.
+  SimBot& bot = world.add_bot({.client = {.join = {"a", "sandbox"}, .choice = {.encoding = Encoding::kPlain}},
+                               .strokes_per_second = 0},
+                              slow, slow);
+  await_play(world, bot);
+  const std::string first = bot.mirror().match();
+  ASSERT_TRUE(world.run_until([&] { return bot.mirror().match() != first; }, 20min));
+  EXPECT_EQ(bot.mirror().round().number, 2U);
+  EXPECT_TRUE(bot.mirror().round().ranking.empty());
+}
+
 TEST(Rooms, CloseOnceEmpty) {
   World world;
   SimBot& bot = world.add_bot({.arena = "frenzy"});

@@ -134,8 +134,9 @@ void Auditor::check_archive(bool lossless) {
     if (!lossless && !store.has_replay(result.match)) continue;
     const Verification proof = verify_replay(ReplaySource::of(world_.disk(), replay_path(result.match)));
     const bool proved = proof.verdict == Verdict::kProved && proof.result->ranking == result.ranking;
-    promise(proved || (!lossless && proof.verdict == Verdict::kUnfinished),
-            "a replay fails: " + proof.message, result.match);
+    // A disk that fails and then crashes can leave a file that ends before its match starts.
+    const bool cut_short = proof.verdict == Verdict::kUnfinished || proof.message.starts_with("cut off");
+    promise(proved || (!lossless && cut_short), "a replay fails: " + proof.message, result.match);
     counts_.replays_proved += proved ? 1 : 0;
   }
   promise(seen_.empty(), "a result that players saw is lost:", seen_.empty() ? "" : seen_.begin()->first);
