@@ -46,8 +46,8 @@ void start_on(World& world, const fs::path& folder) {
 class Kept : public testing::Test {
  protected:
   static void SetUpTestSuite() {
-    if (const char* folder = std::getenv("KERF_KEEP"))
-      make_kept_folder(folder);  // NOLINT(concurrency-mt-unsafe)
+    const char* folder = std::getenv("KERF_KEEP");  // NOLINT(concurrency-mt-unsafe): there is one thread.
+    if (folder != nullptr) make_kept_folder(folder);
   }
   static fs::directory_iterator folders() { return fs::directory_iterator{KERF_TEST_DATA "/kept"}; }
 };
