@@ -27,6 +27,7 @@ class FrameStream : public std::enable_shared_from_this<FrameStream> {
   FrameStream(asio::io_context& io, const HttpPlace& place, WebSockets::Listener& listener)
       : stream_{io.get_executor()}, place_{place}, listener_{&listener} {}
 
+  // NOLINTNEXTLINE(misc-no-recursion): the next dial runs from the loop, and not from within this one.
   void dial() {
     const Address& address = place_.addresses.at(dialled_++);
     const asio::ip::address ip = address.is_v4() ? asio::ip::address{asio::ip::address_v4{address.v4()}}
@@ -52,6 +53,7 @@ class FrameStream : public std::enable_shared_from_this<FrameStream> {
     std::shared_ptr<FrameStream> stream;
     void (FrameStream::*step)();
 
+    // NOLINTNEXTLINE(misc-no-recursion): see dial.
     void operator()(IoError error, std::size_t = 0) const {
       if (!stream->listener_) return;
       if (!error) {
@@ -68,11 +70,13 @@ class FrameStream : public std::enable_shared_from_this<FrameStream> {
 
   void close_socket() {
     IoError ignored;
+    // NOLINTNEXTLINE(bugprone-unused-return-value): a socket that fails to close is closed all the same.
     stream_.next_layer().close(ignored);
   }
 
   void shake_hands() {
     IoError ignored;
+    // NOLINTNEXTLINE(bugprone-unused-return-value): a broken socket fails the handshake next.
     stream_.next_layer().set_option(Tcp::no_delay{true}, ignored);
     stream_.binary(true);
     stream_.auto_fragment(false);

@@ -68,7 +68,7 @@ void Auditor::compare(SimBot& bot, const Room& room) {
           "a mirror has other fragments in", bot.room());
   for (const FragmentState& truth : match.fragments()) {
     const MirrorFragment* copy = mirror.find(truth.info->id);
-    promise(copy && copy->alive() && *copy->info.shape == *truth.info->shape &&
+    promise(copy != nullptr && copy->alive() && *copy->info.shape == *truth.info->shape &&
                 copy->info.colour == truth.info->colour && copy->info.tag == truth.info->tag &&
                 copy->info.anchored == truth.info->anchored,
             "a mirror has another fragment in", bot.room());
