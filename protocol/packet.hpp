@@ -5,10 +5,10 @@
 #include <span>
 
 #include "kerf/protocol/messages.hpp"
+#include "kerf/protocol/payload.hpp"
 
 namespace kerf {
 
-inline constexpr std::size_t kMaxPayloadBytes = 1200;  // netcode's limit, which any path carries whole.
 inline constexpr std::size_t kEnvelopeBytes = 84;  // The most that a packet takes beside its vectors' items.
 inline constexpr std::size_t kPacketRoom = kMaxPayloadBytes - kEnvelopeBytes;
 inline constexpr std::size_t kPlainPoseBytes = 16;

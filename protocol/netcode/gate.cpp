@@ -180,7 +180,6 @@ class Gate::Impl {
   }
 
   std::vector<Address> public_addresses;
-  bool full = false;
   TokenHistory history;
   HandshakeTable handshakes;
   std::unordered_set<ClientId> connected;
@@ -286,7 +285,7 @@ class Gate::Impl {
   [[nodiscard]] bool names_this_server(std::span<const Address> servers) const {
     return std::ranges::find_first_of(servers, public_addresses) != servers.end();
   }
-  [[nodiscard]] bool is_full() const { return full || connected.size() >= config_.max_connections; }
+  [[nodiscard]] bool is_full() const { return connected.size() >= config_.max_connections; }
   [[nodiscard]] UnixSeconds unix_time(Instant now) const {
     return unix_at_start_ + std::chrono::floor<std::chrono::seconds>(now - started_at_).count();
   }
@@ -326,7 +325,6 @@ Verdict Gate::redeem(ByteView connect_token, const Address& from, Instant now) {
 }
 
 void Gate::release(ClientId client_id) { impl_->connected.erase(client_id); }
-void Gate::set_full(bool full) { impl_->full = full; }
 void Gate::expire(Instant now) { impl_->expire(now); }
 std::size_t Gate::connections() const { return impl_->connected.size(); }
 std::size_t Gate::handshakes() const { return impl_->handshakes.size(); }

@@ -16,7 +16,7 @@ struct GateConfig {
   std::uint64_t protocol_id = kKerfProtocolId;
   std::chrono::seconds token_lifetime{30};  // Limits the handshake, not the connection.
   Timeout timeout{10};
-  std::size_t max_connections = 65536;  // Admitted and not yet released.
+  std::size_t max_connections = 65536;  // Admitted and not yet released. More are denied.
   std::size_t max_handshakes = 16384;   // Challenged and not yet answered; about 250 bytes each.
   std::size_t max_history = 131072;     // Tokens shown and not yet expired; about 120 bytes each.
 };
@@ -55,8 +55,6 @@ class Gate {
   /// An admitted client's connection has ended, or was never made.
   void release(ClientId client_id);
 
-  /// While full, as when max_connections is reached, clients are denied.
-  void set_full(bool full);
   /// Forgets lapsed handshakes and expired tokens, in time proportional to their number.
   /// receive() and redeem() do so too; call it only to keep an idle gate's counts true.
   void expire(Instant now);

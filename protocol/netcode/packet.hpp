@@ -8,10 +8,10 @@
 
 #include "kerf/protocol/netcode/drop.hpp"
 #include "kerf/protocol/netcode/token.hpp"
+#include "kerf/protocol/payload.hpp"
 
 namespace kerf::netcode {
 
-inline constexpr std::size_t kMaxPayloadBytes = 1200;
 inline constexpr std::size_t kMaxDatagramBytes = 1 + 8 + kMaxPayloadBytes + kTagBytes;
 inline constexpr std::size_t kRequestBytes = 1086;
 inline constexpr std::uint32_t kMaxClients = 256;  // The most that a keep-alive may say.

@@ -245,9 +245,10 @@ TEST_F(Netcode, AResponseMustHoldItsOwnHandshakesChallenge) {
 }
 
 TEST_F(Netcode, AFullServerDeniesRequestsAndResponses) {
+  gate = make_gate({.max_connections = 1});
   Client responding = challenged(mint(), kElsewhere);
   Client requesting = dial(mint());
-  gate.set_full(true);
+  ASSERT_TRUE(gate.redeem(mint(), kHome, now).admission);
   for (const auto& [client, from] : {std::pair{&requesting, kHome}, {&responding, kElsewhere}}) {
     const Verdict verdict = step(*client, from);
     EXPECT_EQ(verdict.drop, Drop::kServerFull);
@@ -255,15 +256,16 @@ TEST_F(Netcode, AFullServerDeniesRequestsAndResponses) {
     EXPECT_EQ(client->state(), ClientState::kDenied);
   }
   EXPECT_EQ(gate.handshakes(), 1U);
-  EXPECT_EQ(gate.connections(), 0U);
+  EXPECT_EQ(gate.connections(), 1U);
 }
 
 TEST_F(Netcode, ADenialUnderAnotherNonceDoesNotEndAHandshake) {
+  gate = make_gate({.max_connections = 1});
   Client client = dial(mint());
   const Bytes request = next(client);
-  gate.set_full(true);
+  const ClientId other = gate.redeem(mint(), kHome, now).admission.value().client_id;
   const Bytes stale = kept(gate.receive(request, kHome, now).answer);
-  gate.set_full(false);
+  gate.release(other);
   client.receive(gate.receive(request, kHome, now).answer, kServer, now);
   EXPECT_EQ(client.receive(stale, kServer, now).kind, Kind::kDropped);
   EXPECT_TRUE(step(client).admission);
@@ -459,6 +461,7 @@ TEST_F(Netcode, AClientRepeatsItselfTenTimesASecondUntilItsTimeout) {
 }
 
 TEST_F(Netcode, AClientTriesEachAddressWithANewSaltUntilItsTokenExpires) {
+  gate = make_gate({.max_connections = 1});
   const Bytes token =
       gate.mint({}, now, std::array{kOtherServer, kServer, kOtherServer, kServer, kServer}).to_bytes();
   Client client = dial(token);
@@ -468,7 +471,7 @@ TEST_F(Netcode, AClientTriesEachAddressWithANewSaltUntilItsTokenExpires) {
   const Bytes second = next(client);
   EXPECT_EQ(client.server(), kServer);
   EXPECT_NE(std::get<Request>(Request::parse(first)).salt, std::get<Request>(Request::parse(second)).salt);
-  gate.set_full(true);
+  ASSERT_TRUE(gate.redeem(mint(), kHome, now).admission);
   client.receive(gate.receive(second, kHome, now).answer, kServer, now);
   EXPECT_EQ(client.server(), kOtherServer);
   client.poll(out, now + 20s - 1ns);
