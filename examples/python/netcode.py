@@ -5,6 +5,7 @@ import socket
 import struct
 import time
 from enum import IntEnum
+from ipaddress import ip_address
 
 from nacl.bindings import crypto_aead_xchacha20poly1305_ietf_decrypt as decrypt
 from nacl.bindings import crypto_aead_xchacha20poly1305_ietf_encrypt as encrypt
@@ -63,9 +64,16 @@ class Connection:
         try:
             self._socket.connect((host, port))
             self._shake_hands()
-        except OSError:
+        except OSError as error:
             self._socket.close()
-            raise
+            if self._server_nonce:  # It did answer.
+                raise
+            address = f"[{ip_address(host)}]:{port}" if family == socket.AF_INET6 else f"{host}:{port}"
+            cause = f" ({error.strerror})" if error.strerror else ""
+            raise ConnectionError(
+                f"got a token, but no UDP answer from {address}{cause}: check the server's --public-address, "
+                f"and that UDP port {port} is open in each firewall, and published from its container"
+            ) from None
 
     def send(self, payload: bytes) -> None:
         self._send(Kind.PAYLOAD, payload)
