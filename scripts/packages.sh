@@ -7,7 +7,8 @@ build_packages=(
 )
 test_packages=(
   libbenchmark-dev libgeos-dev libgmock-dev libgtest-dev librapidcheck-dev
-  chromium git python3 python3-flatbuffers python3-jsonschema python3-nacl
+  chromium git iproute2 python3 python3-flatbuffers python3-jsonschema python3-nacl python3-websocket
+  python3-yaml strace systemd
 )
 clang_packages=(clang-19 libclang-rt-19-dev)
 lint_packages=(clang-format-19 clang-tidy-19 mypy shellcheck)
@@ -20,9 +21,11 @@ has_package() {
 
 is_debian_12() { grep -qx 'ID=debian' /etc/os-release 2>/dev/null && grep -qx 'VERSION_ID="12"' /etc/os-release; }
 
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
 # need PACKAGE...: installs those that are missing. Elsewhere than on Debian 12 it can only name them.
 need() {
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do has_package "$package" || missing+=("$package"); done
   [ ${#missing[@]} -gt 0 ] || return 0
   if ! is_debian_12; then
@@ -32,13 +35,17 @@ need() {
     exit 1
   fi
   echo "Missing packages: ${missing[*]}"
-  if [ "$(id -u)" != 0 ]; then
-    if ! command -v sudo >/dev/null; then
-      echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
-      exit 1
-    fi
-    as_root=(sudo)
+  if [ "$(id -u)" != 0 ] && ! command -v sudo >/dev/null; then
+    echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+    exit 1
   fi
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# runtime_packages PROGRAM...: the installed packages that hold the libraries which these programs name.
+runtime_packages() {
+  objdump --private-headers "$@" |
+    awk -v folder="*/$(g++ -print-multiarch)/" '$1 == "NEEDED" { print folder $2 }' |
+    xargs dpkg-query --search | cut -d: -f1 | sort -u
 }
