@@ -1,4 +1,7 @@
-"""Joins a kerf server's sandbox, keeps a checked copy of the room, cuts one shape and prints its pieces."""
+"""Joins a kerf server's sandbox, keeps a checked copy of the room, cuts one shape and prints its pieces.
+
+The package `kerf.wire` is made by flatc: see "Running the Python client" in docs/protocol.md.
+"""
 
 import argparse
 import base64
@@ -6,6 +9,7 @@ import json
 import sys
 import time
 import urllib.error
+import urllib.parse
 import urllib.request
 from collections.abc import Callable
 from contextlib import closing
@@ -15,6 +19,7 @@ from kerf.wire.Body import Body
 from kerf.wire.Changes import ChangesT
 from kerf.wire.Choice import ChoiceT
 from kerf.wire.Encoding import Encoding
+from kerf.wire.GoodbyeReason import GoodbyeReason
 from kerf.wire.Leave import LeaveT
 from kerf.wire.Message import MessageT
 from kerf.wire.Outcome import Outcome
@@ -33,6 +38,11 @@ GRID = 65536  # Steps in a metre, for points.
 POSE_STEPS = 512  # The same, for poses.
 PACKET_SECONDS = 1 / 30
 PATIENCE_SECONDS = 30
+
+
+def name_in(enum: type, value: int) -> str:
+    """flatc makes an enum a class of plain numbers."""
+    return next((name for name, number in vars(enum).items() if number == value), str(value))
 
 
 def check_hash(value: int, *words: int) -> int:
@@ -84,7 +94,7 @@ class Client:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not done():
             if self.goodbye is not None:
-                raise ConnectionError(f"the server said goodbye, with reason {self.goodbye}")
+                raise ConnectionError(f"the server said goodbye: {name_in(GoodbyeReason, self.goodbye)}")
             if time.monotonic() > deadline:
                 raise TimeoutError(f"nothing came of {PATIENCE_SECONDS} s of waiting")
             if time.monotonic() - self.sent_at >= PACKET_SECONDS:
@@ -180,6 +190,8 @@ def join(server: str, **request: str) -> bytes:
     except urllib.error.HTTPError as error:
         with error:
             raise ConnectionError(f"the join was refused: {error.read().decode().strip()}") from None
+    except urllib.error.URLError as error:
+        raise ConnectionError(f"cannot reach {server}: {error.reason}") from None
 
 
 def play(client: Client) -> None:
@@ -192,7 +204,7 @@ def play(client: Client) -> None:
     print(f"aiming at fragment {target.id}, of {area(target):.3f} m2, at ({x:.2f}, {y:.2f})")
     result = client.cut((x, y - 3), (x, y + 3))
     if result.outcome != Outcome.Cut:
-        sys.exit(f"the stroke did not cut: its outcome is {result.outcome}")
+        sys.exit(f"the stroke did not cut: {name_in(Outcome, result.outcome)}")
     client.run_until(lambda: target.id not in client.fragments)
     for piece in client.fragments.values():
         if piece.parent == target.id:
@@ -206,13 +218,20 @@ def play(client: Client) -> None:
     )
 
 
+def server_url(text: str) -> str:
+    """Also takes a link to the server's page, such as the one that ./run prints."""
+    if not text.lower().startswith(("http://", "https://")):
+        raise argparse.ArgumentTypeError(f"{text} must start with http:// or https://")
+    return urllib.parse.urldefrag(text).url.rstrip("/")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("server", help="such as http://127.0.0.1:7777")
+    parser.add_argument("server", type=server_url, help="such as http://127.0.0.1:7777")
     parser.add_argument("--name", default="Python")
     arguments = parser.parse_args()
     try:
-        token = join(arguments.server.rstrip("/"), name=arguments.name, arena="sandbox")
+        token = join(arguments.server, name=arguments.name, arena="sandbox")
         with closing(Connection(token)) as connection:
             client = Client(connection)
             play(client)
