@@ -1,4 +1,4 @@
-# Each test_*.py here is one test. harness.py says what they find in their environment.
+# Each test_*.py here and in ../docker is one test. harness.py says what they find in their environment.
 
 # The first python3 on the path may be a private one, without the system's packages.
 function(kerf_has_python_packages result candidate)
@@ -24,13 +24,13 @@ add_custom_target(kerf_python_schema ALL DEPENDS "${generated}/kerf/wire/Packet.
 set(environment
     "KERF_TEST_SERVER=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kerf"
     "KERF_TEST_SIM=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kerf-sim"
-    "PYTHONPATH=${generated}:${PROJECT_SOURCE_DIR}/examples/python"
+    "PYTHONPATH=${generated}:${PROJECT_SOURCE_DIR}/examples/python:${CMAKE_CURRENT_SOURCE_DIR}"
     "PYTHONDONTWRITEBYTECODE=1")
-file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py ../docker/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(module "${script}" NAME_WE)
-  string(REGEX REPLACE "^test_" "python." name "${module}")
-  add_test(NAME ${name} COMMAND "${KERF_PYTHON}" -m unittest -v ${module}
-           WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  get_filename_component(folder "${script}" DIRECTORY)
+  string(REGEX REPLACE "^.*/([^/]+)/test_([^/]+)\\.py$" "\\1.\\2" name "${script}")
+  add_test(NAME ${name} COMMAND "${KERF_PYTHON}" -m unittest -v ${module} WORKING_DIRECTORY "${folder}")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endforeach()
