@@ -10,7 +10,7 @@ test_packages=(
   chromium git iproute2 python3 python3-flatbuffers python3-jsonschema python3-nacl python3-websocket
   python3-yaml strace systemd
 )
-clang_packages=(clang-19 libclang-rt-19-dev)
+clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
 lint_packages=(clang-format-19 clang-tidy-19 mypy shellcheck)
 
 has_package() {
