@@ -6,6 +6,9 @@ file(MAKE_DIRECTORY "${KERF_INCLUDE_DIR}/kerf" "${KERF_GENERATED_DIR}/kerf/schem
 foreach(folder protocol server client_sim tests)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${KERF_INCLUDE_DIR}/kerf/${folder}" SYMBOLIC)
 endforeach()
+foreach(header geometry.hpp client.hpp server.hpp)
+  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include/kerf/${header}" "${KERF_INCLUDE_DIR}/kerf/${header}" SYMBOLIC)
+endforeach()
 
 # kerf_library(NAME [PUBLIC libs...] [PRIVATE libs...]): this folder's sources, but main.cpp, as kerf_NAME.
 function(kerf_library name)
@@ -13,7 +16,14 @@ function(kerf_library name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(kerf_${name} STATIC ${sources})
-  target_link_libraries(kerf_${name} PUBLIC kerf_units ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_link_libraries(kerf_${name} PUBLIC kerf_units ${arg_PUBLIC})
+  foreach(library IN LISTS arg_PRIVATE)
+    # What has only headers is compiled in by now, so users of the installed library need not have it.
+    if(library IN_LIST KERF_HEADER_ONLY OR library MATCHES "_schema$")
+      set(library "$<BUILD_INTERFACE:${library}>")
+    endif()
+    target_link_libraries(kerf_${name} PRIVATE "${library}")
+  endforeach()
 endfunction()
 
 # kerf_schema(NAME FILE): the target kerf_NAME_schema, which gives "kerf/schemas/<stem>_generated.h".

@@ -12,13 +12,6 @@ std::string_view name_of(GoodbyeReason reason) {
   return kNames[raw(reason) < kNames.size() ? raw(reason) : 0];
 }
 
-std::string_view name_of(Phase phase) {
-  static constexpr std::array<std::string_view, 4> kNames{"lobby", "countdown", "play", "results"};
-  return raw(phase) < kNames.size() ? kNames[raw(phase)] : "unknown";
-}
-
-std::string_view name_of(Role role) { return role == Role::kPlayer ? "player" : "spectator"; }
-
 Fall Fall::of(Vec2 gravity) {
   const auto steps = [](double acceleration) {
     const double exact = acceleration * 256 * kPoseStepsPerMetre / (kTicksPerSecond * kTicksPerSecond);

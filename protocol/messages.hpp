@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "kerf/protocol/changes.hpp"
+#include "kerf/protocol/room_types.hpp"
 #include "kerf/protocol/scenery.hpp"
 
 namespace kerf {
@@ -15,9 +16,6 @@ namespace kerf {
 inline constexpr std::uint16_t kProtocolVersion = 1;
 
 enum class Encoding : std::uint8_t { kPlain, kPacked };
-enum class Role : std::uint8_t { kPlayer, kSpectator };
-enum class Phase : std::uint8_t { kLobby, kCountdown, kPlay, kResults };
-enum class Storage : std::uint8_t { kPending, kStored, kFailed };
 enum class Epoch : std::uint8_t {};  // Rises with each Reset on a connection, and wraps.
 
 enum class GoodbyeReason : std::uint8_t {
@@ -43,8 +41,6 @@ struct Goodbye {
 
 /// Such as "too_slow", for logs and JSON.
 [[nodiscard]] std::string_view name_of(GoodbyeReason reason);
-[[nodiscard]] std::string_view name_of(Phase phase);
-[[nodiscard]] std::string_view name_of(Role role);
 
 struct Hello {
   std::vector<std::uint16_t> versions;
@@ -72,26 +68,6 @@ struct Reset {
   Epoch epoch{};
   std::string match;
   Fall fall;
-};
-
-struct Member {
-  PlayerId player{};
-  std::string name;
-  Colour colour{};
-  bool connected = false;
-};
-
-struct Roster {
-  std::vector<Member> players;
-  std::uint16_t spectators = 0;
-};
-
-struct Round {
-  std::uint32_t number = 0;
-  Phase phase{};
-  Tick ends_at = 0;               // 0 if that is not known.
-  std::vector<Standing> ranking;  // In Phase::kResults, once `storage` is no longer pending.
-  Storage storage{};
 };
 
 struct StrokeResult {

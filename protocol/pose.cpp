@@ -46,12 +46,6 @@ WireVelocity to_wire(const Velocity& velocity) {
 
 Pose from_wire(const WirePose& pose) { return moved(pose, 0, 0, 0); }
 
-Placement::Placement(const Pose& pose, Point centre)
-    : position_{pose.position},
-      centre_{to_metres(centre)},
-      cos_{std::cos(pose.angle)},
-      sin_{std::sin(pose.angle)} {}
-
 PoseTrack::PoseTrack(Tick tick, const WirePose& pose, const WireVelocity& velocity)
     : birth_velocity_{velocity} {
   ring_[0] = {tick, pose};

@@ -1,27 +1,12 @@
-// Where a fragment is: exactly, on the wire, and between two ticks.
+// Where a fragment is: on the wire, and between two ticks.
 #pragma once
 
 #include <array>
 #include <cstdint>
 
-#include "kerf/protocol/units.hpp"
+#include "kerf/protocol/placement.hpp"
 
 namespace kerf {
-
-/// Where a fragment's centre is in the world, and how far it has turned, anticlockwise, in radians.
-struct Pose {
-  Vec2 position;
-  double angle = 0;
-
-  friend bool operator==(const Pose&, const Pose&) = default;
-};
-
-struct Velocity {
-  Vec2 linear;      // Of the centre.
-  double spin = 0;  // Radians a second.
-
-  friend bool operator==(const Velocity&, const Velocity&) = default;
-};
 
 inline constexpr std::int32_t kPoseStepsPerMetre = 512;
 inline constexpr std::int32_t kAngleSteps = 4096;
@@ -55,28 +40,6 @@ struct WireVelocity {
 [[nodiscard]] constexpr std::int32_t turn_between(std::int32_t from, std::int32_t to) {
   return ((to - from + kAngleSteps / 2) & (kAngleSteps - 1)) - kAngleSteps / 2;
 }
-
-/// Takes points between a fragment's material frame and the world.
-class Placement {
- public:
-  /// `centre` is the point of the material frame that the pose speaks of.
-  Placement(const Pose& pose, Point centre);
-
-  [[nodiscard]] Vec2 to_world(Vec2 material) const {
-    const Vec2 d = material - centre_;
-    return {position_.x + cos_ * d.x - sin_ * d.y, position_.y + sin_ * d.x + cos_ * d.y};
-  }
-  [[nodiscard]] Vec2 to_material(Vec2 world) const {
-    const Vec2 d = world - position_;
-    return {centre_.x + cos_ * d.x + sin_ * d.y, centre_.y - sin_ * d.x + cos_ * d.y};
-  }
-
- private:
-  Vec2 position_;
-  Vec2 centre_;
-  double cos_;
-  double sin_;
-};
 
 /// A fragment's latest poses. The mirror draws from one, and the server rewinds with one, so that both
 /// find the same pose for a moment.

@@ -10,14 +10,6 @@
 
 namespace kerf {
 
-/// An axis-aligned rectangle in metres.
-struct Extent {
-  Vec2 low;
-  Vec2 high;
-
-  friend bool operator==(const Extent&, const Extent&) = default;
-};
-
 struct SpriteRef {
   std::string hash;  // The picture is at /v1/sprites/<hash>.png.
   Extent extent;     // What the whole picture covers in the material frame; its first row is at high.y.

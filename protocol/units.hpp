@@ -4,9 +4,11 @@
 #include <chrono>
 #include <cmath>
 #include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 namespace kerf {
@@ -57,6 +59,24 @@ struct Vec2 {
 };
 
 [[nodiscard]] inline double length(Vec2 v) { return std::sqrt(v.x * v.x + v.y * v.y); }
+
+/// An axis-aligned rectangle in metres.
+struct Extent {
+  Vec2 low;
+  Vec2 high;
+
+  friend bool operator==(const Extent&, const Extent&) = default;
+};
+
+/// The numbers from `low` to `high`, both included.
+struct Range {
+  double low = 0;
+  double high = 0;
+
+  /// False for NaN.
+  [[nodiscard]] constexpr bool holds(double value) const { return value >= low && value <= high; }
+  friend bool operator==(const Range&, const Range&) = default;
+};
 
 inline constexpr std::int32_t kGridPerMetre = 65536;
 /// 2^24 steps: a cross product of two differences then fits 64 bits with room to spare.

@@ -26,6 +26,11 @@ function(kerf_bench name)
   add_dependencies(benchmarks ${name}_bench)
 endfunction()
 
+# The example mode, without the rest of kerf::server, which is slow to build.
+add_library(teams_mode STATIC ../examples/teams/teams_mode.cpp)
+target_include_directories(teams_mode PUBLIC ../examples/teams)
+target_link_libraries(teams_mode PUBLIC kerf_game)
+
 # The folders here mirror the tree.
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)
 list(REMOVE_ITEM lists "${CMAKE_CURRENT_LIST_FILE}")

@@ -5,6 +5,7 @@
 
 #include "kerf/client_sim/client/client_core.hpp"
 #include "kerf/client_sim/client/client_socket.hpp"
+#include "kerf/client_sim/client/drawing.hpp"
 #include "kerf/protocol/netcode/packet.hpp"
 
 namespace kerf {
@@ -17,7 +18,6 @@ Instant clock_now() { return std::chrono::steady_clock::now(); }
 ClientSetup setup_from(const ClientOptions& options) {
   return {.join = {options.name, options.arena, options.room, options.role, options.ticket.seat},
           .ticket = options.ticket.token.empty() ? std::nullopt : std::optional{options.ticket},
-          .choice = {.encoding = options.encoding},
           .patience = options.patience};
 }
 
@@ -50,6 +50,7 @@ class Client::Impl final : private ClientPort {
     core.poll(now);
     core.advance(now);
     results = core.take_results();
+    effects = effects_of(core.mirror());
     drawn.reset();
   }
 
@@ -58,6 +59,7 @@ class Client::Impl final : private ClientPort {
 
   ClientCore core;
   std::vector<GestureResult> results;
+  Effects effects;
   Drawing drawing;
   std::optional<std::span<const DrawnFragment>> drawn;  // Since the last poll.
 
@@ -153,7 +155,7 @@ const ClientCounts& Client::counts() const { return impl_->core.counts(); }
 bool Client::can_cut() const { return impl_->core.can_cut(); }
 std::span<const GestureResult> Client::results() const { return impl_->results; }
 const Scenery* Client::scenery() const { return impl_->core.mirror().welcome().scenery.get(); }
-std::span<const Changes> Client::effects() const { return impl_->core.mirror().effects(); }
+const Effects& Client::effects() const { return impl_->effects; }
 const Round& Client::round() const { return impl_->core.mirror().round(); }
 std::optional<Duration> Client::time_left() const { return impl_->core.time_left(clock_now()); }
 const std::string& Client::match() const { return impl_->core.mirror().match(); }

@@ -1,18 +1,18 @@
-// The client that games link. docs/clients.md shows it at work.
-//
-//   kerf::Client client{{.server = "http://127.0.0.1:7777", .name = "Ada", .arena = "frenzy"}};
-//   while (client.state() != kerf::ClientState::kEnded) {  // Each frame:
-//     client.poll();
-//     for (const kerf::DrawnFragment& fragment : client.fragments()) draw(fragment);
-//     if (mouse.down) client.swipe_to(mouse.place); else client.lift();
-//   }
+// The client that games link. kerf/client.hpp shows it at work.
 #pragma once
 
 #include <functional>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
 
 #include "kerf/client_sim/client/client_types.hpp"
-#include "kerf/client_sim/client/drawing.hpp"
 #include "kerf/client_sim/client/http_client.hpp"
+#include "kerf/client_sim/client/view.hpp"
+#include "kerf/protocol/room_types.hpp"
+#include "kerf/protocol/scenery.hpp"
 
 namespace kerf {
 
@@ -24,7 +24,6 @@ struct ClientOptions {
   Role role = Role::kPlayer;
   /// In place of the four above: a token and a seat from your backend, or only the seat of an earlier run.
   JoinTicket ticket;
-  Encoding encoding = Encoding::kPacked;
   ClientPatience patience;
   /// Makes each join's request: supply your own for HTTPS or a proxy. It runs on a thread of its own, may
   /// block, and may still be running when the Client is gone, so it must own what it uses.
@@ -60,6 +59,9 @@ class Client {
   /// Cuts along 2 to 32 points, in metres, through what fragments() shows.
   /// Gives kNone, and sends nothing, unless can_cut() and each point is within ±256 m.
   GestureId stroke(std::span<const Vec2> points);
+  GestureId stroke(std::initializer_list<Vec2> points) {
+    return stroke(std::span{points.begin(), points.size()});
+  }
   /// Puts the blade down, or draws it on, so that it cuts as it goes. Call it as often as the pointer moves.
   GestureId swipe_to(Vec2 point);
   /// Ends the swipe, if there is one.
@@ -73,8 +75,8 @@ class Client {
   [[nodiscard]] const Scenery* scenery() const;
   /// In order of id.
   [[nodiscard]] std::span<const DrawnFragment> fragments();
-  /// What happened in the time that the last poll passed: slashes, debris, awards and blasts.
-  [[nodiscard]] std::span<const Changes> effects() const;
+  /// What happened in the time that the last poll passed.
+  [[nodiscard]] const Effects& effects() const;
   [[nodiscard]] const Round& round() const;
   /// Of the round's present phase; empty if it has no set end.
   [[nodiscard]] std::optional<Duration> time_left() const;

@@ -12,6 +12,8 @@
 
 namespace kerf {
 
+enum class Transport : std::uint8_t { kUdp, kWebSocket };
+
 struct ClientSetup {
   JoinCall join;
   std::optional<JoinTicket> ticket;  // From a backend, in place of the first join.

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "kerf/protocol/messages.hpp"
+#include "kerf/protocol/match_types.hpp"
 
 namespace kerf {
 
@@ -21,8 +21,6 @@ struct ClientPatience {
   Duration join = std::chrono::seconds{3};     // Before its first connection.
   Duration rejoin = std::chrono::seconds{65};  // After losing one: a little longer than a seat waits.
 };
-
-enum class Transport : std::uint8_t { kUdp, kWebSocket };
 
 enum class ClientState : std::uint8_t {
   kJoining,    // Not yet in the room.

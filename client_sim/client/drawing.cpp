@@ -43,10 +43,23 @@ std::span<const DrawnFragment> Drawing::of(const Mirror& mirror) {
     const bool is_new = kept.shape != info.shape || kept.model != info.model;
     if (is_new) kept = {info.shape, info.model, mesh_of(info, mirror.welcome().scenery.get())};
     const Pose pose = fragment->track.at(mirror.moment());
-    drawn_.push_back({info, kept.mesh, pose, {pose, Point{}}, is_new});
+    drawn_.push_back({info, kept.mesh, pose, {pose, Point{}}, is_new, fragment->cut_by});
   }
   kept_.erase(next, kept_.end());
   return drawn_;
+}
+
+Effects effects_of(const Mirror& mirror) {
+  Effects all;
+  const auto append = [](auto& list, const auto& more) { list.insert(list.end(), more.begin(), more.end()); };
+  for (const Changes& tick : mirror.effects()) {
+    append(all.gone, tick.gone);
+    append(all.debris, tick.debris);
+    append(all.slashes, tick.slashes);
+    append(all.awards, tick.awards);
+    append(all.blasts, tick.blasts);
+  }
+  return all;
 }
 
 }  // namespace kerf

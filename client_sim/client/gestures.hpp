@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kerf/client_sim/client/client_types.hpp"
+#include "kerf/protocol/messages.hpp"
 
 namespace kerf {
 

@@ -15,7 +15,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "kerf/protocol/netcode/address.hpp"
+#include "kerf/client_sim/client/http_place.hpp"
 
 namespace kerf {
 namespace {

@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "kerf/protocol/netcode/address.hpp"
 #include "kerf/protocol/units.hpp"
 
 namespace kerf {
@@ -49,16 +48,6 @@ struct HttpAnswer {
 
 /// Safe on any number of threads at once.
 [[nodiscard]] HttpAnswer http_fetch(const HttpCall& call);
-
-/// Where a URL leads, for whoever makes a connection of their own.
-struct HttpPlace {
-  std::vector<Address> addresses;  // To try in order.
-  std::string authority;           // For the Host header.
-  std::string target;
-};
-
-/// Blocks. Throws std::runtime_error, with one line, for a bad URL or an unknown host.
-[[nodiscard]] HttpPlace http_locate(std::string_view url);
 
 /// A server's URL, with or without a path prefix or a last slash, and a route such as "/v1/join".
 [[nodiscard]] std::string join_url(std::string_view server, std::string_view route);

@@ -5,6 +5,7 @@
 
 #include "kerf/client_sim/client/client_types.hpp"
 #include "kerf/client_sim/client/http_client.hpp"
+#include "kerf/protocol/room_types.hpp"
 
 namespace kerf {
 

@@ -10,6 +10,7 @@
 #include <sys/epoll.h>
 
 #include "kerf/client_sim/bots/linked_bot.hpp"
+#include "kerf/client_sim/client/http_place.hpp"
 #include "kerf/client_sim/load/figures.hpp"
 #include "kerf/client_sim/load/websockets.hpp"
 

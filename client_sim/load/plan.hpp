@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "kerf/client_sim/client/client_types.hpp"
+#include "kerf/client_sim/client/client_core.hpp"
 #include "kerf/client_sim/link/link.hpp"
 
 namespace kerf::sim {

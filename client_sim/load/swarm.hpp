@@ -1,6 +1,7 @@
 // A plan's bots, playing on real sockets.
 #pragma once
 
+#include "kerf/client_sim/client/http_place.hpp"
 #include "kerf/client_sim/load/bot_thread.hpp"
 #include "kerf/client_sim/load/door.hpp"
 #include "kerf/client_sim/load/join_pool.hpp"

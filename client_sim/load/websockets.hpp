@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "kerf/client_sim/client/http_client.hpp"
+#include "kerf/client_sim/client/http_place.hpp"
 
 namespace kerf::sim {
 

@@ -1,6 +1,9 @@
-add_library(teams_mode STATIC teams_mode.cpp)
-target_include_directories(teams_mode PUBLIC .)
-target_link_libraries(teams_mode PUBLIC kerf_game)
+cmake_minimum_required(VERSION 3.16)
+project(teams LANGUAGES CXX)
 
-add_executable(kerf-teams main.cpp)
-target_link_libraries(kerf-teams PRIVATE teams_mode kerf_cli)
+if(NOT TARGET kerf::server)  # It is there already when kerf itself builds this.
+  find_package(kerf REQUIRED COMPONENTS server)
+endif()
+
+add_executable(kerf-teams main.cpp teams_mode.cpp)
+target_link_libraries(kerf-teams PRIVATE kerf::server)

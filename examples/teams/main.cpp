@@ -1,4 +1,5 @@
-#include "kerf/server/cli/program.hpp"
+#include <kerf/server.hpp>
+
 #include "teams_mode.hpp"
 
 int main(int argc, char** argv) {

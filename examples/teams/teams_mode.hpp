@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kerf/server/game/mode.hpp"
+#include <kerf/server.hpp>
 
 namespace teams {
 

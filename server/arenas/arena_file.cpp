@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "kerf/server/arenas/loader.hpp"
+#include "kerf/server/game/allowed.hpp"
 #include "kerf/server/settings/small_file.hpp"
 
 namespace kerf {

@@ -8,6 +8,7 @@
 #include <sodium.h>
 
 #include "kerf/server/arenas/forms.hpp"
+#include "kerf/server/game/arena_views.hpp"
 #include "kerf/server/geometry/measure.hpp"
 
 namespace kerf {

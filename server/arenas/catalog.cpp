@@ -6,6 +6,7 @@
 
 #include "kerf/server/arenas/builtin_files.hpp"
 #include "kerf/server/arenas/loader.hpp"
+#include "kerf/server/game/allowed.hpp"
 #include "kerf/server/settings/setting.hpp"
 
 namespace kerf {

@@ -9,6 +9,7 @@
 #include <xxhash.h>
 
 #include "kerf/server/arenas/picture.hpp"
+#include "kerf/server/game/allowed.hpp"
 #include "kerf/server/game/budgets.hpp"
 #include "kerf/server/game/field.hpp"
 #include "kerf/server/geometry/shape.hpp"

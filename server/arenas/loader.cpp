@@ -7,7 +7,11 @@
 
 #include "kerf/server/arenas/forms.hpp"
 #include "kerf/server/arenas/start_budget.hpp"
+#include "kerf/server/game/allowed.hpp"
+#include "kerf/server/game/arena_check.hpp"
+#include "kerf/server/game/arena_views.hpp"
 #include "kerf/server/game/mode.hpp"
+#include "kerf/server/game/mode_registry.hpp"
 #include "kerf/server/geometry/collision.hpp"
 #include "kerf/server/geometry/measure.hpp"
 #include "kerf/server/geometry/parts.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kerf/server/game/arena_views.hpp"
 #include "kerf/server/game/budgets.hpp"
 #include "kerf/server/geometry/measure.hpp"
 #include "kerf/server/geometry/parts.hpp"
@@ -53,7 +54,7 @@ void StartBudget::add_body(const Shape& shape, const Pose& pose, bool moves) {
       const Vec2 at = placement.to_world(to_metres(point));
       corners.insert(corners.end(), {steps_of(at - margin), steps_of(at + margin)});
     }
-    const Rect reach = rect_around(corners);
+    const Rect reach = bounds_of(corners);
     contacts_ += std::count_if(boxes_.begin(), boxes_.begin() + others, [&](const PartBox& other) {
       return (moves || other.moves) && rects_hit(reach, other.reach);
     });

@@ -1,9 +1,10 @@
+// The `kerf` program as a function.
 #pragma once
 
 namespace kerf {
 
-/// The whole `kerf` command line, for the `main` of a program that has registered modes of its own.
-/// Gives the exit status.
+/// Runs the whole `kerf` command line, and gives the exit status. Call it from `main`, after register_mode.
+/// `serve` takes over SIGINT and SIGTERM, and returns when the server has stopped.
 int run_program(int argc, const char* const* argv);
 
 }  // namespace kerf

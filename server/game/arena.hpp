@@ -1,4 +1,5 @@
-// An arena as plain data. Lengths are metres, times seconds, angles radians anticlockwise, and y runs up.
+// An arena as plain data: what a mode finds in Game::arena. docs/arenas.md has the file that it is read from.
+// Lengths are metres, times seconds, angles radians anticlockwise, and y runs up.
 #pragma once
 
 #include <functional>
@@ -6,58 +7,13 @@
 #include <memory>
 #include <numbers>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "kerf/protocol/changes.hpp"
-#include "kerf/protocol/scenery.hpp"
+#include "kerf/protocol/match_types.hpp"
+#include "kerf/protocol/placement.hpp"
 
 namespace kerf {
-
-/// Both ends are included.
-struct Range {
-  double low = 0;
-  double high = 0;
-
-  /// False for NaN.
-  [[nodiscard]] constexpr bool holds(double value) const { return value >= low && value <= high; }
-  friend bool operator==(const Range&, const Range&) = default;
-};
-
-/// What an arena's numbers may be. Within these, Box2D's floats stay accurate and its assertions hold.
-namespace allowed {
-inline constexpr Range kSize{1, 200};
-inline constexpr Range kCoordinate{-200, 200};  // Of every point, in the world or in a shape.
-inline constexpr Range kGravity{-100, 100};
-inline constexpr Range kVelocity{-60, 60};
-inline constexpr Range kSpin{-60, 60};
-inline constexpr Range kAngle{-100, 100};
-inline constexpr Range kDensity{0.01, 100};
-inline constexpr Range kFriction{0, 10};
-inline constexpr Range kBounce{0, 1};
-inline constexpr Range kCutPush{0, 10};
-inline constexpr Range kBlastRadius{0.1, 100};
-inline constexpr Range kBlastSpeed{0, 60};
-inline constexpr Range kSpawnRate{0, 60};
-inline constexpr Range kWeight{0.001, 1e6};
-inline constexpr Range kZoneValue{-1000, 1000};
-inline constexpr Range kRoundSeconds{1, 86400};
-inline constexpr Range kPauseSeconds{0, 3600};  // The lobby, the countdown and the results.
-inline constexpr Range kPlayers{1, kMaxPlayers};
-inline constexpr Range kFragments{1, kMaxFragments};
-inline constexpr Range kStrokeRate{0.1, 60};
-inline constexpr Range kStrokeLength{0.1, 1000};
-inline constexpr std::size_t kShapes = 256;
-inline constexpr std::size_t kPlaces = kMaxFragments;
-inline constexpr std::size_t kAnchors = 64;  // Of one place.
-inline constexpr std::size_t kWalls = 64;
-inline constexpr std::size_t kSpawners = 32;
-inline constexpr std::size_t kZones = 32;
-inline constexpr std::size_t kZoneVertices = 32;
-inline constexpr std::size_t kNameBytes = 64;  // Of any name or label.
-inline constexpr std::size_t kSpriteBytes = 4 << 20;
-}  // namespace allowed
 
 struct Material {
   double density = 1;  // kg/m².
@@ -178,22 +134,5 @@ struct Arena {
   std::vector<Spawner> spawners;
   std::vector<Zone> zones;
 };
-
-/// The shape `first` and the further islands of its sprite.
-[[nodiscard]] std::span<const ArenaShape> islands_of(const Arena& arena, ModelId first);
-
-/// The closed sides as walls, then the arena's own.
-[[nodiscard]] std::vector<Wall> walls_of(const Arena& arena);
-
-[[nodiscard]] Scenery scenery_of(const Arena& arena);
-
-/// Throws std::invalid_argument, naming the field and the cause, unless a match can be played in it.
-void check_arena(const Arena& arena);
-
-/// The whole arena with its sprites, as replays and checkpoints hold it.
-[[nodiscard]] Bytes save_arena(const Arena& arena);
-
-/// Takes any bytes. Throws std::invalid_argument unless they hold an arena that passes check_arena.
-[[nodiscard]] Arena load_arena(ByteView bytes);
 
 }  // namespace kerf

@@ -5,8 +5,11 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "kerf/server/game/allowed.hpp"
+#include "kerf/server/game/arena_views.hpp"
 #include "kerf/server/game/budgets.hpp"
 #include "kerf/server/game/field.hpp"
+#include "kerf/server/game/mode_registry.hpp"
 #include "kerf/server/geometry/measure.hpp"
 #include "kerf/server/geometry/shape.hpp"
 

@@ -1,5 +1,4 @@
-// The pieces of check_arena that also guard what a mode or a checkpoint hands to a match.
-// Each throws std::invalid_argument, with a message that starts with `what`.
+// Whether an arena is sound, and the same for what a mode or a checkpoint hands to a match.
 #pragma once
 
 #include <string_view>
@@ -10,6 +9,10 @@ namespace kerf {
 
 inline constexpr Colour kWhitest{0xffffff};
 
+/// Throws std::invalid_argument, naming the field and the cause, unless a match can be played in it.
+void check_arena(const Arena& arena);
+
+// Each of these throws std::invalid_argument, with a message that starts with `what`.
 [[noreturn]] void refuse_value(std::string_view what, std::string_view cause);
 
 void check_number(double value, Range range, std::string_view what);

@@ -1,7 +1,11 @@
 // An arena to and from arena.fbs.
+#include "kerf/server/game/arena_format.hpp"
+
 #include <algorithm>
 
 #include "kerf/schemas/arena_generated.h"
+#include "kerf/server/game/allowed.hpp"
+#include "kerf/server/game/arena_check.hpp"
 #include "kerf/server/game/stored_buffer.hpp"
 
 namespace kerf {

@@ -195,7 +195,7 @@ void Blades::begin(Waiting waiting) {
 void Blades::aim(std::span<const Point> points, Moment from, Moment to) {
   targets_.clear();
   traces_.clear();
-  const Rect bounds = rect_around(points);
+  const Rect bounds = bounds_of(points);
   const auto last = static_cast<std::int64_t>(points.size() - 1);
   spend(kWorkPerLook * field_.entries().size());
   for (const auto& owned : field_.entries()) {
@@ -230,7 +230,7 @@ void Blades::aim(std::span<const Point> points, Moment from, Moment to) {
 
 void Blades::target_what_lives_of(const FieldEntry& seen, std::size_t first) {
   const std::span trace = std::span{traces_}.subspan(first);
-  const Rect bounds = rect_around(trace);
+  const Rect bounds = bounds_of(trace);
   lineage_.assign(1, &seen);
   while (!lineage_.empty()) {
     const FieldEntry& entry = *lineage_.back();
@@ -364,7 +364,7 @@ void Blades::hand_on(Blade& blade, const FieldEntry& parent) const {
   if (open == blade.paths.end()) return;
   const std::vector<Point> points = std::move(open->points);
   blade.paths.erase(open);
-  const Rect bounds = rect_around(points);
+  const Rect bounds = bounds_of(points);
   for (std::uint32_t i = 0; i < parent.piece_count; ++i) {
     const FieldEntry* piece = field_.live(FragmentId{parent.first_piece + i});
     // How often the path meets the new rims is not known, so it is taken to be often enough.

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "kerf/server/game/arena.hpp"
+#include "kerf/protocol/units.hpp"
 
 namespace kerf {
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <tuple>
 
+#include "kerf/server/game/allowed.hpp"
+#include "kerf/server/game/arena_views.hpp"
 #include "kerf/server/game/budgets.hpp"
 #include "kerf/server/game/paths.hpp"
 #include "kerf/server/geometry/measure.hpp"
@@ -48,7 +50,7 @@ ConvexPart in_world(ConvexPart part, const Placement& placement) {
 }
 
 bool part_hits(const ConvexPart& part, std::span<const Point> convex, Rect bounds) {
-  return rects_hit(rect_around(part.points()), bounds) && polygons_hit(part.points(), convex);
+  return rects_hit(bounds_of(part.points()), bounds) && polygons_hit(part.points(), convex);
 }
 
 bool entry_hits(const FieldEntry& entry, std::span<const Point> convex, Rect bounds) {
@@ -272,7 +274,7 @@ void Field::scatter(Vec2 at, const Bomb& bomb) {
 std::span<const FragmentId> Field::touching(const Ring& convex) {
   touching_.clear();
   if (convex.empty()) return touching_;
-  const Rect bounds = rect_around(convex);
+  const Rect bounds = bounds_of(convex);
   for (const auto& entry : entries_) {
     if (entry->alive() && !entry->info.anchored && entry_hits(*entry, convex, bounds)) {
       touching_.push_back(entry->info.id);
@@ -289,7 +291,7 @@ bool Field::has_room(const Hull& hull, const Pose& pose) const {
                          [&](const ConvexPart& part) { return in_world(part, placement); });
   const Rect reach = rect_about(pose.position, hull.radius);
   const auto is_hit_by = [&](const ConvexPart& other) {
-    const Rect bounds = rect_around(other.points());
+    const Rect bounds = bounds_of(other.points());
     return rects_hit(bounds, reach) && std::ranges::any_of(parts, [&](const ConvexPart& part) {
              return part_hits(part, other.points(), bounds);
            });

@@ -26,6 +26,7 @@ std::vector<StrokeReport> Match::abandon_waiting() {
 
 void Match::observe(StepObserver* observer) { simulation_->observe(observer); }
 
+const Game& Match::game() const { return *simulation_; }
 const Arena& Match::arena() const { return simulation_->arena(); }
 Tick Match::tick() const { return simulation_->tick(); }
 Tick Match::last_tick() const { return simulation_->last_tick(); }

@@ -37,6 +37,7 @@ class StepObserver {
   virtual void after_physics() = 0;
 };
 
+class Game;
 class Simulation;
 
 /// References and spans that it returns last until the next step.
@@ -61,6 +62,8 @@ class Match {
   /// Borrowed; null for none.
   void observe(StepObserver* observer);
 
+  /// As its mode sees it.
+  [[nodiscard]] const Game& game() const;
   [[nodiscard]] const Arena& arena() const;
   [[nodiscard]] Tick tick() const;
   /// The tick at which the round's seconds are up.

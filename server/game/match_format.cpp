@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "kerf/schemas/match_generated.h"
+#include "kerf/server/game/allowed.hpp"
 #include "kerf/server/game/simulation.hpp"
 #include "kerf/server/game/stored_buffer.hpp"
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <deque>
 
+#include "kerf/server/game/allowed.hpp"
 #include "kerf/server/game/arena_check.hpp"
 #include "kerf/server/game/builtin_modes.hpp"
+#include "kerf/server/game/mode_registry.hpp"
 
 namespace kerf {
 namespace {

@@ -2,13 +2,10 @@
 //
 // A mode must be a pure function of what it is told: no clock, file, address or unordered iteration, and no
 // chance but Game::random. Replays and crash recovery then work for it as they do for the built-in ones.
-//
-// What the built-in modes take and publish:
-//   sandbox  takes one byte: 1 votes for a reset, 0 withdraws the vote.
-//            publishes two bytes: the votes so far, then the votes needed.
-//   frenzy and quarry take no messages and publish nothing.
 #pragma once
 
+#include <cmath>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -31,6 +28,7 @@ struct Fragment {
   Tick born = 0;
 };
 
+/// One fragment, split by one player.
 struct Cut {
   PlayerId player{};
   Fragment parent;                     // It is gone by now.
@@ -41,17 +39,19 @@ struct Cut {
 };
 
 struct Spawn {
-  ModelId shape{};
-  Vec2 at;  // Where the origin of its material frame goes.
+  ModelId shape{};  // An index into Arena::shapes.
+  Vec2 at;          // Where the origin of its material frame goes.
   double angle = 0;
   Velocity velocity;
   bool needs_room = false;  // Spawn nothing if it would touch a fragment or a wall.
 };
 
 /// What a mode may see and do. A call that names a player or a fragment that is gone does nothing.
+/// Do not derive from it: it will gain calls. To test a mode, use Playtest.
 class Game {
  public:
   [[nodiscard]] virtual const Arena& arena() const = 0;
+  /// From 0 at the start of this round's play.
   [[nodiscard]] virtual Tick tick() const = 0;
   /// From 0 up to but not including 1, out of the match's seed.
   virtual double random() = 0;
@@ -167,11 +167,5 @@ struct ModeType {
 /// Call it before the command line runs. Throws std::invalid_argument if the name is taken or not in lower
 /// case, `make` is empty, or a rule's default is outside its range.
 void register_mode(ModeType type);
-
-/// Null if there is none. The pointer stays good.
-[[nodiscard]] const ModeType* find_mode(std::string_view name);
-
-/// The built-in ones, then the others as they were registered.
-[[nodiscard]] std::vector<std::string> mode_names();
 
 }  // namespace kerf

@@ -61,7 +61,7 @@ class Quarry final : public Mode {
     std::vector<std::tuple<FragmentId, double, std::size_t>> landings;
     for (std::size_t bin = 0; bin < bins.size(); ++bin) {
       for (const FragmentId id : game.touching(bins[bin])) {
-        const Rect bounds = rect_around(bins[bin].outline);
+        const Rect bounds = bounds_of(bins[bin].outline);
         const Vec2 middle = (to_metres(bounds.low) + to_metres(bounds.high)) * 0.5;
         landings.emplace_back(id, length(game.find(id)->pose.position - middle), bin);
       }

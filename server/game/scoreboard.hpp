@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "kerf/protocol/changes.hpp"
 #include "kerf/server/game/mode.hpp"
 
 namespace kerf {

@@ -1,1 +1,2 @@
 kerf_library(geometry)
+add_library(kerf::geometry ALIAS kerf_geometry)

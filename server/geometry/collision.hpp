@@ -10,16 +10,10 @@
 
 namespace kerf {
 
-/// An axis-aligned rectangle on the grid, edges included. `low` is neither right of `high` nor above it.
-using Rect = GridBounds;
-
 struct Circle {
   Point centre;
   std::int32_t radius = 0;  // In grid steps, from 0 to 2^30.
 };
-
-/// The smallest rectangle that holds `points`, of which there must be at least one.
-[[nodiscard]] inline Rect rect_around(std::span<const Point> points) { return bounds_of(points); }
 
 /// Touching is a hit.
 [[nodiscard]] constexpr bool rects_hit(Rect a, Rect b) {

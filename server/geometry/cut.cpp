@@ -22,7 +22,7 @@ struct CutStages {
 CutResult cut(const Shape& shape, std::span<const Point> stroke) {
   CutResult result;
   result.work = 1 + (shape.front().size() + stroke.size()) / 8;
-  if (stroke.empty() || !rects_hit(bounds_of(shape), rect_around(stroke))) return result;
+  if (stroke.empty() || !rects_hit(bounds_of(shape), bounds_of(stroke))) return result;
 
   static thread_local CutStages stages;
   auto& [lines, contacts, faces, rounding, builder] = stages;

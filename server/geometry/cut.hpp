@@ -14,6 +14,7 @@ struct CutResult {
   /// A piece may have more than kMaxShapeVertices: what becomes of such a cut is the caller's choice.
   std::vector<Shape> pieces;
   /// What the cut cost, as a count that depends on the input alone. A unit takes some 10 ns.
+  /// Another release may count differently.
   std::uint64_t work = 0;
 };
 

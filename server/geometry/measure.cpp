@@ -68,8 +68,8 @@ AreaMoments moments_of(const Shape& shape) {
           polar * kSquareMetresPerSquareStep * kSquareMetresPerSquareStep};
 }
 
-GridBounds bounds_of(std::span<const Point> points) {
-  GridBounds bounds{points.front(), points.front()};
+Rect bounds_of(std::span<const Point> points) {
+  Rect bounds{points.front(), points.front()};
   for (const Point p : points) {
     bounds.low = {std::min(bounds.low.x, p.x), std::min(bounds.low.y, p.y)};
     bounds.high = {std::max(bounds.high.x, p.x), std::max(bounds.high.y, p.y)};
@@ -77,7 +77,7 @@ GridBounds bounds_of(std::span<const Point> points) {
   return bounds;
 }
 
-GridBounds bounds_of(const Shape& shape) { return bounds_of(shape.front()); }
+Rect bounds_of(const Shape& shape) { return bounds_of(shape.front()); }
 
 Whereabouts locate(std::span<const Point> ring, Point point) {
   bool inside = false;

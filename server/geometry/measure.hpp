@@ -28,17 +28,17 @@ struct AreaMoments {
 /// As accurate for a tiny shape far from the origin as for any other.
 [[nodiscard]] AreaMoments moments_of(const Shape& shape);
 
-/// A box on the grid that includes its edges.
-struct GridBounds {
+/// An axis-aligned rectangle on the grid, edges included. `low` is neither right of `high` nor above it.
+struct Rect {
   Point low;
   Point high;
 
-  friend constexpr bool operator==(GridBounds, GridBounds) = default;
+  friend constexpr bool operator==(Rect, Rect) = default;
 };
 
-/// `points` must not be empty.
-[[nodiscard]] GridBounds bounds_of(std::span<const Point> points);
-[[nodiscard]] GridBounds bounds_of(const Shape& shape);
+/// The smallest rectangle that holds them. There must be at least one point.
+[[nodiscard]] Rect bounds_of(std::span<const Point> points);
+[[nodiscard]] Rect bounds_of(const Shape& shape);
 
 enum class Whereabouts { kOutside, kOnRim, kInside };
 

@@ -37,7 +37,7 @@ bool has_no_reflex_corner(std::span<const Point> ring) {
 
 /// Of the corners that Box2D might weld or take for straight, the one that adds least to the part.
 std::optional<std::size_t> weakest_corner(std::span<const Point> part) {
-  const Rect box = rect_around(part);
+  const Rect box = bounds_of(part);
   const double min_height = kMinCornerHeight + kCornerHeightPerLength * steps_between(box.low, box.high);
   std::optional<std::size_t> weakest;
   double least_height = 0;

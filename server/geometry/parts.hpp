@@ -1,4 +1,4 @@
-// A shape as the convex polygons that Box2D can take.
+// A shape as convex polygons, which physics engines want. They are made to suit Box2D.
 #pragma once
 
 #include <array>

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "kerf/server/geometry/canonical.hpp"
 #include "kerf/server/geometry/measure.hpp"
 #include "kerf/server/geometry/predicates.hpp"
 #include "kerf/server/geometry/shape.hpp"

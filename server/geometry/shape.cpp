@@ -5,6 +5,7 @@
 #include <charconv>
 #include <optional>
 
+#include "kerf/server/geometry/canonical.hpp"
 #include "kerf/server/geometry/disjoint_sets.hpp"
 #include "kerf/server/geometry/measure.hpp"
 #include "kerf/server/geometry/rim.hpp"
@@ -146,7 +147,7 @@ Verdict check_touches(std::vector<RingTouch>& touches, std::size_t rings) {
 
 Verdict check_nesting(const Shape& shape) {
   std::vector<Rect> boxes;
-  for (const Ring& ring : shape) boxes.push_back(rect_around(ring));
+  for (const Ring& ring : shape) boxes.push_back(bounds_of(ring));
   for (std::size_t hole = 1; hole < shape.size(); ++hole) {
     if (!encloses(shape.front(), shape[hole])) {
       return GeometryRefusal{Flaw::kCrossing, ring_name(hole) + " is not inside the outline"};

@@ -52,9 +52,6 @@ struct CutInput {
 /// Checks a shape and a stroke together, so that the flaw is the first that applies to either.
 [[nodiscard]] OrRefusal<CutInput> make_cut_input(const RawShape& rings, std::span<const Vec2> stroke);
 
-/// Respells rings that are known to be valid, and have no repeats, in the canonical way.
-void canonicalise(Shape& valid);
-
 [[nodiscard]] std::size_t vertex_count(const Shape& shape);
 
 }  // namespace kerf

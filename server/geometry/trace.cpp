@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "kerf/server/geometry/canonical.hpp"
 #include "kerf/server/geometry/collision.hpp"
 #include "kerf/server/geometry/measure.hpp"
 #include "kerf/server/geometry/predicates.hpp"
@@ -214,7 +215,7 @@ bool edges_clash(const TracedEdge& a, const TracedEdge& b) {
 bool jumps_a_ring(const TracedEdge& edge, const std::vector<Contour>& contours) {
   const Ring pocket = edge.contour->pocket(edge.chord);
   if (pocket.size() < 3) return false;
-  const Rect reach = rect_around(pocket);
+  const Rect reach = bounds_of(pocket);
   return std::ranges::any_of(contours, [&](const Contour& other) {
     const Point probe = other[other.chord(0).from];
     return &other != edge.contour && rects_hit(reach, {probe, probe}) &&

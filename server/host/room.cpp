@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kerf/protocol/message_codec.hpp"
+#include "kerf/server/game/arena_views.hpp"
 
 namespace kerf {
 

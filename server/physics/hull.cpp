@@ -20,7 +20,7 @@ Hull hull_of(const Shape& shape) {
           .area = moments.area,
           .polar_moment = moments.polar_moment,
           .radius = std::sqrt(static_cast<double>(reach_squared)) / kGridPerMetre,
-          .bounds = rect_around(shape[0]),
+          .bounds = bounds_of(shape[0]),
           .parts = std::move(convex.parts),
           .work = convex.work};
 }

@@ -3,8 +3,10 @@
 #include <charconv>
 #include <set>
 
+#include "kerf/server/game/arena_format.hpp"
 #include "kerf/server/game/match.hpp"
 #include "kerf/server/game/mode.hpp"
+#include "kerf/server/game/mode_registry.hpp"
 #include "kerf/server/replay/whole_file.hpp"
 
 namespace kerf {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "kerf/server/game/arena_format.hpp"
+
 namespace kerf {
 namespace {
 

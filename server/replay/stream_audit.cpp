@@ -5,6 +5,7 @@
 
 #include "kerf/protocol/checks.hpp"
 #include "kerf/protocol/message_codec.hpp"
+#include "kerf/server/game/arena_views.hpp"
 
 namespace kerf {
 namespace {

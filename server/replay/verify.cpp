@@ -5,7 +5,9 @@
 #include <tuple>
 #include <utility>
 
+#include "kerf/server/game/arena_format.hpp"
 #include "kerf/server/game/mode.hpp"
+#include "kerf/server/game/mode_registry.hpp"
 #include "kerf/server/replay/records.hpp"
 #include "kerf/server/replay/stream_audit.hpp"
 

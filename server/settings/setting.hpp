@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/server/game/arena.hpp"
+#include "kerf/protocol/units.hpp"
 
 namespace kerf {
 

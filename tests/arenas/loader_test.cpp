@@ -9,6 +9,9 @@
 #include "kerf/protocol/message_codec.hpp"
 #include "kerf/server/arenas/catalog.hpp"
 #include "kerf/server/cli/arena_command.hpp"
+#include "kerf/server/game/allowed.hpp"
+#include "kerf/server/game/arena_format.hpp"
+#include "kerf/server/game/arena_views.hpp"
 #include "kerf/server/geometry/measure.hpp"
 #include "kerf/tests/arenas/arena_folder.hpp"
 

@@ -5,6 +5,8 @@
 #include <png.h>
 
 #include "kerf/server/arenas/picture.hpp"
+#include "kerf/server/game/allowed.hpp"
+#include "kerf/server/game/arena_views.hpp"
 #include "kerf/server/geometry/measure.hpp"
 #include "kerf/tests/arenas/arena_folder.hpp"
 

@@ -7,8 +7,12 @@
 #include <gmock/gmock.h>
 
 #include "kerf/server/arenas/catalog.hpp"
+#include "kerf/server/game/arena_check.hpp"
+#include "kerf/server/game/arena_format.hpp"
+#include "kerf/server/game/arena_views.hpp"
 #include "kerf/server/game/budgets.hpp"
 #include "kerf/server/game/mode.hpp"
+#include "kerf/server/game/mode_registry.hpp"
 #include "kerf/tests/game/scenes.hpp"
 
 namespace kerf::scenes {

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "kerf/server/game/mode.hpp"
+#include "kerf/server/game/mode_registry.hpp"
 #include "kerf/tests/game/scenes.hpp"
 #include "teams_mode.hpp"
 

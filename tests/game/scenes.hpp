@@ -4,6 +4,7 @@
 #include <numbers>
 #include <string>
 
+#include "kerf/server/game/arena_check.hpp"
 #include "kerf/server/game/chance.hpp"
 #include "kerf/server/game/match.hpp"
 #include "kerf/server/geometry/measure.hpp"

@@ -6,6 +6,7 @@
 #include "kerf/protocol/packed_messages.hpp"
 #include "kerf/protocol/packed_poses.hpp"
 #include "kerf/server/arenas/catalog.hpp"
+#include "kerf/server/game/arena_views.hpp"
 #include "kerf/server/replay/recorder.hpp"
 #include "kerf/server/replay/store.hpp"
 #include "kerf/tests/game/scenes.hpp"

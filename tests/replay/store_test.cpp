@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "kerf/server/game/arena_format.hpp"
 #include "kerf/server/replay/checkpoint_format.hpp"
 #include "kerf/server/replay/folder_disk.hpp"
 #include "kerf/server/replay/verify.hpp"

@@ -1,0 +1,51 @@
+// What a client shows of a match, in the form that an engine draws.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kerf/protocol/effects.hpp"
+#include "kerf/protocol/match_types.hpp"
+#include "kerf/protocol/placement.hpp"
+
+namespace kerf {
+
+/// From a mesh's vertices to its sprite, where (0, 0) is the top left corner and (1, 1) the bottom right.
+struct TextureTransform {
+  Vec2 scale;
+  Vec2 offset;
+
+  [[nodiscard]] Vec2 uv(Vec2 vertex) const {
+    return {vertex.x * scale.x + offset.x, vertex.y * scale.y + offset.y};
+  }
+};
+
+/// What never changes about a fragment's look.
+struct FragmentMesh {
+  std::vector<Vec2> vertices;  // In metres from its centre: the outline, then each hole.
+  std::vector<std::array<std::uint32_t, 3>> triangles;  // Anticlockwise.
+  std::string sprite;  // The hash in /v1/sprites/<hash>.png; empty for plain colour.
+  TextureTransform texture;
+};
+
+struct DrawnFragment {
+  const FragmentInfo& info;  // Its id, colour, tag and outline.
+  const FragmentMesh& mesh;
+  Pose pose;            // Turn the mesh by the angle, then move it to the position;
+  Placement placement;  // or take each vertex through placement.to_world().
+  bool is_new;          // The drawing before did not have this mesh: time to upload it.
+  PlayerId cut_by;      // Whose stroke made it; kNone for one that was spawned.
+};
+
+/// What happened in a stretch of time, each list in order of time.
+struct Effects {
+  std::vector<Gone> gone;  // A fragment that lived for under a frame is here, and was never drawn.
+  std::vector<Debris> debris;
+  std::vector<Slash> slashes;
+  std::vector<Award> awards;
+  std::vector<Blast> blasts;
+};
+
+}  // namespace kerf

@@ -1,0 +1,17 @@
+# Turns KERF_COMPONENTS into KERF_WITH_CLIENT and KERF_WITH_SERVER. Geometry is always there.
+set(KERF_WITH_CLIENT OFF)
+set(KERF_WITH_SERVER OFF)
+foreach(component IN LISTS KERF_COMPONENTS)
+  if(component STREQUAL "server")
+    set(KERF_WITH_CLIENT ON)
+    set(KERF_WITH_SERVER ON)
+  elseif(component STREQUAL "client")
+    set(KERF_WITH_CLIENT ON)
+  elseif(NOT component STREQUAL "geometry")
+    message(FATAL_ERROR "KERF_COMPONENTS names \"${component}\". There are geometry, client and server.")
+  endif()
+endforeach()
+
+if(KERF_TESTS AND NOT KERF_WITH_SERVER)
+  message(FATAL_ERROR "KERF_TESTS needs server among KERF_COMPONENTS.")
+endif()

@@ -1,0 +1,57 @@
+// What happens once in a match, for a client to show or sound.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kerf/protocol/units.hpp"
+
+namespace kerf {
+
+enum class GoneReason : std::uint8_t {
+  kCut,       // Its pieces take its place.
+  kDebris,    // A budget took it.
+  kFell,      // It left the arena.
+  kRemoved,   // The mode took it, as a bin does.
+  kExploded,  // It was a bomb.
+};
+
+struct Gone {
+  FragmentId id{};
+  GoneReason reason{};
+
+  friend bool operator==(const Gone&, const Gone&) = default;
+};
+
+/// A piece too small to simulate. Clients hear of it once, for an effect.
+struct Debris {
+  Point at;  // In the world, as every place below is.
+  Colour colour{};
+  std::uint32_t area = 0;  // mm².
+};
+
+/// A stroke as the other players see it.
+struct Slash {
+  PlayerId player{};
+  bool continues = false;  // It is part of a swipe that goes on.
+  std::vector<Point> points;
+};
+
+/// Points won or lost somewhere, to pop up. The totals are in Score.
+struct Award {
+  PlayerId player{};
+  std::int32_t points = 0;
+  Point at;
+  std::string label;  // Such as "combo"; at most kMaxAwardLabelBytes, and often empty.
+};
+inline constexpr std::size_t kMaxAwardLabelBytes = 32;
+
+struct Blast {
+  PlayerId player{};
+  Point at;
+  std::int32_t radius = 0;  // Grid steps.
+};
+
+}  // namespace kerf

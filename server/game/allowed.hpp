@@ -1,0 +1,39 @@
+// What an arena's numbers may be. Within these, Box2D's floats stay accurate and its assertions hold.
+#pragma once
+
+#include "kerf/protocol/match_types.hpp"
+
+namespace kerf::allowed {
+
+inline constexpr Range kSize{1, 200};
+inline constexpr Range kCoordinate{-200, 200};  // Of every point, in the world or in a shape.
+inline constexpr Range kGravity{-100, 100};
+inline constexpr Range kVelocity{-60, 60};
+inline constexpr Range kSpin{-60, 60};
+inline constexpr Range kAngle{-100, 100};
+inline constexpr Range kDensity{0.01, 100};
+inline constexpr Range kFriction{0, 10};
+inline constexpr Range kBounce{0, 1};
+inline constexpr Range kCutPush{0, 10};
+inline constexpr Range kBlastRadius{0.1, 100};
+inline constexpr Range kBlastSpeed{0, 60};
+inline constexpr Range kSpawnRate{0, 60};
+inline constexpr Range kWeight{0.001, 1e6};
+inline constexpr Range kZoneValue{-1000, 1000};
+inline constexpr Range kRoundSeconds{1, 86400};
+inline constexpr Range kPauseSeconds{0, 3600};  // The lobby, the countdown and the results.
+inline constexpr Range kPlayers{1, kMaxPlayers};
+inline constexpr Range kFragments{1, kMaxFragments};
+inline constexpr Range kStrokeRate{0.1, 60};
+inline constexpr Range kStrokeLength{0.1, 1000};
+inline constexpr std::size_t kShapes = 256;
+inline constexpr std::size_t kPlaces = kMaxFragments;
+inline constexpr std::size_t kAnchors = 64;  // Of one place.
+inline constexpr std::size_t kWalls = 64;
+inline constexpr std::size_t kSpawners = 32;
+inline constexpr std::size_t kZones = 32;
+inline constexpr std::size_t kZoneVertices = 32;
+inline constexpr std::size_t kNameBytes = 64;  // Of any name or label.
+inline constexpr std::size_t kSpriteBytes = 4 << 20;
+
+}  // namespace kerf::allowed

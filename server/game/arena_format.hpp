@@ -1,0 +1,14 @@
+// An arena as bytes. arena.fbs has their form.
+#pragma once
+
+#include "kerf/server/game/arena.hpp"
+
+namespace kerf {
+
+/// The whole arena with its sprites, as replays and checkpoints hold it.
+[[nodiscard]] Bytes save_arena(const Arena& arena);
+
+/// Takes any bytes. Throws std::invalid_argument unless they hold an arena that passes check_arena.
+[[nodiscard]] Arena load_arena(ByteView bytes);
+
+}  // namespace kerf

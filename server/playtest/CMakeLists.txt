@@ -1,0 +1,1 @@
+kerf_library(playtest PRIVATE kerf_arenas kerf_game)
