@@ -8,7 +8,16 @@
 #include <box2d/b2_contact.h>
 #include <box2d/b2_fixture.h>
 #include <box2d/b2_polygon_shape.h>
+#include <box2d/b2_timer.h>
 #include <box2d/b2_world.h>
+#include <box2d/b2_world_callbacks.h>
+
+// Box2D reads the clock seven times for each island, for a profile that kerf never asks for. Where most
+// bodies fly alone, that is a sixth of the step. The linker takes these definitions in place of the
+// library's.
+b2Timer::b2Timer() = default;
+void b2Timer::Reset() {}
+float b2Timer::GetMilliseconds() const { return 0; }
 
 namespace kerf {
 namespace {
@@ -72,9 +81,23 @@ bool cause_first_contact() {
 
 }  // namespace
 
-PhysicsWorld::PhysicsWorld(Vec2 gravity) {
+/// Box2D asks it once about each new contact. Each body's count is in its user data.
+class PhysicsWorld::ContactCounter final : public b2ContactFilter {
+ public:
+  bool ShouldCollide(b2Fixture* a, b2Fixture* b) override {
+    for (b2Body* body : {a->GetBody(), b->GetBody()}) {
+      if (body->GetType() != b2_staticBody) crowding += 2 * body->GetUserData().pointer++ + 1;
+    }
+    return true;
+  }
+
+  std::size_t crowding = 0;
+};
+
+PhysicsWorld::PhysicsWorld(Vec2 gravity) : counter_{std::make_unique<ContactCounter>()} {
   [[maybe_unused]] static const bool kTableIsFilled = cause_first_contact();
   world_ = std::make_unique<b2World>(to_box2d(gravity));
+  world_->SetContactFilter(counter_.get());
   world_->SetAutoClearForces(false);  // No force is ever applied, which saves a walk over all bodies.
 }
 
@@ -91,6 +114,7 @@ BodyHandle PhysicsWorld::add(const Hull& hull, const BodySpec& spec) {
     definition.awake = !spec.motion.asleep;
   }
   b2Body* body = world_->CreateBody(&definition);
+  fixed_bodies_ += spec.fixed ? 1 : 0;
 
   b2FixtureDef fixture;  // With no density, so that Box2D works out no mass of its own.
   fixture.friction = static_cast<float>(spec.friction);
@@ -112,12 +136,13 @@ void PhysicsWorld::remove(BodyHandle body) {
   for (b2ContactEdge* edge = body->GetContactList(); edge != nullptr; edge = edge->next) {
     edge->other->SetAwake(true);
   }
+  fixed_bodies_ -= body->GetType() == b2_staticBody ? 1 : 0;
   world_->DestroyBody(body);
 }
 
 void PhysicsWorld::step() {
   const bool is_swept = contacts() <= kMaxSweptContacts;
-  world_->SetContinuousPhysics(is_swept);
+  world_->SetContinuousPhysics(is_swept && fixed_bodies_ > 0);  // Else it walks everything to find nothing.
   departures_.clear();
   walls_.clear();
   for (b2Body* body = is_swept ? nullptr : world_->GetBodyList(); body != nullptr; body = body->GetNext()) {
@@ -125,7 +150,7 @@ void PhysicsWorld::step() {
       walls_.push_back(body);
       continue;
     }
-    body->GetUserData().pointer = departures_.size();
+    if (b2Fixture* first = body->GetFixtureList()) first->GetUserData().pointer = departures_.size();
     departures_.push_back({{body->GetPosition().x, body->GetPosition().y}, body->GetAngle()});
   }
   world_->Step(kStepSeconds, kVelocityIterations, kPositionIterations);
@@ -136,7 +161,7 @@ void PhysicsWorld::step() {
 void PhysicsWorld::put_back_from(b2Body& wall) {
   for (b2ContactEdge* edge = wall.GetContactList(); edge != nullptr; edge = edge->next) {
     b2Body& body = *edge->other;
-    const Pose& departure = departures_[body.GetUserData().pointer];
+    const Pose& departure = departures_[body.GetFixtureList()->GetUserData().pointer];
     const b2Vec2 position = to_box2d(departure.position);
     const auto angle = static_cast<float>(departure.angle);
     if (position == body.GetPosition() && angle == body.GetAngle()) continue;
@@ -165,6 +190,19 @@ std::size_t PhysicsWorld::contacts_of(BodyHandle body) {
   for (const b2ContactEdge* edge = body->GetContactList(); edge != nullptr; edge = edge->next) ++count;
   return count;
 }
+
+std::size_t PhysicsWorld::count_crowding() {
+  counter_->crowding = 0;
+  for (b2Body* body = world_->GetBodyList(); body != nullptr; body = body->GetNext()) {
+    if (body->GetType() == b2_staticBody) continue;
+    const std::size_t count = contacts_of(body);
+    body->GetUserData().pointer = count;
+    counter_->crowding += count * count;
+  }
+  return counter_->crowding;
+}
+
+std::size_t PhysicsWorld::most_crowding() const { return counter_->crowding; }
 
 Motion PhysicsWorld::read(BodyHandle body) {
   if (std::abs(body->GetAngle()) > kMaxAngle) {

@@ -53,16 +53,25 @@ class PhysicsWorld {
   void find_contacts();
   /// It walks through them.
   [[nodiscard]] static std::size_t contacts_of(BodyHandle body);
+  /// The sum of the square of each moving body's number of contacts. It walks through them all.
+  std::size_t count_crowding();
+  /// At no cost: what that would be if no contact had ended since it was last counted.
+  [[nodiscard]] std::size_t most_crowding() const;
 
   /// Also takes whole turns off an angle that has grown too large for a float to follow.
   [[nodiscard]] static Motion read(BodyHandle body);
   static void set_velocity(BodyHandle body, const Velocity& velocity);
 
  private:
+  class ContactCounter;
+
   void put_back_from(b2Body& wall);
 
+  std::unique_ptr<ContactCounter> counter_;
   std::unique_ptr<b2World> world_;
-  // In a step without sweeps: where each moving body was, by its user data, and the fixed ones.
+  std::size_t fixed_bodies_ = 0;
+  // In a step without sweeps: where each moving body was, by its first fixture's user data, and the fixed
+  // ones.
   std::vector<Pose> departures_;
   std::vector<BodyHandle> walls_;
 };

@@ -47,6 +47,29 @@ TEST(PhysicsWorld, WakesASleeperThatItNeverSawTouchWhatIsRemoved) {
   EXPECT_LT(PhysicsWorld::read(box).pose.position.y, -4);
 }
 
+TEST(PhysicsWorld, NeverUnderstatesItsCrowdingBetweenCounts) {
+  PhysicsWorld world{{0, -10}};
+  world.add(box_hull(50, 1), {.motion = {.pose = {{0, -1}}}, .fixed = true});
+  std::vector<BodyHandle> boxes;
+  std::size_t most = 0;
+  for (int tick = 0; tick < 300; ++tick) {
+    boxes.push_back(world.add(box_hull(0.3, 0.2), {.motion = {.pose = {{tick % 7 * 0.5, 2}}}}));
+    if (tick % 4 == 3) {
+      world.remove(boxes.front());
+      boxes.erase(boxes.begin());
+    }
+    world.step();
+    std::size_t crowding = 0;
+    for (BodyHandle box : boxes) crowding += PhysicsWorld::contacts_of(box) * PhysicsWorld::contacts_of(box);
+    most = std::max(most, crowding);
+    ASSERT_GE(world.most_crowding(), crowding) << "tick " << tick;
+    if (tick % 10 != 0) continue;
+    ASSERT_EQ(world.count_crowding(), crowding);
+    ASSERT_EQ(world.most_crowding(), crowding);
+  }
+  EXPECT_GT(most, 5000U);
+}
+
 TEST(PhysicsWorld, TakesATinyTriangleFarFromItsFramesOrigin) {
   PhysicsWorld world{{0, -10}};
   world.add(box_hull(5, 1), {.motion = {.pose = {{0, -1}}}, .fixed = true});
