@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "kerf/protocol/prefetch.hpp"
+
 namespace kerf {
 namespace {
 
@@ -16,6 +18,13 @@ int sequences_ahead(std::uint16_t sequence, std::uint16_t of) {
 }
 
 }  // namespace
+
+void Channel::prefetch_parts() const {
+  prefetch(&sent_[unsettled_ % kSentPackets], 2 * sizeof(Sent));
+  prefetch(&sent_[next_number_ % kSentPackets], sizeof(Sent));
+  sender_.prefetch_parts();
+  receiver_.prefetch_parts();
+}
 
 bool Channel::has_stream(Instant now) {
   settle(now);

@@ -12,6 +12,9 @@ namespace kerf {
 
 /// Either end acknowledges a packet that holds stream bytes within this time.
 inline constexpr Duration kMaxAckDelay = std::chrono::milliseconds{70};
+/// Clients acknowledge the frames at multiples of this, and any packet whose contents are this large.
+inline constexpr Tick kTicksPerAck = 2 * kTicksPerFrame;
+inline constexpr std::size_t kLargePacketBytes = 400;
 
 class Channel {
  public:
@@ -54,6 +57,9 @@ class Channel {
   [[nodiscard]] Duration round_trip() const { return round_trip_; }
   /// When the oldest packet on its way will be given up, if nothing more is heard.
   [[nodiscard]] std::optional<Instant> next_timeout() const;
+
+  /// Asks for the memory, beside its head, that the next packets will touch.
+  void prefetch_parts() const;
 
  private:
   static constexpr std::size_t kSentPackets = 128;  // Four seconds of frames; older ones count as lost.
@@ -98,6 +104,10 @@ class Channel {
 
   std::array<std::uint64_t, 32> newly_acked_{};
   std::array<Sent, kSentPackets> sent_{};
+
+ public:
+  /// How much of its end is tables.
+  static constexpr std::size_t kTableBytes = sizeof newly_acked_ + sizeof sent_;
 };
 
 }  // namespace kerf

@@ -2,6 +2,7 @@
 
 #include "kerf/protocol/byte_io.hpp"
 #include "kerf/protocol/message_codec.hpp"
+#include "kerf/protocol/prefetch.hpp"
 
 namespace kerf {
 
@@ -25,6 +26,13 @@ bool ClientSession::receive(ByteView payload, Instant now) {
   return true;
 }
 
+void ClientSession::prefetch_self() const { prefetch(this, sizeof *this - Channel::kTableBytes); }
+
+void ClientSession::prefetch_parts() const {
+  channel_.prefetch_parts();
+  mirror_.prefetch_parts();
+}
+
 void ClientSession::read_stream() {
   try {
     while (const std::optional<Record> record = channel_.next_record()) {
@@ -46,9 +54,8 @@ void ClientSession::read_stream() {
 // frames, so that they share baselines and the server encodes once for many. Large packets are acknowledged
 // at once: a fresher baseline then saves more than the ack costs.
 void ClientSession::schedule_ack(const Packet& packet, bool after_gap, Instant now) {
-  constexpr std::size_t kLargeBytes = 400;
-  const bool urgent = after_gap || packet.stream.size() + packet.poses.bytes() >= kLargeBytes ||
-                      (!packet.poses.empty() && packet.tick % (2 * kTicksPerFrame) == 0);
+  const bool urgent = after_gap || packet.stream.size() + packet.poses.bytes() >= kLargePacketBytes ||
+                      (!packet.poses.empty() && packet.tick % kTicksPerAck == 0);
   const Instant due = urgent ? now : now + kMaxAckDelay - kTickPeriod;
   ack_at_ = std::min(ack_at_.value_or(due), due);
 }

@@ -43,13 +43,16 @@ class ClientSession {
   /// Set once the connection is over: the server's reason, or ours if its stream cannot be read.
   [[nodiscard]] const std::optional<Goodbye>& goodbye() const { return goodbye_; }
 
+  /// These ask for the memory that the next packet will touch. The second reads what the first has asked for.
+  void prefetch_self() const;
+  void prefetch_parts() const;
+
  private:
   void read_stream();
   void release_unsent();
   void schedule_ack(const Packet& packet, bool after_gap, Instant now);
 
   bool greeted_ = false;
-  Channel channel_{kUpstream, kDownstream};
   Mirror mirror_;
   PlaybackClock clock_;
   std::vector<StrokeResult> results_;
@@ -57,6 +60,7 @@ class ClientSession {
   std::optional<Instant> ack_at_;
   std::uint64_t resynced_at_ = 0;  // The count of desyncs when the state was last asked for.
   Bytes unsent_;                   // Records that wait for the Hello, the Choice first.
+  Channel channel_{kUpstream, kDownstream};
 };
 
 }  // namespace kerf

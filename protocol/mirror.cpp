@@ -8,6 +8,7 @@
 #include "kerf/protocol/message_codec.hpp"
 #include "kerf/protocol/packed_messages.hpp"
 #include "kerf/protocol/pose_decoder.hpp"
+#include "kerf/protocol/prefetch.hpp"
 #include "kerf/protocol/stream.hpp"
 
 namespace kerf {
@@ -152,7 +153,7 @@ Mirror::PoseNews Mirror::read(Tick tick, const PoseBlock& poses) {
   PoseNews news;
   if (poses.empty() || poses.epoch != reset_.epoch || state_ == State::kEmpty || desynced()) return news;
   // With many mirrors in a process, these are out of the cache. They come in while the block is decoded.
-  for (const MirrorFragment* fragment : order_) __builtin_prefetch(&fragment->track);
+  for (const MirrorFragment* fragment : order_) prefetch_line(&fragment->track);
   std::span<const BodyPose> bodies;
   try {
     bodies = decoder_->read(tick, poses);
@@ -161,7 +162,8 @@ Mirror::PoseNews Mirror::read(Tick tick, const PoseBlock& poses) {
     return news;
   }
 
-  for (const MirrorFragment* fragment : order_) __builtin_prefetch(&fragment->track.newest());
+  for (const MirrorFragment* fragment : order_)
+    prefetch(&fragment->track.newest(), 2 * sizeof(PoseTrack::Sample));
   std::size_t moving = 0;
   std::size_t next = 0;
   for (const BodyPose& body : bodies) {
@@ -230,6 +232,15 @@ void Mirror::advance(Moment moment) {
   fragments_.resize(kept);
   order_.resize(kept);
   ids_.resize(kept);
+}
+
+void Mirror::prefetch_parts() const {
+  prefetch_items(order_);
+  prefetch_items(ids_);
+  prefetch_items(fragments_);
+  prefetch_items(departures_);
+  prefetch_items(scores_);
+  prefetch(decoder_.get(), sizeof(PoseDecoder));
 }
 
 const MirrorFragment* Mirror::find(FragmentId id) const {

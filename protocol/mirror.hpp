@@ -68,6 +68,8 @@ class Mirror {
   [[nodiscard]] Moment moment() const { return moment_; }
   /// The changes that the last advance passed, for debris, slashes, awards and blasts.
   [[nodiscard]] std::span<const Changes> effects() const { return due_; }
+  /// For a client that shows none: it forgets those that are not yet due.
+  void drop_effects() { waiting_.clear(); }
 
   /// Its scenery is null until the server's welcome has come.
   [[nodiscard]] const Welcome& welcome() const { return welcome_; }
@@ -85,6 +87,9 @@ class Mirror {
   [[nodiscard]] bool desynced() const { return state_ == State::kDesynced; }
   [[nodiscard]] std::uint32_t digest() const;
   [[nodiscard]] const MirrorCounts& counts() const { return counts_; }
+
+  /// Asks for the memory, beside its own, that the next packet will touch.
+  void prefetch_parts() const;
 
  private:
   enum class State : std::uint8_t { kEmpty, kAwaitingState, kInStep, kDesynced };

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kerf/protocol/bit_io.hpp"
+#include "kerf/protocol/prefetch.hpp"
 
 namespace kerf {
 namespace {
@@ -35,7 +36,7 @@ struct Prediction {
   std::int32_t fall_y = 0;
 };
 
-Prediction predict(const ViewEntry& entry, Tick tick, Fall fall) {
+[[gnu::always_inline]] inline Prediction predict(const ViewEntry& entry, Tick tick, Fall fall) {
   Prediction guess{entry.pose.x, entry.pose.y, entry.pose.angle};
   if (entry.span == 0 || tick - entry.tick > kMaxPredictedTicks) return guess;
   const auto ahead = static_cast<std::int32_t>(tick - entry.tick);
@@ -61,26 +62,29 @@ unsigned blended(unsigned expected, std::int32_t residual) {
 
 // What is learnt depends on the last three poses alone, so that clients with the same last three baselines
 // hold the same view, and can share its encoding.
-ViewEntry moved(const ViewEntry& old, const Prediction& guess, Tick tick, const WirePose& pose) {
+// It fills `entry` where it stands: copying one that was just made would wait for each of its narrow stores.
+[[gnu::always_inline]] inline void learn_move(ViewEntry& entry, const ViewEntry& old, const Prediction& guess,
+                                              Tick tick, const WirePose& pose) {
   const std::int32_t off_line = std::abs(pose.x - guess.x) + std::abs(pose.y - guess.y);
   const std::int32_t off_arc =
       std::abs(pose.x - guess.x - guess.fall_x) + std::abs(pose.y - guess.y - guess.fall_y);
-  ViewEntry entry{old.id,
-                  tick,
-                  pose,
-                  pose.x - old.pose.x,
-                  pose.y - old.pose.y,
-                  static_cast<std::int16_t>(turn_between(old.pose.angle, pose.angle)),
-                  static_cast<std::uint8_t>(tick - old.tick > kMaxPredictedTicks ? 0 : tick - old.tick),
-                  off_arc < off_line,
-                  order_for(std::min(off_line, off_arc) / 2),
-                  order_for(std::abs(turn_between(guess.angle, pose.angle)))};
-  if (old.span == 0) {
-    // It had no motion to go by, so the miss says little of the next one.
-    entry.place_order = static_cast<std::uint8_t>(entry.place_order * 2 / 3);
-    entry.turn_order = static_cast<std::uint8_t>(entry.turn_order * 2 / 3);
-  }
-  return entry;
+  // If it had no motion to go by, the miss says little of the next one.
+  const auto order_after = [&old](std::int32_t miss) {
+    return old.span == 0 ? static_cast<std::uint8_t>(order_for(miss) * 2 / 3) : order_for(miss);
+  };
+  entry.id = old.id;
+  entry.tick = tick;
+  entry.pose.x = pose.x;
+  entry.pose.y = pose.y;
+  entry.pose.angle = pose.angle;
+  entry.pose.asleep = pose.asleep;
+  entry.moved_x = pose.x - old.pose.x;
+  entry.moved_y = pose.y - old.pose.y;
+  entry.turned = static_cast<std::int16_t>(turn_between(old.pose.angle, pose.angle));
+  entry.span = static_cast<std::uint8_t>(tick - old.tick > kMaxPredictedTicks ? 0 : tick - old.tick);
+  entry.falling = off_arc < off_line;
+  entry.place_order = order_after(std::min(off_line, off_arc) / 2);
+  entry.turn_order = order_after(std::abs(turn_between(guess.angle, pose.angle)));
 }
 
 ViewEntry unmoved(const ViewEntry& old, Tick tick, bool asleep) {
@@ -94,8 +98,11 @@ ViewEntry added(FragmentId id, Tick tick, const WirePose& pose) {
 // The baseline's entries before `from` go into the view as they are. Gives the rest.
 std::span<const ViewEntry> begin_view(PoseView& view, Tick tick, const PoseView* baseline, FragmentId from) {
   view.tick = tick;
+  if (baseline != nullptr) prefetch_items(baseline->entries);
+  prefetch_items(view.entries);
   view.entries.clear();
   if (baseline == nullptr) return {};
+  if (from == FragmentId::kNone) return baseline->entries;
   const auto first = std::ranges::lower_bound(baseline->entries, from, {}, &ViewEntry::id);
   view.entries.assign(baseline->entries.begin(), first);
   return {first, baseline->entries.end()};
@@ -133,7 +140,7 @@ class PoseWriter {
     out_.golomb(zigzag(off_x), old.place_order);
     out_.golomb(zigzag(off_y), blended(old.place_order, off_x));
     out_.golomb(zigzag(turn_between(guess.angle, pose.angle)), old.turn_order);
-    view_.entries.push_back(moved(old, guess, view_.tick, pose));
+    learn_move(view_.entries.emplace_back(), old, guess, view_.tick, pose);
   }
 
  private:
@@ -196,7 +203,7 @@ class PoseReader {
     const WirePose pose{within_range(guess.x + (old.falling ? guess.fall_x : 0) + off_x),
                         within_range(guess.y + (old.falling ? guess.fall_y : 0) + off_y),
                         static_cast<std::uint16_t>(angle & (kAngleSteps - 1)), asleep(old)};
-    view_.entries.push_back(moved(old, guess, view_.tick, pose));
+    learn_move(view_.entries.emplace_back(), old, guess, view_.tick, pose);
   }
 
   void add() {

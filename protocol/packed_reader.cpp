@@ -36,7 +36,10 @@ class ChangesReader {
   template <typename Item, typename ReadItem>
   void list(packed::Section section, std::vector<Item>& items, ReadItem read_item) {
     if (!has(section)) return;
-    for (std::size_t count = in_.count(); count > 0; --count) items.push_back(read_item());
+    constexpr std::size_t kMaxReserved = 64;  // The count is the sender's word.
+    std::size_t count = in_.count();
+    items.reserve(std::min(count, kMaxReserved));
+    for (; count > 0; --count) items.push_back(read_item());
   }
 
   Point step(Point from, std::int32_t limit = kMaxCoordinate) {
@@ -157,6 +160,7 @@ class ChangesReader {
     Slash seen{player()};
     const std::uint32_t size = in_.varint();
     seen.continues = size % 2 == 1;
+    seen.points.reserve(std::min<std::size_t>(size / 2, kMaxStrokePoints));
     for (std::uint32_t i = 0; i < size / 2; ++i) seen.points.push_back(place());
     return seen;
   }

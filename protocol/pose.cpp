@@ -2,25 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numbers>
 
 namespace kerf {
 namespace {
-
-constexpr double kAngleStepsPerRadian = kAngleSteps / (2 * std::numbers::pi);
-
-// Halves go up. Spelled out, since std::lround is a library call and this runs for every body.
-std::int32_t nearest_within(double value, double limit) {
-  const double shifted = (value > -limit ? std::min(value, limit) : -limit) + 0.5;  // NaN too is held.
-  const auto truncated = static_cast<std::int32_t>(shifted);
-  return truncated - (shifted < truncated ? 1 : 0);
-}
-
-std::int16_t steps_per_tick(double steps_per_second) {
-  return static_cast<std::int16_t>(
-      nearest_within(steps_per_second / kTicksPerSecond, std::numeric_limits<std::int16_t>::max()));
-}
 
 Pose moved(const WirePose& from, double x, double y, double turn) {
   return {{(from.x + x) / kPoseStepsPerMetre, (from.y + y) / kPoseStepsPerMetre},
@@ -28,21 +12,6 @@ Pose moved(const WirePose& from, double x, double y, double turn) {
 }
 
 }  // namespace
-
-WirePose to_wire(const Pose& pose, bool asleep) {
-  constexpr double kMaxAngleSteps = 1 << 30;
-  double angle = pose.angle * kAngleStepsPerRadian;
-  if (std::abs(angle) > kMaxAngleSteps) angle = std::fmod(angle, kAngleSteps);
-  return {nearest_within(pose.position.x * kPoseStepsPerMetre, kMaxPoseSteps),
-          nearest_within(pose.position.y * kPoseStepsPerMetre, kMaxPoseSteps),
-          static_cast<std::uint16_t>(nearest_within(angle, kMaxAngleSteps) & (kAngleSteps - 1)), asleep};
-}
-
-WireVelocity to_wire(const Velocity& velocity) {
-  return {steps_per_tick(velocity.linear.x * kPoseStepsPerMetre),
-          steps_per_tick(velocity.linear.y * kPoseStepsPerMetre),
-          steps_per_tick(velocity.spin * kAngleStepsPerRadian)};
-}
 
 Pose from_wire(const WirePose& pose) { return moved(pose, 0, 0, 0); }
 
@@ -61,7 +30,8 @@ void PoseTrack::add(Tick tick, const WirePose& pose) {
     --place;
   }
   for (std::size_t i = size_; i > place; --i) slot(i) = slot(i - 1);
-  slot(place) = {tick, pose};
+  slot(place).tick = tick;
+  slot(place).pose = pose;
   ++size_;
 }
 

@@ -1,8 +1,12 @@
 // Where a fragment is: on the wire, and between two ticks.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <limits>
+#include <numbers>
 
 #include "kerf/protocol/placement.hpp"
 
@@ -10,6 +14,7 @@ namespace kerf {
 
 inline constexpr std::int32_t kPoseStepsPerMetre = 512;
 inline constexpr std::int32_t kAngleSteps = 4096;
+inline constexpr double kAngleStepsPerRadian = kAngleSteps / (2 * std::numbers::pi);
 inline constexpr std::int32_t kMaxPoseSteps = 1024 * kPoseStepsPerMetre;  // Far outside any arena.
 inline constexpr Tick kTicksPerFrame = 2;  // Poses are taken at even ticks, 30 times a second.
 
@@ -32,8 +37,32 @@ struct WireVelocity {
   friend bool operator==(const WireVelocity&, const WireVelocity&) = default;
 };
 
-[[nodiscard]] WirePose to_wire(const Pose& pose, bool asleep = false);
-[[nodiscard]] WireVelocity to_wire(const Velocity& velocity);
+/// Halves go up. Spelled out, since std::lround is a library call and this runs for every body.
+[[nodiscard]] inline std::int32_t nearest_within(double value, double limit) {
+  const double shifted = (value > -limit ? std::min(value, limit) : -limit) + 0.5;  // NaN too is held.
+  const auto truncated = static_cast<std::int32_t>(shifted);
+  return truncated - (shifted < truncated ? 1 : 0);
+}
+
+[[nodiscard]] inline WirePose to_wire(const Pose& pose, bool asleep = false) {
+  constexpr double kMaxAngleSteps = 1 << 30;
+  double angle = pose.angle * kAngleStepsPerRadian;
+  if (std::abs(angle) > kMaxAngleSteps) angle = std::fmod(angle, kAngleSteps);
+  return {nearest_within(pose.position.x * kPoseStepsPerMetre, kMaxPoseSteps),
+          nearest_within(pose.position.y * kPoseStepsPerMetre, kMaxPoseSteps),
+          static_cast<std::uint16_t>(nearest_within(angle, kMaxAngleSteps) & (kAngleSteps - 1)), asleep};
+}
+
+[[nodiscard]] inline WireVelocity to_wire(const Velocity& velocity) {
+  const auto steps_per_tick = [](double steps_per_second) {
+    return static_cast<std::int16_t>(
+        nearest_within(steps_per_second / kTicksPerSecond, std::numeric_limits<std::int16_t>::max()));
+  };
+  return {steps_per_tick(velocity.linear.x * kPoseStepsPerMetre),
+          steps_per_tick(velocity.linear.y * kPoseStepsPerMetre),
+          steps_per_tick(velocity.spin * kAngleStepsPerRadian)};
+}
+
 [[nodiscard]] Pose from_wire(const WirePose& pose);
 
 /// The shorter way from one angle to another, from -2048 to 2047.

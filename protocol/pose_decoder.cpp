@@ -46,7 +46,10 @@ bool PoseDecoder::read_packed(Tick tick, ByteView block) {
 
   poses_.clear();
   for (const ViewEntry& entry : view.entries) {
-    if (entry.tick == tick) poses_.push_back({entry.id, entry.pose});
+    if (entry.tick != tick) continue;
+    BodyPose& body = poses_.emplace_back();
+    body.id = entry.id;
+    body.pose = entry.pose;
   }
   return true;
 }

@@ -40,13 +40,36 @@ class RangeSet {
     add(after);
   }
 
-  /// How far the set reaches from 0 without a gap.
-  [[nodiscard]] std::uint64_t prefix() const { return empty() || ranges_[0].begin > 0 ? 0 : ranges_[0].end; }
   [[nodiscard]] bool empty() const { return ranges_.empty(); }
   [[nodiscard]] const std::vector<ByteRange>& ranges() const { return ranges_; }
 
  private:
   std::vector<ByteRange> ranges_;
+};
+
+/// The places of a stream that have come. Those in order, which is most, touch no memory but this.
+class Arrivals {
+ public:
+  void add(ByteRange range) {
+    if (range.begin > prefix_) {
+      islands_.add(range);
+      return;
+    }
+    prefix_ = std::max(prefix_, range.end);
+    while (!islands_.empty() && islands().front().begin <= prefix_) {
+      prefix_ = std::max(prefix_, islands().front().end);
+      islands_.remove(islands().front());
+    }
+  }
+
+  /// How far they reach from 0 without a gap.
+  [[nodiscard]] std::uint64_t prefix() const { return prefix_; }
+  /// The rest, each after a gap.
+  [[nodiscard]] const std::vector<ByteRange>& islands() const { return islands_.ranges(); }
+
+ private:
+  std::uint64_t prefix_ = 0;
+  RangeSet islands_;
 };
 
 }  // namespace kerf

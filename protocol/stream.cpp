@@ -49,7 +49,8 @@ void StreamSender::acknowledge(ByteRange range) {
 void StreamSender::lose(ByteRange range) {
   if (range.size() == 0) return;
   lost_.add(range);
-  for (const ByteRange arrived : acknowledged_.ranges()) lost_.remove(arrived);
+  lost_.remove({0, delivered()});
+  for (const ByteRange arrived : acknowledged_.islands()) lost_.remove(arrived);
 }
 
 bool StreamReceiver::take(std::uint32_t at, ByteView bytes) {
@@ -58,7 +59,7 @@ bool StreamReceiver::take(std::uint32_t at, ByteView bytes) {
   const std::int64_t reach = ahead + std::ssize(bytes);
   if (bytes.empty() || reach <= 0) return true;
   if (reach > static_cast<std::int64_t>(limits_.window)) return false;
-  if (ahead > 0 && received_.ranges().size() > kMaxGaps) return false;
+  if (ahead > 0 && received_.islands().size() >= kMaxGaps) return false;
 
   trim_front(buffer_, start_, read_);
   if (ahead < 0) bytes = bytes.subspan(-ahead);

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "kerf/protocol/prefetch.hpp"
 #include "kerf/protocol/range_set.hpp"
 #include "kerf/protocol/units.hpp"
 
@@ -50,6 +51,8 @@ class StreamSender {
   /// The peer has every byte before this.
   [[nodiscard]] std::uint64_t delivered() const { return acknowledged_.prefix(); }
 
+  void prefetch_parts() const { prefetch_end(buffer_, kCacheLine); }
+
  private:
   [[nodiscard]] std::uint64_t sendable_end() const { return std::min(appended(), delivered() + window_); }
 
@@ -57,7 +60,7 @@ class StreamSender {
   Bytes buffer_;
   std::uint64_t start_ = 0;  // The place of buffer_[0].
   std::uint64_t sent_ = 0;
-  RangeSet acknowledged_;
+  Arrivals acknowledged_;
   RangeSet lost_;
 };
 
@@ -74,12 +77,14 @@ class StreamReceiver {
   /// The next whole record, which lasts until the next take. Throws Malformed for one over the limit.
   std::optional<Record> next();
 
+  void prefetch_parts() const { prefetch_line(buffer_.data()); }
+
  private:
   StreamLimits limits_;
   Bytes buffer_;
   std::uint64_t start_ = 0;  // The place of buffer_[0].
   std::uint64_t read_ = 0;
-  RangeSet received_;
+  Arrivals received_;
 };
 
 }  // namespace kerf

@@ -9,6 +9,7 @@
 #include "kerf/client_sim/client/client_socket.hpp"
 #include "kerf/client_sim/load/display.hpp"
 #include "kerf/protocol/netcode/packet.hpp"
+#include "kerf/protocol/prefetch.hpp"
 
 namespace kerf::sim {
 namespace {
@@ -16,15 +17,8 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr Duration kPublishPeriod = std::chrono::milliseconds{200};
+constexpr Duration kNap = std::chrono::microseconds{700};
 constexpr double kSaturation = 0.95;
-
-// Among thousands of bots, each is out of the cache by the time that its next datagram comes.
-template <typename Object>
-void prefetch(const Object& object) {
-  constexpr std::size_t kCacheLine = 64;
-  for (std::size_t at = 0; at < sizeof object; at += kCacheLine)
-    __builtin_prefetch(reinterpret_cast<const char*>(&object) + at);
-}
 
 }  // namespace
 
@@ -41,10 +35,14 @@ class BotThread::Station final : public std::enable_shared_from_this<Station>,
 
   // One datagram, since there is seldom a second, and epoll says so if there is.
   void read_socket(Instant now) {
-    prefetch(linked.bot().client().mirror());
+    session().prefetch_self();  // It arrives during the system call.
     std::array<std::uint8_t, netcode::kMaxDatagramBytes> buffer;
-    if (const auto datagram = socket_ ? socket_->receive(buffer) : std::nullopt) take(*datagram, now);
+    const auto datagram = socket_ ? socket_->receive(buffer) : std::nullopt;
+    session().prefetch_parts();
+    if (datagram) take(*datagram, now);
   }
+
+  [[nodiscard]] const ClientSession& session() { return linked.bot().client().session(); }
 
   Instant alarm_at = Instant::max();  // Its other alarms in the heap are stale.
   Instant wake_at;                    // Never before that.
@@ -191,10 +189,11 @@ void BotThread::watch(int descriptor, Station* station) const {
 void BotThread::run() {
   std::array<epoll_event, 512> events{};
   while (!halted_) {
-    for (const epoll_event& event : wait(events)) {
+    const std::span<epoll_event> ready = wait(events);
+    for (std::size_t i = 0; i < ready.size(); ++i) {
+      if (i + 1 < ready.size()) prefetch(ready[i + 1].data.ptr, sizeof(Station));
       const Instant now = Clock::now();
-      if (auto* station = static_cast<Station*>(event.data.ptr)) {
-        prefetch(*station);  // It arrives during the system call.
+      if (auto* station = static_cast<Station*>(ready[i].data.ptr)) {
         station->read_socket(now);
         attend(*station, now);
       } else {
@@ -213,9 +212,22 @@ std::span<epoll_event> BotThread::wait(std::span<epoll_event> events) {
   // Whole milliseconds, so that one wake-up serves many bots.
   const auto time = std::chrono::ceil<std::chrono::milliseconds>(std::max(wake_at - began, Duration{}));
   if (websockets_ && time.count() > 0) websockets_->wait(time);
+  if (!websockets_ && time.count() > 0 && std::exchange(is_in_burst_, false)) {
+    // Waiting on the sockets, it would be woken for each few datagrams of a burst, which costs a server on
+    // the same machine more than sending them does.
+    if (const int ready = epoll_wait(epoll_.number, events.data(), static_cast<int>(events.size()), 0);
+        ready > 0) {
+      is_in_burst_ = true;
+      return events.first(ready);
+    }
+    std::this_thread::sleep_for(kNap);
+    waited_ += Clock::now() - began;
+    return wait(events);
+  }
   const int ready = epoll_wait(epoll_.number, events.data(), static_cast<int>(events.size()),
                                websockets_ ? 0 : static_cast<int>(time.count()));
   if (time.count() > 0) waited_ += Clock::now() - began;
+  is_in_burst_ = ready > 0;
   return events.first(std::max(ready, 0));
 }
 
@@ -241,6 +253,8 @@ void BotThread::ring_alarms() {
     if (station->wake_at > began) {
       set_alarm(*station);
     } else {
+      prefetch(station, sizeof *station);
+      station->session().prefetch_self();
       attend(*station, Clock::now());
     }
   }
@@ -248,6 +262,10 @@ void BotThread::ring_alarms() {
 
 void BotThread::attend(Station& station, Instant now) {
   station.linked.poll(now);
+  station.linked.bot()
+      .client()
+      .mirror()
+      .drop_effects();  // Freeing them is cheap while they are in the cache.
   station.wake_at = std::max(station.linked.wake_at(), now);
   set_alarm(station);
 }

@@ -98,6 +98,7 @@ class BotThread {
   Duration waited_{};      // Since then.
   double busy_spell_ = 0;  // Seconds for which it has all but never waited.
   bool halted_ = false;
+  bool is_in_burst_ = false;
 
   mutable std::mutex mutex_;  // Guards the next three.
   std::vector<Task> tasks_;

@@ -29,21 +29,16 @@ Rect rect_over(Rect a, Rect b) {
           {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y)}};
 }
 
-// Most fragments are nowhere near a stroke, and this finds that from their samples alone, in integers.
-bool may_reach(const PoseTrack& track, Moment from, Moment to, double radius, Rect bounds) {
-  std::size_t index = track.size() - 1;
-  if (to > Moment::of(track[index].tick)) return true;  // It is drawn beyond its samples.
-  while (index > 0 && Moment::of(track[index - 1].tick) >= to) --index;
-  Rect box{{track[index].pose.x, track[index].pose.y}, {track[index].pose.x, track[index].pose.y}};
-  while (index > 0 && Moment::of(track[index].tick) > from) {
-    const Point at{track[index - 1].pose.x, track[index - 1].pose.y};
-    box = rect_over(box, {at, at});
-    --index;
-  }
-  constexpr std::int32_t kGridPerStep = kGridPerMetre / kPoseStepsPerMetre;
-  const std::int32_t margin = static_cast<std::int32_t>(radius * kPoseStepsPerMetre) + 3;
-  return rects_hit(box, {{bounds.low.x / kGridPerStep - margin, bounds.low.y / kGridPerStep - margin},
-                         {bounds.high.x / kGridPerStep + margin, bounds.high.y / kGridPerStep + margin}});
+// Most fragments are nowhere near a stroke, and this finds that without their tracks, in integers.
+bool may_reach(const Trail& trail, Moment from, Moment to, double radius, Rect bounds) {
+  constexpr std::int64_t kGridPerStep = kGridPerMetre / kPoseStepsPerMetre;
+  const std::int64_t sampled = Moment::of(trail.tick).value;
+  const std::int64_t time = std::max(std::abs(from.value - sampled), std::abs(to.value - sampled));
+  const std::int64_t margin = static_cast<std::int64_t>(radius * kGridPerMetre) +
+                              (trail.stride * time / Moment::kPerTick + 3) * kGridPerStep;
+  const std::int64_t x = trail.at.x * kGridPerStep;
+  const std::int64_t y = trail.at.y * kGridPerStep;
+  return std::max({bounds.low.x - x, x - bounds.high.x, bounds.low.y - y, y - bounds.high.y}) <= margin;
 }
 
 }  // namespace
@@ -86,6 +81,15 @@ void Blades::take(std::span<const StrokeInput> strokes, std::uint64_t lots) {
   }
   std::ranges::sort(waiting_.begin() + earlier, waiting_.end(), {},
                     [](const Waiting& w) { return std::tuple{w.turn, w.lot, w.place}; });
+}
+
+void Blades::prefetch_parts() const {
+  prefetch_items(blades_);
+  prefetch_line(targets_.data());
+  prefetch_line(traces_.data());
+  prefetch_line(path_.data());
+  prefetch_line(nearby_.data());
+  prefetch_line(lineage_.data());
 }
 
 void Blades::spend(std::size_t work) {
@@ -198,21 +202,31 @@ void Blades::aim(std::span<const Point> points, Moment from, Moment to) {
   const Rect bounds = bounds_of(points);
   const auto last = static_cast<std::int64_t>(points.size() - 1);
   spend(kWorkPerLook * field_.entries().size());
+  nearby_.clear();
+  field_.prefetch_trails();
   for (const auto& owned : field_.entries()) {
     const FieldEntry& entry = *owned;
-    const bool was_seen =
-        arena_.lag_compensation ? entry.born <= to.tick() && to.tick() < entry.died : entry.alive();
-    if (!was_seen) continue;
+    const bool is_candidate = arena_.lag_compensation
+                                  ? entry.born <= to.tick() && to.tick() < entry.died &&
+                                        may_reach(*entry.trail, from, to, entry.radius, bounds)
+                                  : entry.alive();
+    if (!is_candidate) continue;
+    nearby_.push_back(&entry);
+    prefetch(&entry.info.centre, sizeof entry - 2 * kCacheLine);
+  }
+  for (const FieldEntry* near : nearby_) {
+    const FieldEntry& entry = *near;
     const auto pose_at = [&](Moment moment) {
-      const bool is_now = !arena_.lag_compensation && (moment == to || !entry.track);
+      const bool is_now = !arena_.lag_compensation && (moment == to || !entry.announced());
       return is_now ? entry.motion.pose : entry.track->at(moment);
     };
-    if (arena_.lag_compensation && !may_reach(*entry.track, from, to, entry.radius, bounds)) continue;
     const Pose pose = pose_at(to);
     Rect reach = rect_about(pose.position, entry.radius);
     if (from != to) reach = rect_over(reach, rect_about(pose_at(from).position, entry.radius));
     if (!rects_hit(reach, bounds)) continue;
 
+    prefetch_line(entry.hull.get());
+    prefetch_line(entry.info.shape.get());
     const Placement latest{pose, entry.info.centre};
     std::array<Vec2, kMaxStrokePoints> trace;
     for (std::int64_t i = 0; i <= last; ++i) {

@@ -37,6 +37,7 @@ class Blades {
   void forget(PlayerId player);
 
   [[nodiscard]] std::uint64_t work_done() const { return work_done_; }
+  void prefetch_parts() const;
 
  private:
   struct Waiting {
@@ -115,6 +116,7 @@ class Blades {
   std::vector<Target> targets_;
   std::vector<Point> traces_;
   std::vector<Point> path_;
+  std::vector<const FieldEntry*> nearby_;
   std::vector<const FieldEntry*> lineage_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <tuple>
+#include <utility>
 
 #include "kerf/server/game/allowed.hpp"
 #include "kerf/server/game/arena_views.hpp"
@@ -16,6 +17,7 @@ namespace {
 // A player sees the past, so a fragment may be this far out of view before it is given up.
 constexpr double kStrayMargin = 2;
 constexpr double kWorldReach = 250;
+constexpr std::ptrdiff_t kLookAhead = 6;  // Entries that are worked through while memory answers.
 
 constexpr std::size_t squared(std::size_t count) { return count * count; }
 
@@ -87,6 +89,10 @@ std::uint64_t identity_of(const FieldEntry& entry) {
   }
   for (const Point anchor : entry.anchors) hash.add_point(anchor);
   return hash.value();
+}
+
+FragmentState state_of(const FieldEntry& entry) {
+  return {&entry.info, to_wire(entry.motion.pose, entry.motion.asleep), to_wire(entry.motion.velocity)};
 }
 
 std::uint64_t hash_of(const FieldEntry& entry) {
@@ -174,13 +180,13 @@ bool Field::spawn(const Spawn& spawn, std::span<const Point> anchors) {
     const ArenaShape& shape = arena_.shapes[model];
     const Pose pose = pose_of(*hull);
     const Vec2 linear = spawn.velocity.linear + swing(spawn.velocity.spin, pose.position - middle);
-    add({.info = {.id = FragmentId{next_id_++},
+    add({.motion = {pose, {linear, spawn.velocity.spin}},
+         .born = news_.tick,
+         .info = {.id = FragmentId{next_id_++},
                   .model = static_cast<ModelId>(model),
                   .colour = shape.colour,
                   .shape = shape.shape},
          .hull = hull,
-         .motion = {pose, {linear, spawn.velocity.spin}},
-         .born = news_.tick,
          .anchors = anchors_in(*shape.shape, anchors)});
   }
   ledger_.spawned += area;
@@ -204,16 +210,16 @@ void Field::split(FieldEntry& parent, Split& split, PlayerId player, Dice& dice)
     const Vec2 arm = position - whole.pose.position;
     const Vec2 linear = whole.velocity.linear + swing(whole.velocity.spin, arm) + arm * push;
     std::vector<Point> anchors = anchors_in(shape, parent.anchors);
-    add({.info = {.id = FragmentId{next_id_++},
+    add({.motion = {{position, whole.pose.angle}, {linear, whole.velocity.spin}},
+         .born = news_.tick,
+         .owner = parent.owner,
+         .info = {.id = FragmentId{next_id_++},
                   .parent = parent.info.id,
                   .model = parent.info.model,
                   .colour = colour,
                   .tag = parent.info.tag,
                   .shape = std::make_shared<const Shape>(std::move(shape))},
          .hull = split.hulls[i],
-         .motion = {{position, whole.pose.angle}, {linear, whole.velocity.spin}},
-         .born = news_.tick,
-         .owner = parent.owner,
          .cut_by = player,
          .anchors = std::move(anchors)});
   }
@@ -369,12 +375,9 @@ void Field::keep_to_contacts() {
   }
 }
 
-std::size_t Field::excess_crowding() const {
-  if (2 * squared(world_.contacts()) <= budget::kCrowding) return 0;
-  std::size_t crowding = 0;
-  for (const auto& entry : entries_) {
-    if (entry->alive() && !entry->info.anchored) crowding += squared(PhysicsWorld::contacts_of(entry->body));
-  }
+std::size_t Field::excess_crowding() {
+  if (std::min(2 * squared(world_.contacts()), world_.most_crowding()) <= budget::kCrowding) return 0;
+  const std::size_t crowding = world_.count_crowding();
   return crowding - std::min(crowding, budget::kCrowding);
 }
 
@@ -390,6 +393,10 @@ void Field::keep_to_crowding() {
     if (excess == 0) excess = excess_crowding();
     if (excess == 0) return;
   }
+}
+
+void Field::prefetch_trails() const {
+  for (const auto& entry : entries_) prefetch_line(&entry->trail);
 }
 
 void Field::prepare_physics() {
@@ -412,10 +419,48 @@ bool Field::has_strayed(const FieldEntry& entry) const {
          (std::max(std::abs(at.x), std::abs(at.y)) > kWorldReach && !entry.info.anchored);
 }
 
-void Field::announce(FieldEntry& entry, const FragmentState& state) {
+void Field::announce(FieldEntry& entry) {
+  const auto [info, pose, velocity] = state_of(entry);
   entry.identity = identity_of(entry);
-  entry.track.emplace(news_.tick, state.pose, state.velocity);
-  news_.born.push_back({entry.info, entry.cut_by, state.pose, state.velocity});
+  entry.track.emplace(news_.tick, pose, velocity);
+  entry.trail = {{pose.x, pose.y}, news_.tick, std::max(std::abs(velocity.x), std::abs(velocity.y))};
+  news_.born.push_back({*info, entry.cut_by, pose, velocity});
+}
+
+void Field::sample(FieldEntry& entry) {
+  const WirePose pose = to_wire(entry.motion.pose, entry.motion.asleep);
+  FragmentState& state = states_.emplace_back();
+  state.info = &entry.info;
+  state.pose = pose;
+  state.velocity = to_wire(entry.motion.velocity);
+  Trail& trail = *entry.trail;
+  if (trail.tick == news_.tick) return;
+  entry.track->add(news_.tick, pose);
+  const std::int32_t gone = std::max(std::abs(pose.x - trail.at.x), std::abs(pose.y - trail.at.y));
+  const std::int32_t stride = news_.tick - trail.tick == 1 ? gone : (gone + 1) / 2;
+  trail = {{pose.x, pose.y}, news_.tick, std::max(trail.stride, stride)};
+}
+
+std::span<const FragmentState> Field::states() const {
+  if (std::exchange(has_states_, true)) return states_;
+  states_.clear();
+  for (const auto& entry : entries_) {
+    if (entry->alive()) states_.push_back(state_of(*entry));
+  }
+  return states_;
+}
+
+// Asks for an entry some way ahead, and for what a nearer one points to.
+void Field::look_ahead(std::ptrdiff_t index, bool is_frame) const {
+  if (const std::ptrdiff_t far = index + 2 * kLookAhead; far < std::ssize(entries_)) {
+    prefetch(entries_[far].get(), (is_frame ? 3 : 2) * kCacheLine);
+  }
+  const std::ptrdiff_t near = index + kLookAhead;
+  if (near < 0 || near >= std::ssize(entries_)) return;
+  const FieldEntry& entry = *entries_[near];
+  if (entry.body == nullptr) return;
+  prefetch(entry.body, kCacheLine);
+  if (is_frame && entry.announced()) prefetch(&entry.track->newest(), 2 * sizeof(PoseTrack::Sample));
 }
 
 void Field::take_stock() {
@@ -423,25 +468,21 @@ void Field::take_stock() {
   const bool is_frame = tick % kTicksPerFrame == 0;
   StateHash hash;
   bool has_forgotten = false;
-  states_.clear();
+  has_states_ = is_frame;
+  if (is_frame) states_.clear();
   strays_.clear();
+  std::ptrdiff_t index = -2 * kLookAhead;
+  while (index < 0) look_ahead(index++, is_frame);
   for (auto& owned : entries_) {
+    look_ahead(index++, is_frame);
     FieldEntry& entry = *owned;
     if (entry.body != nullptr) entry.motion = PhysicsWorld::read(entry.body);
-    if (entry.alive() || !entry.track) {
-      const FragmentState state{&entry.info, to_wire(entry.motion.pose, entry.motion.asleep),
-                                to_wire(entry.motion.velocity)};
-      if (!entry.track) {
-        announce(entry, state);
-      } else if (is_frame) {
-        entry.track->add(tick, state.pose);
-      }
-      if (entry.alive()) {
-        states_.push_back(state);
-        hash.add(hash_of(entry));
-        if (has_strayed(entry)) strays_.push_back(entry.info.id);
-        continue;
-      }
+    if (!entry.announced()) announce(entry);
+    if (entry.alive()) {
+      if (is_frame) sample(entry);
+      hash.add(hash_of(entry));
+      if (has_strayed(entry)) strays_.push_back(entry.info.id);
+      continue;
     }
     if (entry.piece_count == 0 || tick - entry.died >= kMaxRewindTicks) {
       owned.reset();

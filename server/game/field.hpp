@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "kerf/protocol/prefetch.hpp"
 #include "kerf/server/game/chance.hpp"
 #include "kerf/server/game/match.hpp"
 #include "kerf/server/game/mode.hpp"
@@ -13,41 +14,40 @@
 
 namespace kerf {
 
-/// A live fragment, or one that was cut so lately that a stroke may still be aimed at it.
-struct FieldEntry {
+/// Where a fragment can have been lately, in the wire's steps, for those who would rather not read its track.
+struct Trail {
+  Point at;  // At `tick`, its newest sample.
+  Tick tick = 0;
+  std::int32_t stride = 0;  // The furthest that it has ever gone in one tick, along either axis.
+};
+
+/// A live fragment, or one that was cut so lately that a stroke may still be aimed at it. What every tick
+/// reads comes first, up to the id in `info`, and fills two cache lines.
+struct alignas(kCacheLine) FieldEntry {
   static constexpr Tick kNever = std::numeric_limits<Tick>::max();
 
-  FragmentInfo info;
-  std::shared_ptr<const Hull> hull;
   Motion motion;
-  double radius = 0;          // The hull's, which is asked for too often to be looked up.
-  BodyHandle body = nullptr;  // Made just before the physics, so that short lives cost Box2D nothing.
+  BodyHandle body = nullptr;   // Made just before the physics, so that short lives cost Box2D nothing.
+  std::uint64_t identity = 0;  // A hash of what never changes.
+  double radius = 0;           // The hull's, which is asked for too often to be looked up.
   Tick born = 0;
   Tick died = kNever;
   PlayerId owner{};
+  std::uint32_t piece_count = 0;
+  std::optional<Trail> trail;  // From the end of the tick of its birth, as is `track`.
+  FragmentInfo info;
+  std::shared_ptr<const Hull> hull;
   PlayerId cut_by{};
   std::uint32_t first_piece = 0;  // Its pieces have consecutive ids.
-  std::uint32_t piece_count = 0;
-  std::uint64_t identity = 0;  // A hash of what never changes.
+  std::optional<PoseTrack> track;
   std::vector<Point> anchors;
-  std::optional<PoseTrack> track;  // From the end of the tick of its birth.
 
+  [[nodiscard]] bool announced() const { return trail.has_value(); }
   [[nodiscard]] bool alive() const { return died == kNever; }
   [[nodiscard]] Fragment view() const {
     return {info, motion.pose, motion.velocity, hull->area, owner, born};
   }
 };
-
-/// A server's rooms do not fit its cache. Asking for every entry's memory at once is far quicker than missing
-/// each in turn.
-inline void prefetch(std::span<const std::unique_ptr<FieldEntry>> entries) {
-  constexpr std::size_t kCacheLine = 64;
-  for (const auto& entry : entries) {
-    for (std::size_t at = 0; at < sizeof(FieldEntry); at += kCacheLine) {
-      __builtin_prefetch(reinterpret_cast<const char*>(entry.get()) + at);
-    }
-  }
-}
 
 /// The hull of a shape that is worth simulating; null for debris.
 [[nodiscard]] std::shared_ptr<const Hull> live_hull(const Shape& shape);
@@ -80,13 +80,15 @@ class Field {
   void scatter(Vec2 at, const Bomb& bomb);
   std::span<const FragmentId> touching(const Ring& convex);
 
+  void prefetch_trails() const;
+
   /// Keeps to the budgets, and gives new fragments their bodies.
   void prepare_physics();
   void step_physics() { world_.step(); }
   /// The one pass over all bodies that ends a tick. What follows is as of the last such pass.
   void take_stock();
 
-  [[nodiscard]] std::span<const FragmentState> states() const { return states_; }
+  [[nodiscard]] std::span<const FragmentState> states() const;
   /// Those that have left the arena for good.
   [[nodiscard]] std::span<const FragmentId> strays() const { return strays_; }
   [[nodiscard]] std::uint64_t hash() const { return hash_; }
@@ -105,11 +107,13 @@ class Field {
   void keep_to_counts();
   /// Returns whether they were enough to break the budget on contacts.
   bool give_bodies();
-  [[nodiscard]] std::size_t excess_crowding() const;
+  [[nodiscard]] std::size_t excess_crowding();
   void keep_to_crowding();
   void keep_to_contacts();
   [[nodiscard]] bool has_strayed(const FieldEntry& entry) const;
-  void announce(FieldEntry& entry, const FragmentState& state);
+  void look_ahead(std::ptrdiff_t index, bool is_frame) const;
+  void announce(FieldEntry& entry);
+  void sample(FieldEntry& entry);
 
   const Arena& arena_;
   Changes& news_;
@@ -124,7 +128,8 @@ class Field {
   std::size_t live_parts_ = 0;
   Ledger ledger_;  // But for `live`, which is summed when asked for.
 
-  std::vector<FragmentState> states_;
+  mutable std::vector<FragmentState> states_;  // Between frames, made only if someone asks.
+  mutable bool has_states_ = false;
   std::vector<FragmentId> strays_;
   std::uint64_t hash_ = 0;
   std::vector<FragmentId> touching_;

@@ -1,5 +1,6 @@
 #include "kerf/server/game/match.hpp"
 
+#include "kerf/protocol/prefetch.hpp"
 #include "kerf/server/game/arena_check.hpp"
 #include "kerf/server/game/simulation.hpp"
 
@@ -23,6 +24,8 @@ std::vector<StrokeReport> Match::abandon_waiting() {
   simulation_->blades().abandon(reports);
   return reports;
 }
+
+void Match::prefetch_self() const { prefetch(simulation_.get(), sizeof(Simulation)); }
 
 void Match::observe(StepObserver* observer) { simulation_->observe(observer); }
 

@@ -59,6 +59,9 @@ class Match {
   /// Call it when a round ends.
   std::vector<StrokeReport> abandon_waiting();
 
+  /// Asks for the memory that a step begins with.
+  void prefetch_self() const;
+
   /// Borrowed; null for none.
   void observe(StepObserver* observer);
 

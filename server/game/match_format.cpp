@@ -83,18 +83,20 @@ FieldEntry entry_from(const stored_match::Fragment& saved, const Arena& arena, S
   check_colour(Colour{saved.colour()}, "a saved fragment");
   check_count(saved.anchors(), allowed::kAnchors, "a saved fragment's anchors");
   auto shape = saved.parent() == 0 ? arena.shapes[saved.model()].shape : points.take_shape(saved.rings());
-  return {.info = {.id = FragmentId{saved.id()},
+  // Not within the braces: if it throws there, g++ 12 destroys `info` twice.
+  std::vector<Point> anchors = points.take_points(saved.anchors());
+  return {.motion = {{{saved.x(), saved.y()}, saved.angle()},
+                     {{saved.velocity_x(), saved.velocity_y()}, saved.spin()},
+                     saved.asleep() != 0},
+          .born = saved.born(),
+          .owner = PlayerId{saved.owner()},
+          .info = {.id = FragmentId{saved.id()},
                    .parent = FragmentId{saved.parent()},
                    .model = ModelId{saved.model()},
                    .colour = Colour{saved.colour()},
                    .tag = saved.tag(),
                    .shape = std::move(shape)},
-          .motion = {{{saved.x(), saved.y()}, saved.angle()},
-                     {{saved.velocity_x(), saved.velocity_y()}, saved.spin()},
-                     saved.asleep() != 0},
-          .born = saved.born(),
-          .owner = PlayerId{saved.owner()},
-          .anchors = points.take_points(saved.anchors())};
+          .anchors = std::move(anchors)};
 }
 
 void restore_field(const stored_match::Match& saved, const Arena& arena, Field& field) {

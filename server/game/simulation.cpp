@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "kerf/protocol/prefetch.hpp"
 #include "kerf/server/game/arena_check.hpp"
 #include "kerf/server/game/paths.hpp"
 #include "kerf/server/geometry/measure.hpp"
@@ -85,8 +86,22 @@ void Simulation::clear_report() {
   report_.strokes.clear();
 }
 
+void Simulation::prefetch_parts() const {
+  const Changes& news = report_.changes;
+  prefetch_items(field_.entries());
+  prefetch_items(news.born);
+  prefetch_items(news.slashes);
+  prefetch_items(news.awards);
+  prefetch_items(report_.strokes);
+  prefetch_items(spawn_credits_);
+  prefetch_items(players());
+  prefetch_line(mode_.get());
+  blades_.prefetch_parts();
+  prefetch_items(field_.strays());
+}
+
 const TickReport& Simulation::step(const Inputs& inputs) {
-  prefetch(field_.entries());
+  prefetch_parts();
   clear_report();
   ++report_.changes.tick;
   seat_players(inputs);
@@ -261,7 +276,7 @@ void Simulation::reset_fragments() {
 
 FieldEntry* Simulation::unannounced(FragmentId id) const {
   FieldEntry* entry = field_.live(id);
-  return entry != nullptr && !entry->track ? entry : nullptr;
+  return entry != nullptr && !entry->announced() ? entry : nullptr;
 }
 
 bool Simulation::set_tag(FragmentId id, std::uint16_t tag) {

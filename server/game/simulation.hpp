@@ -64,6 +64,7 @@ class Simulation final : public Game, private Referee {
   std::int32_t make_cut(PlayerId player, FieldEntry& entry, Split& split, std::uint32_t combo) override;
   std::int32_t set_off(PlayerId player, FieldEntry& bomb) override;
 
+  void prefetch_parts() const;
   void clear_report();
   void settle();
   void seat_players(const Inputs& inputs);

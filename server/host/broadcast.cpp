@@ -5,6 +5,7 @@
 #include "kerf/protocol/checks.hpp"
 #include "kerf/protocol/message_codec.hpp"
 #include "kerf/protocol/packed_messages.hpp"
+#include "kerf/protocol/prefetch.hpp"
 
 namespace kerf {
 
@@ -34,6 +35,11 @@ void Broadcast::advance(Tick tick, const Changes* changes) {
     remember(*changes_);
   }
   if (digest_) append_message(packed_, *digest_);
+}
+
+void Broadcast::prefetch_parts() const {
+  prefetch(packed_.data(), 2 * kCacheLine);
+  if ((tick_ + 1) % kTicksPerFrame == 0) frame_.prefetch_parts();
 }
 
 void Broadcast::remember(const Changes& changes) {

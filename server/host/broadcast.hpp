@@ -25,6 +25,8 @@ class Broadcast {
   /// Null at odd ticks.
   [[nodiscard]] Frame* frame() { return frame_.tick() == tick_ ? &frame_ : nullptr; }
 
+  void prefetch_parts() const;
+
  private:
   void remember(const Changes& changes);
   [[nodiscard]] Digest digest() const;

@@ -1,5 +1,7 @@
 #include "kerf/server/host/connection.hpp"
 
+#include "kerf/protocol/prefetch.hpp"
+
 namespace kerf {
 namespace {
 
@@ -93,15 +95,12 @@ void Connection::disconnect() {
   over_ = true;
 }
 
-void Connection::prefetch() const {
-  // Each of the three begins with what is used most, and the last two end in large tables.
-  const auto ask_for = [](const void* start, std::size_t lines) {
-    for (std::size_t line = 0; line < lines; ++line)
-      __builtin_prefetch(static_cast<const char*>(start) + 64 * line);
-  };
-  ask_for(this, 3);
-  ask_for(&netcode_, 4);
-  ask_for(&session_, 12);
+// Both netcode's connection and the session end in large tables, of which a tick touches a line or two.
+void Connection::prefetch_self() const {
+  constexpr std::size_t kNetcodeHeadBytes = 160;
+  prefetch(this, reinterpret_cast<const char*>(&netcode_) - reinterpret_cast<const char*>(this) +
+                     kNetcodeHeadBytes);
+  prefetch(&session_, sizeof session_ - Channel::kTableBytes);
 }
 
 void Connection::finish() {

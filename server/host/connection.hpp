@@ -57,8 +57,9 @@ class Connection final : private PayloadSink {
   [[nodiscard]] ConnectionId id() const { return id_; }
   [[nodiscard]] SeatId seat() const { return seat_; }
   [[nodiscard]] Session& session() { return session_; }
-  /// Asks for the memory that a tick will touch, so that it comes while the physics runs.
-  void prefetch() const;
+  /// These ask for the memory that a tick will touch. The second reads what the first has asked for.
+  void prefetch_self() const;
+  void prefetch_parts() const { session_.prefetch_parts(); }
   /// Tells the front. Call it once, when it is over.
   void finish();
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kerf/protocol/checks.hpp"
+#include "kerf/protocol/prefetch.hpp"
 
 namespace kerf {
 namespace {
@@ -28,15 +29,24 @@ void Frame::capture(Tick tick, std::span<const FragmentState> fragments) {
   check_ = 0;
   std::size_t old = 0;
   for (std::size_t i = 0; i < fragments.size(); ++i) {
-    const BodyPose body{fragments[i].info->id, fragments[i].pose};
+    BodyPose& body = bodies_[i];
+    body.id = fragments[i].info->id;
+    body.pose = fragments[i].pose;
     while (old < previous_bodies_.size() && previous_bodies_[old].id < body.id) ++old;
     const bool still = old < previous_bodies_.size() && previous_bodies_[old].id == body.id &&
                        previous_bodies_[old].pose == body.pose;
     if (!still) last_change_ = tick;
-    bodies_[i] = body;
     still_since_[i] = still ? previous_still_since_[old] : tick;
     check_ += check_of(body.id, body.pose);
   }
+}
+
+void Frame::prefetch_parts() const {
+  prefetch_items(bodies_);
+  prefetch_items(previous_bodies_);
+  prefetch_items(still_since_);
+  prefetch_items(previous_still_since_);
+  prefetch_items(views_);
 }
 
 const PackedBlock& Frame::packed(const std::shared_ptr<const SentView>& baseline, FragmentId from,

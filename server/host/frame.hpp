@@ -48,6 +48,9 @@ class Frame {
   const PackedBlock& packed(const std::shared_ptr<const SentView>& baseline, FragmentId from,
                             std::size_t room);
 
+  /// For the next capture.
+  void prefetch_parts() const;
+
  private:
   std::shared_ptr<SentView> spare_view();
   [[nodiscard]] std::uint16_t check_of_run(std::span<const BodyPose> run) const;

@@ -39,6 +39,11 @@ class Journal {
   [[nodiscard]] Storage result_storage() const { return finished_ ? finished_->load() : Storage::kStored; }
   void remove(RoomKey room) { archive_.remove(room); }
 
+  void prefetch_parts() const {
+    recorder_.prefetch_parts();
+    if (tape_) tape_->prefetch_parts();
+  }
+
  private:
   Take take();
 

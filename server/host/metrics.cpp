@@ -65,6 +65,8 @@ void add_counts(std::vector<Metric>& out, const Totals& total) {
   };
   add("kerf_ticks_total", "Ticks of all rooms.", &HostStats::ticks);
   add("kerf_late_ticks_total", "Ticks begun over one tick late.", &HostStats::late_ticks);
+  add("kerf_paired_ticks_total", "Ticks taken two at a time, as a busy worker does.",
+      &HostStats::paired_ticks);
   add("kerf_physics_seconds_total", "Time inside b2World::Step.", &HostStats::physics_time,
       kSecondsPerNanosecond);
   add("kerf_frames_sent_total", "WebSocket frames sent.", &HostStats::frames_sent);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "kerf/protocol/channel.hpp"
 #include "kerf/protocol/checks.hpp"
 
 namespace kerf {
@@ -17,18 +18,26 @@ class PackedFeed final : public PoseFeed {
 
     const PackedBlock& block = frame.packed(baseline_, resume_at_, kPacketRoom);
     resume_at_ = block.resume_at;
-    flying_.push_back({packet, block.view});
+    flying_.push_back({packet, block.view,
+                       frame.tick() % kTicksPerAck != 0 && block.view->whole_blocks > 0 &&
+                           block.bytes.size() < kLargePacketBytes});
     return {.check = block.check, .packed = block.bytes};
   }
 
   // A second block would need the first as its baseline.
   [[nodiscard]] bool has_more() const override { return false; }
 
-  void acknowledge(std::uint64_t packet) override {
-    const auto found = std::ranges::find(flying_, packet, &Flying::packet);
-    if (found == flying_.end()) return;
-    baseline_ = std::move(found->view);
-    flying_.erase(flying_.begin(), found + 1);
+  // Only the newest will do: the client may have passed over one that was overtaken.
+  void acknowledge(std::span<const std::uint64_t> packets, bool saves_bytes) override {
+    const auto newest =
+        std::find_first_of(flying_.rbegin(), flying_.rend(), packets.begin(), packets.end(),
+                           [](const Flying& sent, std::uint64_t packet) { return sent.packet == packet; });
+    if (newest == flying_.rend()) return;
+    if (saves_bytes || !newest->is_between_acks || !baseline_ ||
+        newest->view->view.tick - baseline_->view.tick >= kTicksPerAck) {
+      baseline_ = std::move(newest->view);
+    }
+    flying_.erase(flying_.begin(), newest.base());
   }
 
   [[nodiscard]] bool settled(const Frame& frame) const override {
@@ -39,6 +48,9 @@ class PackedFeed final : public PoseFeed {
   struct Flying {
     std::uint64_t packet = 0;
     std::shared_ptr<const SentView> view;
+    // Only a client that happens to send a stroke acknowledges such a frame. Building on it would save a few
+    // bytes, and part that client's baselines from everyone else's for the next three round trips.
+    bool is_between_acks = false;
   };
 
   std::shared_ptr<const SentView> baseline_;
@@ -74,13 +86,15 @@ class PlainFeed final : public PoseFeed {
 
   [[nodiscard]] bool has_more() const override { return resume_at_ != FragmentId::kNone; }
 
-  void acknowledge(std::uint64_t packet) override {
-    const auto found = std::ranges::find(flying_, packet, &Flying::packet);
-    if (found == flying_.end()) return;
-    for (auto i = first_at(found->from); i < known_.size() && known_[i].id <= found->to; ++i) {
-      known_[i].acked = std::max(known_[i].acked, found->tick);
+  void acknowledge(std::span<const std::uint64_t> packets, bool /*saves_bytes*/) override {
+    for (const std::uint64_t packet : packets) {
+      const auto found = std::ranges::find(flying_, packet, &Flying::packet);
+      if (found == flying_.end()) continue;
+      for (auto i = first_at(found->from); i < known_.size() && known_[i].id <= found->to; ++i) {
+        known_[i].acked = std::max(known_[i].acked, found->tick);
+      }
+      flying_.erase(flying_.begin(), found + 1);
     }
-    flying_.erase(flying_.begin(), found + 1);
   }
 
   [[nodiscard]] bool settled(const Frame& frame) const override {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kerf/protocol/message_codec.hpp"
+#include "kerf/protocol/prefetch.hpp"
 #include "kerf/server/game/arena_views.hpp"
 
 namespace kerf {
@@ -184,6 +185,15 @@ void Room::answer(Session& session, const StrokeResult& result) {
   context_.stats.strokes.at(raw(result.outcome)).add();
   context_.stats.cuts.add(result.cuts);
   session.answer(result);
+}
+
+void Room::prefetch_parts() const {
+  match_->prefetch_self();
+  prefetch_items(seats_.all());
+  prefetch_items(inputs_.strokes);
+  desk_.prefetch_parts();
+  journal_.prefetch_parts();
+  broadcast_->prefetch_parts();
 }
 
 void Room::tick(Instant now) {

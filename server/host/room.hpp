@@ -47,7 +47,10 @@ class Room {
   /// Takes the messages that the seat's session has received.
   void listen(PlayerId player, Instant now);
 
+  /// Asks for the memory, beside its own, that listening and the next tick will touch.
+  void prefetch_parts() const;
   void tick(Instant now);
+  [[nodiscard]] bool frame_is_next() const { return (tick_ + 1) % kTicksPerFrame == 0; }
 
   /// Starts the first round, whatever the rule. Once that has started, it does nothing.
   void start() {

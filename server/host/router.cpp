@@ -2,13 +2,25 @@
 
 #include <algorithm>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include "kerf/server/host/shard.hpp"
 
 namespace kerf {
 
+// Flat, since each datagram looks in it.
+struct Router::Inlets : boost::unordered_flat_map<Address, Inlet, AddressHash> {};
+
 Router::Router(const Directory& directory, AddressLimits& limits, ShardPort& spare, DatagramOutlet& datagrams,
                netcode::Gate gate)
-    : directory_{directory}, limits_{limits}, spare_{spare}, datagrams_{datagrams}, gate_{std::move(gate)} {}
+    : directory_{directory},
+      limits_{limits},
+      spare_{spare},
+      datagrams_{datagrams},
+      gate_{std::move(gate)},
+      inlets_{std::make_unique<Inlets>()} {}
+
+Router::~Router() = default;
 
 Bytes Router::mint(SeatId seat, const Address& server, Instant now) {
   // A server on every interface names the one that each client came by. There are few, so the oldest may go.
@@ -24,7 +36,7 @@ Bytes Router::mint(SeatId seat, const Address& server, Instant now) {
 }
 
 void Router::receive(std::span<std::uint8_t> datagram, const Peer& from, Instant now) {
-  if (const auto known = inlets_.find(from.address); known != inlets_.end()) {
+  if (const auto known = inlets_->find(from.address); known != inlets_->end()) {
     deliver(known->second, datagram, now);
     return;
   }
@@ -34,7 +46,7 @@ void Router::receive(std::span<std::uint8_t> datagram, const Peer& from, Instant
     std::ranges::copy(verdict.answer, datagrams_.buffer().begin());
     datagrams_.commit(verdict.answer.size(), from);
   }
-  if (verdict.admission) inlets_[from.address] = admit(*verdict.admission, from.route, nullptr);
+  if (verdict.admission) (*inlets_)[from.address] = admit(*verdict.admission, from.route, nullptr);
 }
 
 std::optional<Inlet> Router::open_socket(ByteView token, const Address& from,
@@ -64,7 +76,7 @@ Inlet Router::admit(const netcode::Admission& admission, const Route& route,
                  client = admission.client_id](Instant) {
     gate_.release(client);
     if (counted) limits_.remove_connection(address);
-    if (udp) inlets_.erase(address);
+    if (udp) inlets_->erase(address);
   };
   Arrival arrival{inlet.id, seat, admission, route, std::move(socket), std::move(on_end)};
   if (!counted) arrival.refusal = Goodbye{GoodbyeReason::kFull, "this address has too many connections"};

@@ -2,7 +2,7 @@
 // thread.
 #pragma once
 
-#include <unordered_map>
+#include <memory>
 
 #include "kerf/protocol/netcode/gate.hpp"
 #include "kerf/server/host/address_limits.hpp"
@@ -21,6 +21,7 @@ class Router {
   /// All references are borrowed. `spare` says goodbye to those whose room has closed.
   Router(const Directory& directory, AddressLimits& limits, ShardPort& spare, DatagramOutlet& datagrams,
          netcode::Gate gate);
+  ~Router();
 
   /// A connect token for a seat, which has the client dial `server`.
   [[nodiscard]] Bytes mint(SeatId seat, const Address& server, Instant now);
@@ -37,6 +38,8 @@ class Router {
   [[nodiscard]] const HostStats& stats() const { return stats_; }
 
  private:
+  struct Inlets;
+
   Inlet admit(const netcode::Admission& admission, const Route& route, std::shared_ptr<FrameOutlet> socket);
   void deliver(Inlet inlet, std::span<std::uint8_t> bytes, Instant now);
 
@@ -45,7 +48,7 @@ class Router {
   ShardPort& spare_;
   DatagramOutlet& datagrams_;
   netcode::Gate gate_;
-  std::unordered_map<Address, Inlet, AddressHash> inlets_;
+  std::unique_ptr<Inlets> inlets_;
   std::uint64_t connections_made_ = 0;
   HostStats stats_;
 };

@@ -3,6 +3,7 @@
 #include "kerf/protocol/byte_io.hpp"
 #include "kerf/protocol/message_codec.hpp"
 #include "kerf/protocol/packed_messages.hpp"
+#include "kerf/protocol/prefetch.hpp"
 #include "kerf/server/host/build.hpp"
 
 namespace kerf {
@@ -23,6 +24,11 @@ Session::Session(PayloadSink& sink, Instant now)
   has_answers_ = true;
 }
 
+void Session::prefetch_parts() const {
+  channel_.prefetch_parts();
+  if (feed_) prefetch(feed_.get(), kCacheLine);
+}
+
 Session::Intake Session::receive(ByteView payload, Instant now) {
   if (!packets_.take(now)) return Intake::kTooFrequent;
   const std::optional<Packet> packet = read_packet(payload);
@@ -30,9 +36,7 @@ Session::Intake Session::receive(ByteView payload, Instant now) {
   if (const auto feedback = channel_.receive(*packet, now)) {
     heard_at_ = now;
     budget_.learn(*feedback, now);
-    for (const std::uint64_t number : feedback->acked) {
-      if (feed_) feed_->acknowledge(number);
-    }
+    if (feed_) feed_->acknowledge(feedback->acked, budget_.is_short(now));
   }
   return Intake::kTaken;
 }

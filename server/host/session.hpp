@@ -63,6 +63,8 @@ class Session {
   std::size_t take_bad_messages() { return std::exchange(bad_messages_, 0); }
   std::size_t take_resyncs() { return std::exchange(resyncs_, 0); }
 
+  void prefetch_parts() const;
+
  private:
   std::optional<Record> next_record();
   std::optional<ClientMessage> message_in(const Record& record);

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "kerf/protocol/prefetch.hpp"
+
 namespace kerf {
 namespace {
 
@@ -30,6 +34,9 @@ void guarded(Room& room, Act act) {
 
 }  // namespace
 
+// Flat, since each datagram looks in it.
+struct Shard::Connections : boost::unordered_flat_map<ConnectionId, Attached> {};
+
 Shard::Shard(ShardWiring wiring)
     : wiring_{std::move(wiring)},
       context_{stats_,
@@ -39,7 +46,9 @@ Shard::Shard(ShardWiring wiring)
                [this](LogLine line) {
                  for_front_.emplace_back([log = wiring_.log, said = std::move(line)](Instant) { log(said); });
                },
-               this} {}
+               this},
+      connections_{std::make_unique<Connections>()},
+      pairs_ticks_{wiring_.pairing_load == 0} {}
 
 Shard::~Shard() = default;
 
@@ -55,8 +64,14 @@ void Shard::open(const std::variant<RoomSpec, Resumption>& origin, RoomWatcher w
   }
   const RoomKey key = room->spec().key;
   if (draining_) room->drain();
-  Hosted& hosted = rooms_[key] = {std::move(room), std::move(watcher)};
-  std::ranges::min_element(turns_, {}, &std::vector<Hosted*>::size)->push_back(&hosted);
+  auto* group = std::ranges::min_element(groups_, {}, [](const Group& each) { return each.rooms.size(); });
+  Hosted& hosted = rooms_[key] = {std::move(room), std::move(watcher), &group->inbox};
+  group->rooms.push_back(&hosted);
+}
+
+Shard::Hosted* Shard::open_room(RoomKey key) {
+  const auto found = rooms_.find(key);
+  return found == rooms_.end() || found->second.room->closed() ? nullptr : &found->second;
 }
 
 const Room* Shard::find(RoomKey key) const {
@@ -65,19 +80,20 @@ const Room* Shard::find(RoomKey key) const {
 }
 
 void Shard::visit(RoomKey key, const std::function<Task(Room*)>& visit) {
-  for_front_.push_back(visit(find(key) ? rooms_.at(key).room.get() : nullptr));
+  Hosted* hosted = open_room(key);
+  for_front_.push_back(visit(hosted != nullptr ? hosted->room.get() : nullptr));
 }
 
 void Shard::attach(Arrival arrival, Instant now) {
   if (!next_turn()) due_ = load_since_ = now;
   const SeatId seat = arrival.seat;
-  Hosted* hosted = find(seat.room) ? &rooms_.at(seat.room) : nullptr;
+  Hosted* hosted = open_room(seat.room);
   const auto index = static_cast<std::uint32_t>(hosted ? hosted->connections.size() : 0);
   std::optional<Goodbye> refusal = arrival.refusal;
   if (hosted == nullptr)
     refusal = stopped_ ? Goodbye{GoodbyeReason::kRestarting, "the server is restarting"}
                        : Goodbye{GoodbyeReason::kRoomClosed, "the room has closed"};
-  Attached& attached = connections_[arrival.id];
+  Attached& attached = (*connections_)[arrival.id];
   attached.connection = std::make_unique<Connection>(
       std::move(arrival), index, ConnectionContext{wiring_.datagrams, stats_, for_front_}, now);
   Connection& connection = *attached.connection;
@@ -87,43 +103,62 @@ void Shard::attach(Arrival arrival, Instant now) {
     return;
   }
   attached.room = hosted->room.get();
+  attached.inbox = hosted->inbox;
   hosted->connections.push_back(&connection);
   hosted->room->attach(seat, connection.session());
 }
 
 void Shard::receive(ConnectionId id, std::span<std::uint8_t> bytes, Instant now) {
-  const auto found = connections_.find(id);
-  if (found == connections_.end()) {
+  const auto found = connections_->find(id);
+  if (found == connections_->end()) {
     stats_.dropped.at(raw(netcode::Drop::kUnknownSender)).add();
     return;
   }
-  Connection& connection = *found->second.connection;
-  if (!connection.receive(bytes, now) || found->second.room == nullptr) return;
-  found->second.room->listen(connection.seat().player, now);
-  stats_.bad_messages.add(connection.session().take_bad_messages());
-  stats_.resyncs.add(connection.session().take_resyncs());
+  const auto& [connection, room, inbox] = found->second;
+  if (room == nullptr) {
+    connection->receive(bytes, now);
+    return;
+  }
+  inbox->add(*room, *connection, bytes, now);
+  if (inbox->full()) read_all(*inbox);
+}
+
+void Shard::read(Inbox& inbox, std::span<const Inbox::Letter> letters) {
+  for (const Inbox::Letter& letter : letters) {
+    Connection& connection = *letter.connection;
+    if (!connection.receive(inbox.bytes_of(letter), letter.arrived)) continue;
+    letter.room->listen(connection.seat().player, letter.arrived);
+    stats_.bad_messages.add(connection.session().take_bad_messages());
+    stats_.resyncs.add(connection.session().take_resyncs());
+  }
+}
+
+void Shard::read_all(Inbox& inbox) {
+  read(inbox, inbox.all());
+  inbox.clear();
 }
 
 void Shard::hang_up(ConnectionId id) {
-  if (const auto found = connections_.find(id); found != connections_.end())
+  if (const auto found = connections_->find(id); found != connections_->end())
     found->second.connection->hang_up();
 }
 
 void Shard::drain() {
   draining_ = true;
-  for (const auto& turn : turns_) {
-    for (Hosted* hosted : turn) hosted->room->drain();
+  for (const Group& group : groups_) {
+    for (Hosted* hosted : group.rooms) hosted->room->drain();
   }
 }
 
 void Shard::stop(Instant now) {
   stopped_ = true;
-  for (auto& turn : turns_) {
-    for (Hosted* hosted : turn) {
+  for (Group& group : groups_) {
+    read_all(group.inbox);
+    for (Hosted* hosted : group.rooms) {
       guarded(*hosted->room, [&] { hosted->room->suspend(); });
       tend(*hosted, now);
     }
-    remove_closed(turn);
+    remove_closed(group);
   }
   for (Connection* connection : leavers_) connection->abort(now);
   tend_leavers(now);
@@ -149,23 +184,53 @@ void Shard::run() {
 }
 
 void Shard::take_turn(Instant now) {
-  for (Hosted* hosted : turns_.at(turn_)) {
-    tick(*hosted, now);
-    const Instant end = wiring_.clock();
-    count_tick(end - now, now - due_);
-    now = end;
-  }
-  remove_closed(turns_.at(turn_));
+  now = tick_group(groups_.at(turn_ % groups_.size()), pairs_ticks_, now);
+  now = tick_group(groups_.at((turn_ + kTurnsPerTick) % groups_.size()), false, now);
   tend_leavers(now);
-  turn_ = (turn_ + 1) % kTurnsPerTick;
+  ++turn_;
   // The period is not a whole number of turns' nanoseconds; the last turn takes what is over.
-  due_ += turn_ == 0 ? kTickPeriod - int{kTurnsPerTick - 1} * kTurnPeriod : kTurnPeriod;
+  due_ += turn_ % kTurnsPerTick == 0 ? kTickPeriod - int{kTurnsPerTick - 1} * kTurnPeriod : kTurnPeriod;
   if (now - due_ > kMaxCatchUp) due_ = now - kMaxCatchUp / 2;
+}
+
+// Bringing a room into the cache is a third of the cost of its tick. So on a busy thread the tick after each
+// frame is taken early, straight after it. Poses leave as often as before, and a stroke waits up to a tick
+// longer.
+bool Shard::owes_tick(const Hosted& hosted, bool in_pairs) const {
+  const std::uint64_t period = turn_ / kTurnsPerTick;
+  if (!in_pairs) return hosted.period <= period;
+  return hosted.period < period + (hosted.room->frame_is_next() ? 2 : 3);
+}
+
+Instant Shard::tick_group(Group& group, bool in_pairs, Instant now) {
+  for (const Hosted* hosted : group.rooms) prefetch(hosted, sizeof(Hosted));
+  const auto is_due = [this](const Hosted* hosted) { return owes_tick(*hosted, false); };
+  if (!in_pairs && std::ranges::none_of(group.rooms, is_due)) return now;
+  for (const Hosted* hosted : group.rooms) prefetch_items(hosted->connections);
+  group.inbox.sort_by_room();
+  for (Hosted* hosted : group.rooms) {
+    Room& room = *hosted->room;
+    prefetch(&room, sizeof room);
+    for (const Connection* connection : hosted->connections) connection->prefetch_self();
+    room.prefetch_parts();
+    for (const Connection* connection : hosted->connections) connection->prefetch_parts();
+    read(group.inbox, group.inbox.letters_to(room));
+    hosted->period = std::max(hosted->period, turn_ / kTurnsPerTick);
+    for (; owes_tick(*hosted, in_pairs); ++hosted->period) {
+      tick(*hosted, now);
+      if (in_pairs) stats_.paired_ticks.add();
+      const Instant end = wiring_.clock();
+      count_tick(end - now, now - due_);
+      now = end;
+    }
+  }
+  group.inbox.clear();
+  remove_closed(group);
+  return now;
 }
 
 void Shard::tick(Hosted& hosted, Instant now) {
   Room& room = *hosted.room;
-  for (const Connection* connection : hosted.connections) connection->prefetch();
   if (!room.closed()) guarded(room, [&] { room.tick(now); });
   tend(hosted, now);
   if (room.take_status_change() && !room.closed()) {
@@ -179,7 +244,7 @@ void Shard::tend(Hosted& hosted, Instant now) {
     if (!connection->leaving()) connection->keep_up(now);
     if (!connection->leaving()) return false;
     hosted.room->detach(connection->seat().player, connection->session());
-    connections_.at(connection->id()).room = nullptr;
+    connections_->at(connection->id()).room = nullptr;
     leavers_.push_back(connection);
     return true;
   });
@@ -190,14 +255,14 @@ void Shard::tend_leavers(Instant now) {
     connection->keep_up(now);
     if (!connection->over()) return false;
     connection->finish();
-    connections_.erase(connection->id());
+    connections_->erase(connection->id());
     return true;
   });
 }
 
-void Shard::remove_closed(std::vector<Hosted*>& turn) {
-  std::erase_if(turn, [this](Hosted* hosted) {
-    if (!hosted->room->closed()) return false;
+void Shard::remove_closed(Group& group) {
+  std::erase_if(group.rooms, [this](Hosted* hosted) {
+    if (!hosted->room->closed() || !hosted->connections.empty()) return false;
     for_front_.push_back(std::move(hosted->watcher.on_close));
     rooms_.erase(RoomKey{hosted->room->spec().key});
     return true;
@@ -217,6 +282,9 @@ void Shard::measure_load(Instant now) {
   if (now - load_since_ < kLoadPeriod) return;
   const auto permille = static_cast<std::uint64_t>(busy_ * 1000 / (now - load_since_));
   stats_.load_permille.set((stats_.load_permille.get() + permille) / 2);
+  // Pairing itself takes a seventh off the load, so it ends only well below where it began.
+  pairs_ticks_ =
+      stats_.load_permille.get() >= (pairs_ticks_ ? wiring_.pairing_load * 3 / 4 : wiring_.pairing_load);
   load_since_ = now;
   busy_ = {};
 }

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "kerf/server/host/connection.hpp"
+#include "kerf/server/host/inbox.hpp"
 #include "kerf/server/host/room.hpp"
 
 namespace kerf {
@@ -21,6 +22,8 @@ struct ShardWiring {
   std::function<UnixSeconds()> date;
   RandomSource random;
   Logger log;  // Called on the front's thread.
+  /// From this share of its thread's time, in thousandths, rooms take their ticks in pairs.
+  std::uint64_t pairing_load = 700;
 };
 
 /// How the front hears of a room. Both are called on its thread.
@@ -43,6 +46,7 @@ class Shard final : private StepObserver {
   /// Runs `visit` on a room, or on null if it is gone, and hands the task that it gives to the front.
   void visit(RoomKey key, const std::function<Task(Room*)>& visit);
   void attach(Arrival arrival, Instant now);
+  /// It is opened at its room's next tick.
   void receive(ConnectionId id, std::span<std::uint8_t> bytes, Instant now);
   void hang_up(ConnectionId id);
   void drain();
@@ -64,22 +68,36 @@ class Shard final : private StepObserver {
   struct Hosted {
     std::unique_ptr<Room> room;
     RoomWatcher watcher;
+    Inbox* inbox = nullptr;    // Its group's.
+    std::uint64_t period = 0;  // The one that its next tick belongs to.
     std::vector<Connection*> connections;
   };
   struct Attached {
     std::unique_ptr<Connection> connection;
     Room* room = nullptr;  // Null once it is leaving.
+    Inbox* inbox = nullptr;
+  };
+  struct Connections;
+  /// Two groups share each turn. While ticks are paired, they have it by turns.
+  struct Group {
+    std::vector<Hosted*> rooms;
+    Inbox inbox;
   };
 
   void before_physics() override { physics_start_ = wiring_.clock(); }
   void after_physics() override { stats_.physics_time.add(wiring_.clock() - physics_start_); }
 
+  /// Null if there is none, or it has closed.
+  [[nodiscard]] Hosted* open_room(RoomKey key);
+  void read(Inbox& inbox, std::span<const Inbox::Letter> letters);
+  void read_all(Inbox& inbox);
   void take_turn(Instant now);
+  Instant tick_group(Group& group, bool in_pairs, Instant now);
+  [[nodiscard]] bool owes_tick(const Hosted& hosted, bool in_pairs) const;
   void tick(Hosted& hosted, Instant now);
-
   void tend(Hosted& hosted, Instant now);
   void tend_leavers(Instant now);
-  void remove_closed(std::vector<Hosted*>& turn);
+  void remove_closed(Group& group);
   void count_tick(Duration took, Duration late_by);
   void measure_load(Instant now);
   void hand_over();
@@ -89,13 +107,14 @@ class Shard final : private StepObserver {
   std::vector<Task> for_front_;
   RoomContext context_;
   std::unordered_map<RoomKey, Hosted> rooms_;  // Looked up, never walked: its order must decide nothing.
-  std::unordered_map<ConnectionId, Attached> connections_;
-  std::array<std::vector<Hosted*>, kTurnsPerTick> turns_;
+  std::unique_ptr<Connections> connections_;
+  std::array<Group, 2 * kTurnsPerTick> groups_;
   std::vector<Connection*> leavers_;
   bool draining_ = false;
   bool stopped_ = false;
+  bool pairs_ticks_;
 
-  std::size_t turn_ = 0;
+  std::uint64_t turn_ = 0;  // Counted from the start.
   Instant due_;
   Instant physics_start_;
   Instant load_since_;

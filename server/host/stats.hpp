@@ -29,6 +29,7 @@ inline constexpr std::array kTickBucketSeconds{25e-6,  50e-6, 100e-6, 250e-6,   
 struct HostStats {
   Count ticks;
   Count late_ticks;
+  Count paired_ticks;
   Count tick_time;
   std::array<Count, kTickBucketSeconds.size() + 1> tick_buckets;
   Count physics_time;

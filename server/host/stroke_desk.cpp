@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kerf/protocol/prefetch.hpp"
+
 namespace kerf {
 
 // A second's worth may come at once, as it does after a lost packet.
@@ -43,16 +45,23 @@ std::optional<StrokeResult> StrokeDesk::settle(const StrokeReport& report) {
 
 void StrokeDesk::forget_connection(PlayerId player) {
   std::erase_if(owed_, [player](const Owed& owed) { return owed.player == player; });
-  if (const auto pace = paces_.find(player); pace != paces_.end()) pace->second.open_swipe = 0;
+  if (const auto pace = std::ranges::find(paces_, player, &Pace::player); pace != paces_.end())
+    pace->open_swipe = 0;
 }
 
 void StrokeDesk::forget_player(PlayerId player) {
   forget_connection(player);
-  paces_.erase(player);
+  std::erase_if(paces_, [player](const Pace& pace) { return pace.player == player; });
+}
+
+void StrokeDesk::prefetch_parts() const {
+  prefetch_items(paces_);
+  prefetch_items(owed_);
 }
 
 StrokeDesk::Pace& StrokeDesk::pace_of(PlayerId player) {
-  return paces_.try_emplace(player, Pace{Allowance{stroke_rate_}}).first->second;
+  const auto found = std::ranges::find(paces_, player, &Pace::player);
+  return found != paces_.end() ? *found : paces_.emplace_back(Pace{player, Allowance{stroke_rate_}});
 }
 
 }  // namespace kerf

@@ -1,7 +1,6 @@
 // Takes what players send between two ticks, holds it to their rates, and finds who is owed each result.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <vector>
 
@@ -30,8 +29,11 @@ class StrokeDesk {
   void forget_connection(PlayerId player);
   void forget_player(PlayerId player);
 
+  void prefetch_parts() const;
+
  private:
   struct Pace {
+    PlayerId player{};
     Allowance strokes;
     Allowance stretches{kSwipeStretchRate};
     Allowance mode_inputs{kModeInputRate};
@@ -47,7 +49,7 @@ class StrokeDesk {
   Pace& pace_of(PlayerId player);
 
   Rate stroke_rate_;
-  std::map<PlayerId, Pace> paces_;
+  std::vector<Pace> paces_;
   std::vector<Owed> owed_;
   std::uint32_t last_ticket_ = 0;
 };

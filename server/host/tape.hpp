@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kerf/protocol/prefetch.hpp"
 #include "kerf/server/host/broadcast.hpp"
 
 namespace kerf {
@@ -15,6 +16,8 @@ class Tape {
 
   /// The records so far, and the tick's poses unless they were given before. Valid as write_packet says.
   [[nodiscard]] ByteView packet(Broadcast& broadcast);
+
+  void prefetch_parts() const { prefetch_end(records_, kCacheLine); }
 
  private:
   Epoch epoch_;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kerf/protocol/prefetch.hpp"
 #include "kerf/server/game/match.hpp"
 #include "kerf/server/replay/stored.hpp"
 
@@ -51,6 +52,8 @@ class ReplayRecorder {
   /// What has gathered since the last call, for Store::save or Store::finish. Takes that follow each other
   /// may be joined end to end. This is the only call that allocates, once the buffer has grown.
   [[nodiscard]] Bytes take();
+
+  void prefetch_parts() const { prefetch_end(records_, 2 * kCacheLine); }
 
  private:
   struct Tally {

@@ -28,7 +28,24 @@ TEST(RangeSet, AgreesWithASetOfBitsAndKeepsItsRangesApart) {
       if (model[i]) ++runs.back().end;
     }
     ASSERT_EQ(set.ranges(), runs) << "step " << step;
-    ASSERT_EQ(set.prefix(), model[0] ? runs[0].end : 0);
+  }
+}
+
+TEST(Arrivals, AreAPrefixAndTheRangesBeyondItsGap) {
+  Dice dice;
+  for (int stream = 0; stream < 100; ++stream) {
+    Arrivals arrivals;
+    RangeSet model;
+    for (int step = 0; step < 30; ++step) {
+      const std::uint64_t begin = dice.below(40);
+      const ByteRange range{begin, begin + dice.below(8)};
+      arrivals.add(range);
+      model.add(range);
+      std::vector<ByteRange> ranges = arrivals.islands();
+      if (arrivals.prefix() > 0) ranges.insert(ranges.begin(), {0, arrivals.prefix()});
+      ASSERT_EQ(ranges, model.ranges());
+      ASSERT_EQ(arrivals.prefix() > 0, !model.empty() && model.ranges().front().begin == 0);
+    }
   }
 }
 

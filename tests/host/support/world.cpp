@@ -23,6 +23,8 @@ std::optional<std::string> unless_empty(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional{text};
 }
 
+}  // namespace
+
 Reply<JoinGrant> answering(std::function<void(JoinAnswer, Instant)> reply) {
   return [reply = std::move(reply)](const Refusable<JoinGrant>& outcome, Instant now) {
     if (const auto* grant = std::get_if<JoinGrant>(&outcome)) {
@@ -33,8 +35,6 @@ Reply<JoinGrant> answering(std::function<void(JoinAnswer, Instant)> reply) {
     }
   };
 }
-
-}  // namespace
 
 const ArenaCatalog& test_arenas() {
   static const ArenaCatalog arenas = load_test_arenas();
@@ -63,7 +63,7 @@ void World::start_server() {
   disk_.restart();
   archive_ = std::make_unique<Archive>(disk_, Retention{}, log, [this] { archive_due_ = now_; });
   archive_due_ = started_at_ = now_;
-  const ShardWiring wiring{
+  ShardWiring wiring{
       *this,
       *archive_,
       [this](std::vector<Task> tasks) { std::ranges::move(tasks, std::back_inserter(tasks_)); },
@@ -71,6 +71,7 @@ void World::start_server() {
       [this] { return date(); },
       random_,
       log};
+  if (setup_.pairs_ticks) wiring.pairing_load = 0;
   std::vector<ShardPort*> ports;
   while (shards_.size() < setup_.shards) {
     ports.push_back(

@@ -17,9 +17,13 @@ using namespace std::chrono_literals;
 /// The built-in arenas, and those of tests/host/arenas.
 const ArenaCatalog& test_arenas();
 
+/// Gives what the front says to a join as the client would read it.
+Reply<JoinGrant> answering(std::function<void(JoinAnswer, Instant)> reply);
+
 struct WorldSetup {
   std::uint64_t seed = 1;
   std::size_t shards = 1;
+  bool pairs_ticks = false;  // As a busy thread does.
   FrontSettings front{.seat_key = "a key that is only for tests"};
   const ArenaCatalog* arenas = &test_arenas();
 };
@@ -86,6 +90,7 @@ class World final : private DatagramOutlet {
 
   [[nodiscard]] Front& front() { return *front_; }
   [[nodiscard]] const HostStats& stats(std::size_t shard = 0) const { return shards_.at(shard)->stats(); }
+  [[nodiscard]] Shard& shard() { return shards_.front()->shard(); }
   /// Null if it has closed.
   [[nodiscard]] const Room* room(std::string_view id) const;
   [[nodiscard]] const std::deque<LogLine>& log() const { return log_; }

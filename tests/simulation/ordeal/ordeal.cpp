@@ -13,7 +13,9 @@ constexpr std::size_t kMostBots = 8;
 class Ordeal {
  public:
   explicit Ordeal(std::uint64_t seed)
-      : luck_{seed}, world_{{.seed = seed, .shards = 2}}, faulty_disk_{luck_.happens(0.5)} {}
+      : luck_{seed},
+        world_{{.seed = seed, .shards = 2, .pairs_ticks = seed % 2 == 1}},
+        faulty_disk_{luck_.happens(0.5)} {}
 
   void run() {
     while (world_.now() - start_ < kOrdealLength) {
