@@ -3,6 +3,7 @@
 import os
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from harness import Server, run
 
@@ -36,6 +37,20 @@ class Stretch:
         arguments = [str(round(number)) for number in (*sizes, self.last["kerf_players"])]
         send_cost, receive_cost = map(float, run(os.environ["KERF_BENCH_FLOOR"], *arguments).stdout.split())
         return (sent * send_cost + received * receive_cost) / self.seconds
+
+
+def cpu_seconds(process: int) -> float:
+    fields = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def measure_with_floor(server: Server, seconds: float) -> tuple[Stretch, float]:
+    """The stretch and its datagrams' floor, taken by turns, since a machine's speed moves from second to second."""
+    turns = 4
+    parts = [(part := measure(server, seconds / turns), part.datagram_floor()) for _ in range(turns)]
+    grown = {name: sum(each.grown[name] for each, _ in parts) for name in part.grown}
+    whole = Stretch(sum(each.seconds for each, _ in parts), grown, part.last)
+    return whole, sum(floor for _, floor in parts) / turns
 
 
 def measure(server: Server, seconds: float) -> Stretch:

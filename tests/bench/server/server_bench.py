@@ -3,6 +3,7 @@
 With names as arguments, only those parts run. "soak" takes 20 minutes, and runs only when it is named.
 """
 
+import json
 import os
 import signal
 import statistics
@@ -13,10 +14,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from measure import Stretch, measure
+from measure import Stretch, cpu_seconds, measure, measure_with_floor
 from plot import Step, plot
 
-from harness import Bots, Server, fetch, wait_until
+from harness import Bots, Server, fetch, kerf_sim, run, wait_until
 
 MEGABYTE = 1e6
 RESIDENT = "process_resident_memory_bytes"
@@ -38,13 +39,14 @@ def loaded(server: Server, arena: str, players: int, warm_up: float, *flags: str
         yield bots
 
 
-def show_cost(stretch: Stretch, target: str) -> None:
+def show_cost(server: Server, seconds: float, target: str) -> Stretch:
+    stretch, datagrams = measure_with_floor(server, seconds)
     packets = stretch.grown["kerf_datagrams_sent_total"] / stretch.seconds / stretch.last["kerf_players"]
     show("datagrams to a client", f"{packets:.1f} a second", "30 or more")
-    datagrams = stretch.datagram_floor()
     show("server CPU", f"{stretch.cpu:.1%} of a core")
     show("  inside Box2D; the same datagrams in a bare loop", f"{stretch.physics:.1%}; {datagrams:.1%}")
     show("server CPU ÷ floor", f"{stretch.cpu / (stretch.physics + datagrams):.2f}", target)
+    return stretch
 
 
 def frenzy() -> None:
@@ -52,8 +54,7 @@ def frenzy() -> None:
     with one_core() as server:
         idle_bytes = server.metrics()[RESIDENT]
         with loaded(server, "frenzy", 400, 8, "--latency", "50") as bots:
-            stretch = measure(server, 20)
-            show_cost(stretch, "1.5 or less")
+            stretch = show_cost(server, 20, "1.5 or less")
             figures = bots.finish()
         show("UDP payload to a client", f"{stretch.down_kbps:.0f} kbit/s", "80 or less")
         show("bodies in a room", f"{figures['mean_bodies']:.0f}", "25 or more")
@@ -72,8 +73,7 @@ def show_disk(server: Server) -> None:
 def pile() -> None:
     print("64 players in pile, 100 ms round trip")
     with one_core() as server, loaded(server, "pile", 64, 25, "--latency", "50") as bots:
-        stretch = measure(server, 15)
-        show_cost(stretch, "1.2 or less")
+        stretch = show_cost(server, 16, "1.2 or less")
         figures = bots.finish()
         show("UDP payload to a client", f"{stretch.down_kbps:.0f} kbit/s", "230 or less")
         show(
@@ -87,26 +87,32 @@ def pile() -> None:
 def scaling() -> None:
     print("Frenzy on one core")
     steps = []
-    held = 0
-    for players in 80, 400, 800, 1200, 1600, 2000, 2400:
+    for players in 80, 400, 800:
         with one_core("--max-load", "1") as server, loaded(server, "frenzy", players, 6) as bots:
-            stretch = measure(server, 10)
-            figures = bots.finish()
-            p99 = figures["stroke_ms"]["p99"]
+            before = cpu_seconds(bots.process.pid)
+            stretch = measure(server, 8)
+            tool = (cpu_seconds(bots.process.pid) - before) / stretch.seconds
         # With this many bots on the other core, there is none left for the bare loop beside them.
         steps.append(Step(players, stretch.cpu, stretch.physics + stretch.datagram_floor(), stretch.physics))
-        figure = f"{stretch.cpu:.0%}; {stretch.late_share:.2%}; {p99:.0f} ms"
-        show(f"{players} players: CPU; late ticks; stroke p99", figure)
-        if stretch.late_share < 0.01 and p99 < 50:
-            held = players
-        elif players >= 800:
-            break
-        if stretch.cpu * (players + 400) / players > 1.1:
-            break
-    show("players held, in steps of 400", str(held), "1,200 or more")
+        show(f"{players} players: the server's CPU; kerf-sim's", f"{stretch.cpu:.0%}; {tool:.0%}")
     show("CPU for a room, at 100 rooms ÷ at 10", f"{steps[2].cpu / 10 / steps[0].cpu:.2f}", "1.2 or less")
     if path := os.environ.get("KERF_BENCH_PLOT"):
         Path(path).write_text(plot(steps))
+
+
+def capacity() -> None:
+    print("Frenzy on one core, by kerf-sim capacity")
+    with one_core("--max-load", "1") as server, tempfile.TemporaryDirectory() as folder:
+        report = Path(folder) / "capacity.json"
+        climb = "--start", "640", "--step", "80", "--settle", "5", "--hold", "6"
+        places = "--server", server.url, "--metrics", server.admin_url + "/metrics", "--json", report
+        run(kerf_sim(), "capacity", *climb, *places, seconds=600)
+        found = json.loads(report.read_text())["capacity"]
+    for step in found["steps"]:
+        figure = f"{step['server_cores']:.0%}; {step['late_ticks_percent']:.2f}%; {step['stroke_p99_ms']:.0f} ms"
+        show(f"{step['players']} players: CPU; late ticks; stroke p99", figure)
+    show("players held, in steps of 80", str(found["players_held"]), "1,200 or more")
+    show("what ended it", found["limit"], found["cause"])
 
 
 def websocket() -> None:
@@ -181,7 +187,7 @@ def soak() -> None:
         show("resident MB, in each five minutes", " ".join(f"{size:.1f}" for size in quarters), "flat")
 
 
-PARTS: list[Callable[[], None]] = [idle, frenzy, pile, scaling, websocket, overload, recovery]
+PARTS: list[Callable[[], None]] = [idle, frenzy, pile, scaling, capacity, websocket, overload, recovery]
 
 if __name__ == "__main__":
     by_name = {part.__name__: part for part in [*PARTS, soak]}
