@@ -28,12 +28,12 @@ class PackedFeed final : public PoseFeed {
   [[nodiscard]] bool has_more() const override { return false; }
 
   // Only the newest will do: the client may have passed over one that was overtaken.
-  void acknowledge(std::span<const std::uint64_t> packets, bool saves_bytes) override {
+  void acknowledge(std::span<const std::uint64_t> packets) override {
     const auto newest =
         std::find_first_of(flying_.rbegin(), flying_.rend(), packets.begin(), packets.end(),
                            [](const Flying& sent, std::uint64_t packet) { return sent.packet == packet; });
     if (newest == flying_.rend()) return;
-    if (saves_bytes || !newest->is_between_acks || !baseline_ ||
+    if (!newest->is_between_acks || !baseline_ ||
         newest->view->view.tick - baseline_->view.tick >= kTicksPerAck) {
       baseline_ = std::move(newest->view);
     }
@@ -86,7 +86,7 @@ class PlainFeed final : public PoseFeed {
 
   [[nodiscard]] bool has_more() const override { return resume_at_ != FragmentId::kNone; }
 
-  void acknowledge(std::span<const std::uint64_t> packets, bool /*saves_bytes*/) override {
+  void acknowledge(std::span<const std::uint64_t> packets) override {
     for (const std::uint64_t packet : packets) {
       const auto found = std::ranges::find(flying_, packet, &Flying::packet);
       if (found == flying_.end()) continue;

@@ -18,9 +18,8 @@ class PoseFeed {
   virtual PoseBlock next(Frame& frame, std::uint64_t packet) = 0;
   /// Whether the frame that it last gave a block of has another.
   [[nodiscard]] virtual bool has_more() const = 0;
-  /// Those that one packet from the client told of, oldest first. With `saves_bytes`, the client's bandwidth
-  /// counts for more than the server's work.
-  virtual void acknowledge(std::span<const std::uint64_t> packets, bool saves_bytes) = 0;
+  /// Those that one packet from the client told of, oldest first.
+  virtual void acknowledge(std::span<const std::uint64_t> packets) = 0;
   /// Whether the client is known to have seen everything come to rest.
   [[nodiscard]] virtual bool settled(const Frame& frame) const = 0;
 };

@@ -36,7 +36,7 @@ Session::Intake Session::receive(ByteView payload, Instant now) {
   if (const auto feedback = channel_.receive(*packet, now)) {
     heard_at_ = now;
     budget_.learn(*feedback, now);
-    if (feed_) feed_->acknowledge(feedback->acked, budget_.is_short(now));
+    if (feed_) feed_->acknowledge(feedback->acked);
   }
   return Intake::kTaken;
 }

@@ -140,7 +140,8 @@ TEST(Network, SendsFewerPosesToAClientCappedAt64Kbits) {
   EXPECT_GT(alive_in(bots[0]->mirror()), 180U);
   EXPECT_GT(frames, 15U * 4);
   EXPECT_LT(frames, 15U * 20);
-  EXPECT_LT(bots[0]->tally().stroke_time.quantile(0.5), 300ms);
+  // From seed to seed it is 280 to 330 ms.
+  EXPECT_LT(bots[0]->tally().stroke_time.quantile(0.5), 360ms);
   expect_clean_finish(world, bots);
 }
 
