@@ -41,7 +41,7 @@ test("the packed library installs alone, has types that need no DOM, and plays f
     execFileSync(program, words, { cwd, encoding: "utf8", timeout: 300_000 });
 
   const filter = (path: string) => !/\/(node_modules|generated|dist)$/.test(path);
-  for (const path of ["server/web/page", "protocol/kerf.fbs"]) {
+  for (const path of ["server/web/page", "protocol/kerf.fbs", "LICENSE"]) {
     cpSync(dataPath("../..", path), join(server.folder, "kerf", path), { recursive: true, filter });
   }
   symlinkSync(PACKAGES, join(page, "node_modules"));
@@ -51,6 +51,9 @@ test("the packed library installs alone, has types that need no DOM, and plays f
   writeFileSync(join(project, "package.json"), '{"type": "module"}');
   writeFileSync(join(project, "game.ts"), GAME);
   run(project, "npm", "install", "--offline", "--no-audit", "--no-fund", "--silent", join(page, tarball));
+  const installed = (file: string) => readFileSync(join(project, "node_modules/kerf-client", file), "utf8");
+  assert.match(installed("package.json"), /"license": "MIT"/);
+  assert.match(installed("LICENSE"), /^MIT License/);
   const strictly = "--strict --module nodenext --target es2020 --lib es2020 game.ts".split(" ");
   run(project, process.execPath, join(PACKAGES, "typescript/bin/tsc"), ...strictly);
 
@@ -59,10 +62,7 @@ test("the packed library installs alone, has types that need no DOM, and plays f
   assert.equal(run(project, process.execPath, "--input-type=module", "--eval", main), "left 2,2\n");
 
   // An empty context has the language's own globals and nothing else: no TextDecoder, URL, atob or timers.
-  const script = readFileSync(join(project, "node_modules/kerf-client/dist/index.js"), "utf8").replace(
-    /^export \{[^}]*\};/m,
-    "",
-  );
+  const script = installed("dist/index.js").replace(/^export \{[^}]*\};/m, "");
   const bare = `${script}
     new Promise((resolve) => {
       const openSocket = (url, events) => {

@@ -21,6 +21,7 @@ const jobs = {
   // One file with no imports, which every engine's loader takes. So the licences must travel with it.
   async package() {
     await bundle({ entryPoints: [join(sources, "client/index.ts")] });
+    cpSync(join(sources, "../../../LICENSE"), join(sources, "client/LICENSE"));
     const licence = (file) => `${file}\n\n${readFileSync(join(packages, file), "utf8")}`;
     writeFileSync(
       join(out, "NOTICES.txt"),
