@@ -19,7 +19,16 @@ void add_flag(CLI::App& app, const Flag& flag) {
       },
       flag.target);
   option->required(flag.required);
+  if (flag.hidden) option->group("");
 }
+
+constexpr const char* kRootExamples = R"(Examples:
+  kerf serve                           Host matches, to play at http://127.0.0.1:7777
+  kerf serve --config kerf.toml        The same, with settings from a file
+  kerf health                          Ask that server whether it is well
+  kerf arena check castle.toml         Check an arena of your own
+  kerf replay verify MATCH.kerf        Check a match's result against its inputs
+  kerf serve --help                    Each subcommand has flags and examples of its own)";
 
 CLI::App& add_command(CLI::App& root, const Command& command, std::map<std::string, CLI::App*>& groups) {
   CLI::App* parent = &root;
@@ -27,8 +36,9 @@ CLI::App& add_command(CLI::App& root, const Command& command, std::map<std::stri
     CLI::App*& group = groups[command.path.front()];
     if (group == nullptr) {
       group = root.add_subcommand(command.path.front(), "Work with " + command.path.front() + " files");
-      group->require_subcommand(1);
+      group->require_subcommand(1)->footer("Examples:");
     }
+    group->footer(group->get_footer() + '\n' + command.examples.substr(0, command.examples.find('\n')));
     parent = group;
   }
   CLI::App* app = parent->add_subcommand(command.path.back(), command.summary);
@@ -42,7 +52,7 @@ CLI::App& add_command(CLI::App& root, const Command& command, std::map<std::stri
 int run_command_line(std::span<const Command> commands, int argc, const char* const* argv, Console& console) {
   CLI::App root{"kerf: an authoritative server for multiplayer cutting games", "kerf"};
   root.set_version_flag("--version", "kerf " KERF_VERSION);
-  root.require_subcommand(0, 1);
+  root.require_subcommand(0, 1)->footer(kRootExamples);
   std::map<std::string, CLI::App*> groups;
   std::vector<const CLI::App*> apps;
   for (const Command& command : commands) apps.push_back(&add_command(root, command, groups));

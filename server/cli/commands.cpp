@@ -3,6 +3,7 @@
 #include "kerf/server/cli/arena_command.hpp"
 #include "kerf/server/cli/collide_command.hpp"
 #include "kerf/server/cli/cut_command.hpp"
+#include "kerf/server/cli/health_command.hpp"
 #include "kerf/server/cli/replay_command.hpp"
 #include "kerf/server/cli/serve_command.hpp"
 
@@ -11,6 +12,7 @@ namespace kerf {
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(serve_command());
+  commands.push_back(health_command());
   commands.push_back(arena_check_command());
   commands.push_back(cut_command());
   commands.push_back(collide_command());

@@ -1,23 +1,14 @@
 #include "kerf/server/cli/serve_command.hpp"
 
-#include <cstdlib>
 #include <ostream>
 
 #include "kerf/server/arenas/arena_error.hpp"
 #include "kerf/server/cli/server.hpp"
 
 namespace kerf {
-namespace {
-
-std::optional<std::string> process_variable(const std::string& name) {
-  const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): no thread has started.
-  return value ? std::optional<std::string>{value} : std::nullopt;
-}
-
-}  // namespace
 
 Command serve_command() {
-  const auto texts = std::make_shared<std::map<std::string, std::string>>();
+  const auto texts = std::make_shared<SettingTexts>();
   Command command{
       {"serve"},
       "Host matches",
@@ -30,9 +21,7 @@ Command serve_command() {
   }
   command.flags.push_back({"--config", "FILE", "A TOML file of these settings", &(*texts)["config"]});
   command.run = [texts](Console& console) {
-    std::map<std::string, std::string> given = *texts;
-    std::erase_if(given, [](const auto& flag) { return flag.second.empty(); });
-    ServeSettings settings = read_serve_settings(given, process_variable);
+    ServeSettings settings = read_serve_settings(*texts, process_variable);
     try {
       const ArenaCatalog arenas{settings.arenas};
       serve(std::move(settings), arenas, console.out);

@@ -1,6 +1,7 @@
 #include "kerf/server/cli/serve_settings.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 
 #include "kerf/server/cli/setting_values.hpp"
@@ -9,10 +10,6 @@
 
 namespace kerf {
 namespace {
-
-Duration seconds_from(const std::string& text, double most) {
-  return std::chrono::duration_cast<Duration>(std::chrono::duration<double>{number_from(text, 0, most)});
-}
 
 Address public_address_from(const std::string& text) {
   const Address address = address_from(text);
@@ -55,7 +52,7 @@ std::string key_of(std::string_view name) {
   return key;
 }
 
-void apply_file(const std::filesystem::path& file, ServeSettings& settings) {
+void apply_file(const std::filesystem::path& file, SettingFilter wanted, ServeSettings& settings) {
   constexpr std::size_t kMaxConfigBytes = 64 * 1024;
   Bytes bytes;
   try {
@@ -74,6 +71,7 @@ void apply_file(const std::filesystem::path& file, ServeSettings& settings) {
       entry.refuse_unknown("key", entry.name(), std::vector<std::string_view>{keys.begin(), keys.end()});
     if (!seen.insert(*key).second) entry.refuse("it is set twice");
     const ServeOption& option = serve_options()[key - keys.begin()];
+    if (wanted != nullptr && !wanted(option.name)) continue;
     const std::string text = flag_text_of(entry);
     try {
       // A folder is where the file's writer sees it, wherever the server is started.
@@ -123,7 +121,7 @@ std::span<const ServeOption> serve_options() {
       {"max-load", "SHARE", "A worker that is busier than this gets no new room (default 0.8)",
        [](S& s, Text text) { s.front.limits.max_load = number_from(text, 0.01, 1); }},
       {"drain-seconds", "N", "How long rounds may go on after SIGTERM (default 20)",
-       [](S& s, Text text) { s.drain_time = seconds_from(text, 24 * 3600); }},
+       [](S& s, Text text) { s.drain_time = seconds_from(text, 0, 24 * 3600); }},
       {"replay-days", "N", "How long a replay is kept, unless it is pinned; 0 for ever (default 14)",
        [](S& s, Text text) {
          s.retention.max_age = std::llround(std::ceil(number_from(text, 0, 36'500) * 24 * 3600));
@@ -143,21 +141,35 @@ std::span<const ServeOption> serve_options() {
   return table;
 }
 
-ServeSettings read_serve_settings(const std::map<std::string, std::string>& flags,
-                                  const Environment& environment) {
+std::optional<std::string> process_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): no thread has started.
+  return value ? std::optional<std::string>{value} : std::nullopt;
+}
+
+ServeSettings read_serve_settings(const SettingTexts& flags, const Environment& environment,
+                                  SettingFilter wanted) {
+  const auto flag_of = [&](const std::string& name) { return flags.contains(name) ? flags.at(name) : ""; };
   ServeSettings settings;
   const std::string file =
-      flags.contains("config") ? flags.at("config") : environment("KERF_CONFIG").value_or("");
-  if (!file.empty()) apply_file(file, settings);
+      flag_of("config").empty() ? environment("KERF_CONFIG").value_or("") : flag_of("config");
+  if (!file.empty()) apply_file(file, wanted, settings);
   for (const ServeOption& option : serve_options()) {
+    if (wanted != nullptr && !wanted(option.name)) continue;
     const std::string variable = variable_of(option.name);
-    if (const auto flag = flags.find(option.name); flag != flags.end()) {
-      apply_from("--" + option.name, option, flag->second, settings);
+    if (const std::string flag = flag_of(option.name); !flag.empty()) {
+      apply_from("--" + option.name, option, flag, settings);
     } else if (const std::string text = environment(variable).value_or(""); !text.empty()) {
       apply_from(variable, option, text, settings);
     }
   }
   return settings;
+}
+
+Address admin_address_of(const ServeSettings& settings) {
+  const std::uint16_t port = settings.listen.port();
+  if (!settings.admin_listen && port == 65535)
+    throw std::runtime_error{"there is no port after 65535; give --admin-listen"};
+  return settings.admin_listen.value_or(Address::loopback(port == 0 ? 0 : port + 1));
 }
 
 }  // namespace kerf

@@ -43,9 +43,19 @@ struct ServeOption {
 
 using Environment = std::function<std::optional<std::string>(const std::string&)>;
 
-/// `flags` has the text of those that were given, by name; "config" names the file. What it throws
-/// is one line that names the source and the cause.
-[[nodiscard]] ServeSettings read_serve_settings(const std::map<std::string, std::string>& flags,
-                                                const Environment& environment);
+/// This process's environment. Call it before any thread starts.
+[[nodiscard]] std::optional<std::string> process_variable(const std::string& name);
+
+/// The flags' values by name, where "config" names the file. An empty one was not given.
+using SettingTexts = std::map<std::string, std::string>;
+using SettingFilter = bool (*)(std::string_view name);
+
+/// With a filter, the other settings keep their defaults. What it throws is one line that names the source
+/// and the cause.
+[[nodiscard]] ServeSettings read_serve_settings(const SettingTexts& flags, const Environment& environment,
+                                                SettingFilter wanted = nullptr);
+
+/// Throws if there is no port after the game's.
+[[nodiscard]] Address admin_address_of(const ServeSettings& settings);
 
 }  // namespace kerf

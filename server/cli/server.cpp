@@ -39,13 +39,6 @@ ServeSettings completed(ServeSettings settings) {
   return settings;
 }
 
-Address admin_address(const ServeSettings& settings) {
-  const std::uint16_t port = settings.listen.port();
-  if (!settings.admin_listen && port == 65535)
-    throw std::runtime_error{"there is no port after 65535; give --admin-listen"};
-  return settings.admin_listen.value_or(Address::loopback(port == 0 ? 0 : port + 1));
-}
-
 class Server {
  public:
   Server(ServeSettings settings, const ArenaCatalog& arenas)
@@ -76,6 +69,7 @@ class Server {
     out << "listening on http://" << game_http_->address().to_string() << "\nadmin on http://"
         << admin_http_->address().to_string() << '\n'
         << std::flush;
+    look_around();
     loop_.run();
     log_({LogLevel::kInfo, "stopped"});
   }
@@ -105,7 +99,7 @@ class Server {
     }
     try {
       admin_http_.emplace(
-          loop_, admin_address(settings_), limits,
+          loop_, admin_address_of(settings_), limits,
           [this](const HttpRequest& request, const HttpReply& reply) { admin_site_->serve(request, reply); },
           on_error);
     } catch (const ListenError& error) {
@@ -144,6 +138,17 @@ class Server {
     std::ranges::move(metrics_of(archive_->archive().stats()), std::back_inserter(others));
     Front& front = engine_->front();
     return metrics_text(front.directory(), engine_->shard_stats(), front.router().stats(), std::move(others));
+  }
+
+  // A worker is judged by its turns since the last look, so rare probes alone would take a stall for health.
+  void look_around() {
+    const bool healthy = engine_->healthy();
+    if (healthy != std::exchange(was_healthy_, healthy)) {
+      log_(healthy ? LogLine{LogLevel::kInfo, "every worker ticks again"}
+                   : LogLine{LogLevel::kError, "a worker has stopped ticking"});
+    }
+    look_timer_.set(std::chrono::steady_clock::now() + std::chrono::milliseconds{500},
+                    [this] { look_around(); });
   }
 
   void take_signal(int signal) {
@@ -196,6 +201,7 @@ class Server {
   Logger log_ = [this](const LogLine& line) { log_writer_.write(line); };
   EventLoop loop_;
   Timer timer_{loop_};
+  Timer look_timer_{loop_};
   // It outlives the archive, so that a further signal cannot cut the last writes short.
   SignalWatch signals_{loop_, {SIGINT, SIGTERM}, [this](int signal) { take_signal(signal); }};
   std::optional<UdpSocket> socket_;
@@ -206,6 +212,7 @@ class Server {
   std::optional<Engine> engine_;
   std::optional<GameSite> game_site_;
   std::optional<AdminSite> admin_site_;
+  bool was_healthy_ = true;
   bool terminated_ = false;
   bool stopping_ = false;
 };

@@ -59,6 +59,10 @@ double number_from(const std::string& text, double least, double most) {
   reject_value(text, wanted.str());
 }
 
+Duration seconds_from(const std::string& text, double least, double most) {
+  return std::chrono::duration_cast<Duration>(std::chrono::duration<double>{number_from(text, least, most)});
+}
+
 std::size_t count_from(const std::string& text, std::size_t least, std::size_t most) {
   const std::optional<std::size_t> value = parse_number<std::size_t>(text);
   if (value && *value >= least && *value <= most) return *value;

@@ -6,12 +6,14 @@
 #include <vector>
 
 #include "kerf/protocol/netcode/address.hpp"
+#include "kerf/protocol/units.hpp"
 
 namespace kerf {
 
 /// HOST:PORT. A name is looked up now, and its IPv4 address preferred.
 [[nodiscard]] Address address_from(const std::string& text);
 [[nodiscard]] double number_from(const std::string& text, double least, double most);
+[[nodiscard]] Duration seconds_from(const std::string& text, double least, double most);
 [[nodiscard]] std::size_t count_from(const std::string& text, std::size_t least, std::size_t most);
 /// The index of the text among `words`, in any letter case.
 [[nodiscard]] std::uint8_t word_from(const std::string& text, std::initializer_list<std::string_view> words);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kerf/server/host/load_forecast.hpp"
 #include "kerf/server/host/shard.hpp"
 
 namespace kerf {
@@ -10,16 +11,11 @@ namespace {
 constexpr std::chrono::hours kClosedRoomMemory{1};
 constexpr std::size_t kMaxClosedRooms = 4096;
 
-// A new room costs next to nothing until it has filled, so measured load alone would let a rush of joins open
-// far too many. This is the share of a core that it has yet to take, by the benchmarks: with a floor,
-// fragments pile up for about half a minute; without, they are gone in a few seconds.
-double load_to_come(const Arena& arena, Duration age) {
-  const double full = arena.sides.floor ? 0.00025 * std::min(arena.limits.fragments, 200U) : 0.004;
-  const std::chrono::duration<double> filling{arena.sides.floor ? 25 : 6};
-  return full * std::max(0.0, 1 - age / filling);
-}
-
 Refusal draining_refusal() { return {503, "draining", "the server is shutting down; try another"}; }
+
+bool has_last_round(const RoomSpec& room) {
+  return room.visibility == Visibility::kManaged && room.terms.rounds > 0;
+}
 
 }  // namespace
 
@@ -34,19 +30,17 @@ Refusal Directory::no_such_room() {
 }
 
 Refusable<const Listing*> Directory::open(RoomSpec spec, Instant now) {
-  if (draining_) return draining_refusal();
-  if (rooms_.size() >= limits_.max_rooms) {
-    return Refusal{503, "server_full",
-                   "the server is full: it has its limit of " + std::to_string(limits_.max_rooms) + " rooms"};
-  }
-  const std::optional<std::size_t> shard = shard_with_room(now);
-  if (!shard)
-    return Refusal{503, "server_full", "the server is full: another room would slow the running ones"};
+  if (draining()) return draining_refusal();
+  if (!gate_.is_open())
+    return Refusal{503, "not_allocated", "Agones has not confirmed that this server is allocated; try again"};
+  const Refusable<std::size_t> found = shard_with_room(now);
+  if (const auto* refusal = std::get_if<Refusal>(&found)) return *refusal;
+  const std::size_t shard = std::get<std::size_t>(found);
 
   spec.key = RoomKey{random_number(random_)};
   while (spec.id.empty() || by_id_.contains(spec.id)) spec.id = random_text(random_, kRoomIdLength);
   if (spec.visibility == Visibility::kPrivate) spec.invite = random_text(random_, kInviteLength);
-  shards_[*shard]->post([spec, watcher = enlist(spec, *shard, now)](Shard& worker, Instant later) {
+  shards_[shard]->post([spec, watcher = enlist(spec, shard, now)](Shard& worker, Instant later) {
     worker.open(spec, watcher, later);
   });
   return &rooms_.at(spec.key).listing;
@@ -61,16 +55,27 @@ void Directory::resume(Resumption room, Instant now) {
           Shard& worker, Instant later) { worker.open(origin, watcher, later); });
 }
 
-std::optional<std::size_t> Directory::shard_with_room(Instant now) const {
+Refusable<std::size_t> Directory::shard_with_room(Instant now) const {
+  if (rooms_.size() >= limits_.max_rooms) {
+    return Refusal{503, "server_full",
+                   "the server is full: it has its limit of " + std::to_string(limits_.max_rooms) + " rooms"};
+  }
   std::vector<double> loads;
   loads.reserve(shards_.size());
   for (const ShardPort* shard : shards_)
     loads.push_back(static_cast<double>(shard->stats().load_permille.get()) / 1000);
-  for (const auto& [key, entry] : rooms_)
-    loads[entry.shard] += load_to_come(*entry.listing.spec.arena, now - entry.opened_at);
+  std::vector<RoomProgress> rooms;
+  rooms.reserve(rooms_.size());
+  for (const auto& [key, entry] : rooms_) {
+    const Listing& room = entry.listing;
+    rooms.push_back({room.spec.arena.get(), entry.shard, now - entry.opened_at, room.status.players > 0,
+                     entry.in_play_since ? std::optional{now - *entry.in_play_since} : std::nullopt});
+  }
+  loads = forecast_loads(std::move(loads), rooms);
   const auto least = std::ranges::min_element(loads);
-  return *least <= limits_.max_load ? std::optional{static_cast<std::size_t>(least - loads.begin())}
-                                    : std::nullopt;
+  if (*least > limits_.max_load)
+    return Refusal{503, "server_full", "the server is full: another room would slow the running ones"};
+  return static_cast<std::size_t>(least - loads.begin());
 }
 
 RoomWatcher Directory::enlist(const RoomSpec& spec, std::size_t shard, Instant now) {
@@ -79,8 +84,23 @@ RoomWatcher Directory::enlist(const RoomSpec& spec, std::size_t shard, Instant n
   by_id_[spec.id] = key;
   if (!spec.invite.empty()) by_invite_[spec.invite] = key;
   ++rooms_in_shard_[shard];
-  return {[this, key](const RoomStatus& status) { rooms_.at(key).listing.status = status; },
+  return {[this, key](const RoomStatus& status) { note_status(key, status); },
           [this, key](Instant later) { forget(key, later); }};
+}
+
+void Directory::note_status(RoomKey key, const RoomStatus& status) {
+  Entry& entry = rooms_.at(key);
+  const Phase before = std::exchange(entry.listing.status, status).phase;
+  if (status.phase != Phase::kPlay) entry.in_play_since.reset();
+  if (status.phase != Phase::kPlay || before == Phase::kPlay) return;
+  // Only the room knows how far its round is, since it may have been resumed.
+  visit_room(key, [this, key](Room* room) -> Task {
+    return [this, key, played = kTickPeriod * (room ? room->match().tick() : 0)](Instant now) {
+      const auto found = rooms_.find(key);
+      if (found != rooms_.end() && found->second.listing.status.phase == Phase::kPlay)
+        found->second.in_play_since = now - played;
+    };
+  });
 }
 
 void Directory::forget(RoomKey key, Instant now) {
@@ -137,7 +157,7 @@ void Directory::join(const Listing& room, SeatRequest request, Reply<Reservation
   const RoomKey key = room.spec.key;
   const Role role = request.role;
   // A backend may still need a token for one of its players who dropped.
-  const bool refused = draining_ && room.spec.visibility != Visibility::kManaged;
+  const bool refused = draining() && room.spec.visibility != Visibility::kManaged;
   ++rooms_.at(key).requests.at(raw(role));
   visit_room(key, [=, this, request = std::move(request), reply = std::move(reply)](Room* found) -> Task {
     Refusable<Reservation> answer = refused ? draining_refusal() : no_such_room();
@@ -154,7 +174,7 @@ void Directory::join(const Listing& room, SeatRequest request, Reply<Reservation
     return [=, this](Instant now) {
       if (const auto entry = rooms_.find(key); entry != rooms_.end()) {
         --entry->second.requests.at(raw(role));
-        if (status) entry->second.listing.status = *status;
+        if (status) note_status(key, *status);
       }
       reply(answer, now);
     };
@@ -164,7 +184,7 @@ void Directory::join(const Listing& room, SeatRequest request, Reply<Reservation
 void Directory::rejoin(SeatId seat, Instant now, Reply<Reservation> reply) {
   const Refusal expired{410, "seat_expired",
                         "this seat is gone: it was given up or waited too long, or its room closed"};
-  if (stopping_ || !rooms_.contains(seat.room)) {
+  if (service_ == Service::kStopping || !rooms_.contains(seat.room)) {
     reply(restarting().value_or(expired), now);
     return;
   }
@@ -177,6 +197,13 @@ void Directory::rejoin(SeatId seat, Instant now, Reply<Reservation> reply) {
 
 void Directory::visit_room(RoomKey key, std::function<Task(Room*)> visit) const {
   shard_of(key)->post([key, visit = std::move(visit)](Shard& shard, Instant) { shard.visit(key, visit); });
+}
+
+void Directory::tell_room(RoomKey key, void (*order)(Room&)) const {
+  visit_room(key, [order](Room* room) -> Task {
+    if (room) order(*room);
+    return [](Instant) {};
+  });
 }
 
 const Listing* Directory::find(std::string_view id) const {
@@ -213,19 +240,42 @@ std::vector<const Listing*> Directory::list() const {
   return listings;
 }
 
+Census Directory::census() const {
+  Census census{.rooms = rooms_.size(), .rooms_opened = opened_};
+  for (const auto& [key, entry] : rooms_) {
+    census.players += entry.listing.status.players;
+    census.spectators += entry.listing.status.spectators;
+  }
+  return census;
+}
+
+void Directory::retire() {
+  service_ = std::max(service_, Service::kRetiring);
+  for (const auto& [key, entry] : rooms_) {
+    if (!has_last_round(entry.listing.spec)) tell_room(key, [](Room& room) { room.drain(); });
+  }
+}
+
+void Directory::close_all() {
+  for (const auto& [key, entry] : rooms_)
+    tell_room(key, [](Room& room) { room.close(GoodbyeReason::kDraining, "the server is shutting down"); });
+}
+
 void Directory::drain() {
-  draining_ = true;
+  service_ = std::max(service_, Service::kDraining);
   for (ShardPort* shard : shards_) shard->post([](Shard& worker, Instant) { worker.drain(); });
 }
 
 std::optional<Refusal> Directory::restarting() const {
-  if (!stopping_) return std::nullopt;
+  if (service_ != Service::kStopping) return std::nullopt;
   return Refusal{503, "restarting", "the server is restarting; try again in a moment"};
 }
 
 bool Directory::drained() const {
-  return std::ranges::none_of(rooms_,
-                              [](const auto& room) { return room.second.listing.status.holds_up_drain; });
+  return std::ranges::none_of(rooms_, [this](const auto& entry) {
+    const Listing& room = entry.second.listing;
+    return room.status.holds_up_drain || (service_ == Service::kRetiring && has_last_round(room.spec));
+  });
 }
 
 }  // namespace kerf

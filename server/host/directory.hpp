@@ -7,6 +7,7 @@
 #include <span>
 
 #include "kerf/server/host/ids.hpp"
+#include "kerf/server/host/opening_gate.hpp"
 #include "kerf/server/host/room_spec.hpp"
 #include "kerf/server/host/shard_port.hpp"
 
@@ -34,6 +35,13 @@ struct Listing {
 struct Reservation {
   SeatId seat;
   std::string room;
+};
+
+struct Census {
+  std::size_t rooms = 0;
+  std::size_t players = 0;  // Connected.
+  std::size_t spectators = 0;
+  std::uint64_t rooms_opened = 0;  // Since the start.
 };
 
 class Directory {
@@ -74,24 +82,36 @@ class Directory {
   /// A managed room that closed lately, so that a backend's retry does not play it again.
   [[nodiscard]] const Listing* find_closed(std::string_view id) const;
 
+  [[nodiscard]] Census census() const;
+  /// Whether the limits allow no further room.
+  [[nodiscard]] bool full(Instant now) const { return std::holds_alternative<Refusal>(shard_with_room(now)); }
+  [[nodiscard]] OpeningGate& gate() { return gate_; }
+
   /// No new room opens and no new player enters. Rounds under way go on, and their seats still rejoin.
   void drain();
+  /// The same, but a managed room with a number of rounds may still start and play them all.
+  void retire();
+  /// For good. Rounds in play get their results.
+  void close_all();
   /// The rooms are about to be checkpointed and closed. Their seats are not gone.
-  void stop() { stopping_ = draining_ = true; }
+  void stop() { service_ = Service::kStopping; }
   /// Once it has stopped, the answer to every question about a room.
   [[nodiscard]] std::optional<Refusal> restarting() const;
-  [[nodiscard]] bool draining() const { return draining_; }
-  /// Whether no round under way has a player, connected or awaited.
+  [[nodiscard]] bool draining() const { return service_ != Service::kOpen; }
+  /// Whether no round under way has a player, connected or awaited, and no room may start another.
   [[nodiscard]] bool drained() const;
 
   [[nodiscard]] static Refusal no_such_room();
 
  private:
+  enum class Service : std::uint8_t { kOpen, kRetiring, kDraining, kStopping };
+
   struct Entry {
     Listing listing;
     std::size_t shard = 0;
     std::uint64_t serial = 0;
     Instant opened_at;
+    std::optional<Instant> in_play_since;
     std::array<std::uint32_t, 2> requests{};  // For seats, by Role, on their way to the room or back.
   };
   struct Closed {
@@ -100,8 +120,10 @@ class Directory {
   };
 
   void visit_room(RoomKey key, std::function<Task(Room*)> visit) const;
-  [[nodiscard]] std::optional<std::size_t> shard_with_room(Instant now) const;
+  void tell_room(RoomKey key, void (*order)(Room&)) const;
+  [[nodiscard]] Refusable<std::size_t> shard_with_room(Instant now) const;
   RoomWatcher enlist(const RoomSpec& spec, std::size_t shard, Instant now);
+  void note_status(RoomKey key, const RoomStatus& status);
   void forget(RoomKey key, Instant now);
 
   std::vector<ShardPort*> shards_;
@@ -113,8 +135,8 @@ class Directory {
   std::map<std::string, RoomKey, std::less<>> by_invite_;
   std::deque<Closed> closed_;
   std::uint64_t opened_ = 0;
-  bool draining_ = false;
-  bool stopping_ = false;
+  OpeningGate gate_;
+  Service service_ = Service::kOpen;
 };
 
 }  // namespace kerf

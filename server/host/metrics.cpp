@@ -45,16 +45,10 @@ class Totals {
 };
 
 void add_rooms(std::vector<Metric>& out, const Directory& directory) {
-  const std::vector<const Listing*> rooms = directory.list();
-  double players = 0;
-  double spectators = 0;
-  for (const Listing* room : rooms) {
-    players += room->status.players;
-    spectators += room->status.spectators;
-  }
-  out.push_back({"kerf_rooms", "Open rooms.", kGauge, static_cast<double>(rooms.size())});
-  out.push_back({"kerf_players", "Connected players.", kGauge, players});
-  out.push_back({"kerf_spectators", "Connected spectators.", kGauge, spectators});
+  const Census census = directory.census();
+  out.push_back({"kerf_rooms", "Open rooms.", kGauge, static_cast<double>(census.rooms)});
+  out.push_back({"kerf_players", "Connected players.", kGauge, static_cast<double>(census.players)});
+  out.push_back({"kerf_spectators", "Connected spectators.", kGauge, static_cast<double>(census.spectators)});
   out.push_back({"kerf_draining", "1 while the server lets its rounds finish.", kGauge,
                  directory.draining() ? 1.0 : 0.0});
 }

@@ -1,0 +1,62 @@
+#include "kerf/server/host/load_forecast.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace kerf {
+namespace {
+
+using FloatSeconds = std::chrono::duration<double>;
+
+// Shares of a core. A worker at the default limit is just full if its rooms cost a quarter more than this.
+constexpr double kLightRoomLoad = 0.0065;
+constexpr double kPiledFragmentLoad = 0.00025;
+constexpr double kWaitingRoomLoad = 0.2 * kLightRoomLoad;  // Its players' packets, outside a round.
+// The guess weighs as much as measured rooms of this load: in fewer, a worker's own overhead is what shows.
+constexpr double kWeightOfGuess = 0.02;
+constexpr double kLeastCorrection = 0.1;
+
+constexpr FloatSeconds kMeasuringLag{2};
+constexpr FloatSeconds kTimeToBeEntered{10};
+
+// With a floor, fragments pile up for about half a minute; without, they are gone in a few seconds.
+double guessed_full_load(const Arena& arena) {
+  const double pile = kPiledFragmentLoad * std::min(arena.limits.fragments, 200U);
+  return arena.sides.floor ? std::max(pile, kLightRoomLoad) : kLightRoomLoad;
+}
+
+double guessed_present_load(const RoomProgress& room) {
+  const double waiting = room.has_players ? kWaitingRoomLoad * std::min(1.0, room.age / kMeasuringLag) : 0;
+  if (!room.played) return waiting;
+  const FloatSeconds filling{room.arena->sides.floor ? 25 : 3};
+  return waiting + (guessed_full_load(*room.arena) - waiting) * std::min(1.0, *room.played / filling);
+}
+
+}  // namespace
+
+std::vector<double> forecast_loads(std::vector<double> measured, std::span<const RoomProgress> rooms) {
+  double guessed = 0;
+  double all_evidence = kWeightOfGuess;
+  std::map<std::string_view, double>
+      evidence;  // By arena: the guessed load of rooms whose play shows by now.
+  for (const RoomProgress& room : rooms) {
+    const double load = guessed_present_load(room);
+    guessed += load;
+    if (!room.has_players || !room.played || *room.played < kMeasuringLag) continue;
+    evidence[room.arena->name] += load;
+    all_evidence += load;
+  }
+  const double total = std::accumulate(measured.begin(), measured.end(), 0.0);
+  const double error = guessed > 0 ? std::max(total / guessed, kLeastCorrection) : 1;
+
+  for (const RoomProgress& room : rooms) {
+    if (!room.played && !room.has_players && room.age > kTimeToBeEntered) continue;
+    // Load is measured by worker, so an arena answers for the error by its part of that load.
+    const double correction = 1 + (error - 1) * evidence[room.arena->name] / all_evidence;
+    measured.at(room.worker) += correction * (guessed_full_load(*room.arena) - guessed_present_load(room));
+  }
+  return measured;
+}
+
+}  // namespace kerf
