@@ -3,7 +3,7 @@ add_subdirectory(geometry)
 if(NOT KERF_WITH_SERVER)
   return()
 endif()
-foreach(folder physics game settings arenas playtest replay host net web cli)
+foreach(folder physics game settings arenas playtest replay host net web agones cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -83,6 +83,18 @@ void apply_file(const std::filesystem::path& file, SettingFilter wanted, ServeSe
   }
 }
 
+std::optional<std::uint16_t> sidecar_port(AgonesUse use, const Environment& environment) {
+  constexpr std::uint16_t kDefaultPort = 9358;
+  const std::string variable = "AGONES_SDK_HTTP_PORT";
+  const std::string text = environment(variable).value_or("");
+  if (use == AgonesUse::kOff || (use == AgonesUse::kAuto && text.empty())) return std::nullopt;
+  try {
+    return text.empty() ? kDefaultPort : static_cast<std::uint16_t>(count_from(text, 1, 65535));
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument{variable + ": " + error.what()};
+  }
+}
+
 }  // namespace
 
 std::span<const ServeOption> serve_options() {
@@ -122,6 +134,15 @@ std::span<const ServeOption> serve_options() {
        [](S& s, Text text) { s.front.limits.max_load = number_from(text, 0.01, 1); }},
       {"drain-seconds", "N", "How long rounds may go on after SIGTERM (default 20)",
        [](S& s, Text text) { s.drain_time = seconds_from(text, 0, 24 * 3600); }},
+      {"collect-seconds", "N",
+       "How long a drained server waits for a backend to collect its results (default 0; 8 under Agones)",
+       [](S& s, Text text) { s.collect_time = seconds_from(text, 0, 24 * 3600); }},
+      {"agones", "auto|on|off",
+       "Whether to talk to Agones; auto does if AGONES_SDK_HTTP_PORT is set (default auto)",
+       [](S& s, Text text) { s.agones = AgonesUse{word_from(text, {"auto", "on", "off"})}; }},
+      {"agones-allocation-seconds", "N",
+       "How long an allocation waits for its room to be opened (default 30)",
+       [](S& s, Text text) { s.allocation_time = seconds_from(text, 1, 3600); }},
       {"replay-days", "N", "How long a replay is kept, unless it is pinned; 0 for ever (default 14)",
        [](S& s, Text text) {
          s.retention.max_age = std::llround(std::ceil(number_from(text, 0, 36'500) * 24 * 3600));
@@ -162,6 +183,7 @@ ServeSettings read_serve_settings(const SettingTexts& flags, const Environment& 
       apply_from(variable, option, text, settings);
     }
   }
+  if (wanted == nullptr) settings.agones_port = sidecar_port(settings.agones, environment);
   return settings;
 }
 

@@ -15,6 +15,8 @@
 
 namespace kerf {
 
+enum class AgonesUse : std::uint8_t { kAuto, kOn, kOff };
+
 struct ServeSettings {
   Address listen = Address::loopback(7777);
   std::optional<Address> admin_listen;
@@ -26,6 +28,10 @@ struct ServeSettings {
   AccessRules access;
   std::string admin_token;
   Duration drain_time = std::chrono::seconds{20};
+  std::optional<Duration> collect_time;  // Its default depends on Agones.
+  AgonesUse agones = AgonesUse::kAuto;
+  std::optional<std::uint16_t> agones_port;  // The sidecar's, if the server runs under Agones.
+  Duration allocation_time = std::chrono::seconds{30};
   Retention retention{14 * 24 * 3600, std::uint64_t{10} << 30U};
   bool json_logs = false;
   LogLevel log_level = LogLevel::kInfo;

@@ -3,11 +3,10 @@
 #include <csignal>
 #include <ostream>
 
-#include <sched.h>
-#include <sys/resource.h>
-
+#include "kerf/server/agones/link.hpp"
 #include "kerf/server/cli/engine.hpp"
 #include "kerf/server/cli/logging.hpp"
+#include "kerf/server/cli/machine.hpp"
 #include "kerf/server/cli/secrets.hpp"
 #include "kerf/server/host/archive_thread.hpp"
 #include "kerf/server/host/build.hpp"
@@ -18,21 +17,12 @@
 namespace kerf {
 namespace {
 
-std::size_t usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-// Each WebSocket is a file, and the usual soft limit is 1,024.
-void raise_file_limit() {
-  rlimit files{};
-  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-}
+using namespace std::chrono_literals;
 
 ServeSettings completed(ServeSettings settings) {
   if (settings.threads == 0) settings.threads = usable_cores();
+  // With the default drain, it fits the 30 s that Kubernetes gives a Pod unless told otherwise.
+  if (!settings.collect_time) settings.collect_time = settings.agones_port ? 8s : 0s;
   if (settings.admin_token.empty()) settings.admin_token = secret_kept_in(settings.data_dir / "admin-token");
   if (settings.front.seat_key.empty())
     settings.front.seat_key = secret_kept_in(settings.data_dir / "seat-key");
@@ -56,7 +46,18 @@ class Server {
     game_site_.emplace(engine_->front(), archive, settings_.access, public_address);
     admin_site_.emplace(
         engine_->front(), archive, settings_.admin_token, public_address,
-        AdminHooks{[this] { return engine_->healthy(); }, [this] { return metrics(); }, [this] { drain(); }});
+        AdminHooks{.healthy = [this] { return engine_->healthy(); },
+                   .has_address = [this] { return !agones_ || agones_->lifecycle().public_address(); },
+                   .metrics = [this] { return metrics(); },
+                   .drain = [this] { drain(); },
+                   .collected = [this](std::uint64_t results) { results_collected_ = results; }});
+    if (settings_.agones_port) {
+      agones_.emplace(*settings_.agones_port,
+                      agones::Terms{settings_.public_address, settings_.allocation_time,
+                                    *settings_.collect_time, settings_.front.limits.max_rooms},
+                      log_,
+                      [this] { loop_.post([this] { follow_agones(std::chrono::steady_clock::now()); }); });
+    }
   }
 
   void run(std::ostream& out) {
@@ -66,6 +67,7 @@ class Server {
       log_({LogLevel::kInfo,
             "the UDP receive buffer is small; for over 1,000 players, raise net.core.rmem_max"});
     }
+    if (!agones_) doubt_address(settings_.public_address);
     out << "listening on http://" << game_http_->address().to_string() << "\nadmin on http://"
         << admin_http_->address().to_string() << '\n'
         << std::flush;
@@ -86,11 +88,13 @@ class Server {
     limits.exempt = [this](const Address& peer) {
       return settings_.access.trusts(peer) || engine_->front().address_limits().is_exempt(peer);
     };
+    HttpLimits game_limits = limits;
+    game_limits.max_body_bytes = 4096;  // A join takes 200, and reading JSON costs the square of its size.
     for (int tries = 1; !game_http_; ++tries) {
       socket_.emplace(settings_.listen);
       try {
         game_http_.emplace(
-            loop_, socket_->address(), limits,
+            loop_, socket_->address(), game_limits,
             [this](const HttpRequest& request, const HttpReply& reply) { game_site_->serve(request, reply); },
             on_error);
       } catch (const ListenError& error) {
@@ -109,8 +113,23 @@ class Server {
 
   [[nodiscard]] Address public_address_for(const HttpRequest& request) const {
     const Address& bound = socket_->address();
-    return settings_.public_address.value_or(bound.is_unspecified() ? request.local.with_port(bound.port())
-                                                                    : bound);
+    return (agones_ ? agones_->lifecycle().public_address() : settings_.public_address)
+        .value_or(bound.is_unspecified() ? request.local.with_port(bound.port()) : bound);
+  }
+
+  void doubt_address(const std::optional<Address>& public_address) {
+    const Whereabouts here{socket_->address(), public_address, interface_addresses(),
+                           settings_.front.open_join};
+    if (std::optional<LogLine> doubt = doubt_about(here)) log_(std::move(*doubt));
+  }
+
+  [[nodiscard]] Directory& directory() { return engine_->front().directory(); }
+
+  // A match is counted when it ends, so this covers a result that is still on its way to the disk.
+  [[nodiscard]] bool results_uncollected() const {
+    std::uint64_t matches = 0;
+    for (const HostStats* shard : engine_->shard_stats()) matches += shard->matches.get();
+    return matches > results_collected_;
   }
 
   [[nodiscard]] std::string metrics() {
@@ -137,18 +156,50 @@ class Server {
          static_cast<double>(http.open)}};
     std::ranges::move(metrics_of(archive_->archive().stats()), std::back_inserter(others));
     Front& front = engine_->front();
+    std::ranges::move(metrics_of(front), std::back_inserter(others));
+    if (agones_) {
+      others.push_back(counter("kerf_agones_failures_total", "Calls to Agones's sidecar that failed.",
+                               agones_->failures()));
+    }
     return metrics_text(front.directory(), engine_->shard_stats(), front.router().stats(), std::move(others));
   }
 
-  // A worker is judged by its turns since the last look, so rare probes alone would take a stall for health.
   void look_around() {
+    const Instant now = std::chrono::steady_clock::now();
+    // A worker is judged by its turns since the last look, so rare probes alone would take a stall for
+    // health.
     const bool healthy = engine_->healthy();
     if (healthy != std::exchange(was_healthy_, healthy)) {
       log_(healthy ? LogLine{LogLevel::kInfo, "every worker ticks again"}
                    : LogLine{LogLevel::kError, "a worker has stopped ticking"});
     }
-    look_timer_.set(std::chrono::steady_clock::now() + std::chrono::milliseconds{500},
-                    [this] { look_around(); });
+    // Nothing is sent by UDP but to someone who has shown a token.
+    Front& front = engine_->front();
+    for (std::string& warning :
+         front.reach().take_warnings(front.router().connections_made(), socket_->counts().sent > 0, now))
+      log_({LogLevel::kWarning, std::move(warning)});
+    if (agones_) follow_agones(now);
+    look_timer_.set(now + (agones_ ? 100ms : 500ms), [this] { look_around(); });
+  }
+
+  void follow_agones(Instant now) {
+    const Census census = directory().census();
+    agones_->step({.ticking = was_healthy_,
+                   .rooms = census.rooms,
+                   .players = census.players,
+                   .rooms_opened = census.rooms_opened,
+                   .room_wanted = directory().gate().has_waiting(),
+                   .full = directory().full(now),
+                   .draining = directory().draining(),
+                   .results_uncollected = results_uncollected()},
+                  now);
+    const agones::Lifecycle& lifecycle = agones_->lifecycle();
+    if (const auto& address = lifecycle.public_address(); std::exchange(agones_address_, address) != address)
+      doubt_address(address);
+    if (lifecycle.doomed()) drain();
+    if (lifecycle.superseded()) retire();
+    // A server that drains has its refusal ready, so nobody need wait.
+    directory().gate().set_open(lifecycle.rooms_may_open() || directory().draining(), now);
   }
 
   void take_signal(int signal) {
@@ -160,39 +211,75 @@ class Server {
   }
 
   void drain() {
-    if (engine_->front().directory().draining()) return;
+    if (drain_ends_at_ || stopping_) return;
     log_({LogLevel::kInfo, "draining: no new rooms, and rounds under way may finish"});
-    engine_->front().directory().drain();
-    watch_drain(std::chrono::steady_clock::now() + settings_.drain_time);
+    drain_ends_at_ = std::chrono::steady_clock::now() + settings_.drain_time;
+    const bool retiring = directory().draining();
+    directory().drain();
+    if (!retiring) await_drain();
   }
 
-  void watch_drain(Instant deadline) {
-    constexpr std::chrono::milliseconds kLookPeriod{50};
-    timer_.set(std::chrono::steady_clock::now() + kLookPeriod, [this, deadline] {
-      if (engine_->front().directory().drained() || std::chrono::steady_clock::now() >= deadline) {
-        stop();
-      } else {
-        watch_drain(deadline);
-      }
-    });
+  // No SIGKILL is on its way, so the rounds may take their time.
+  void retire() {
+    if (directory().draining()) return;
+    log_({LogLevel::kInfo, "draining for an update: no new rooms, and those that are open may finish"});
+    directory().retire();
+    await_drain();
+  }
+
+  void await_drain() {
+    await(
+        [this](Instant now) {
+          return directory().drained() || now >= drain_ends_at_.value_or(Instant::max());
+        },
+        [this] {
+          // A Pod's disk goes with it: a checkpoint would be lost, while a result can still be collected.
+          if (agones_) directory().close_all();
+          await_collection();
+        });
+  }
+
+  void await_collection() {
+    const Instant deadline = std::chrono::steady_clock::now() + *settings_.collect_time;
+    await(
+        [this, deadline, told = false](Instant now) mutable {
+          if (now >= deadline) return true;
+          if (!results_uncollected()) return !agones_ || directory().census().rooms == 0;
+          if (!std::exchange(told, true)) log_({LogLevel::kInfo, "waiting for the results to be collected"});
+          return false;
+        },
+        [this] { stop(); });
   }
 
   void stop() {
     if (std::exchange(stopping_, true)) return;
     timer_.cancel();
     game_http_->stop_listening();
-    engine_->stop(
-        [this] { await_sockets(std::chrono::steady_clock::now() + std::chrono::milliseconds{500}); });
+    engine_->stop([this] {
+      const Instant stopped_at = std::chrono::steady_clock::now();
+      if (agones_) agones_->leave(stopped_at);
+      if (agones_ && results_uncollected())
+        log_({LogLevel::kWarning, "no backend has collected the last results, which go with this Pod"});
+      await(
+          [this, stopped_at](Instant now) {
+            // WebSockets get a moment to deliver their goodbyes.
+            return (game_http_->counts().open == 0 || now >= stopped_at + 500ms) &&
+                   (!agones_ || agones_->lifecycle().has_left(now));
+          },
+          [this] { loop_.stop(); });
+    });
   }
 
-  // WebSockets get a moment to deliver their goodbyes.
-  void await_sockets(Instant deadline) {
-    const Instant now = std::chrono::steady_clock::now();
-    if (game_http_->counts().open == 0 || now >= deadline) {
-      loop_.stop();
-    } else {
-      timer_.set(now + std::chrono::milliseconds{10}, [this, deadline] { await_sockets(deadline); });
-    }
+  // The way out has one wait at a time.
+  void await(std::function<bool(Instant)> done, std::function<void()> then) {
+    timer_.set(std::chrono::steady_clock::now() + 20ms,
+               [this, done = std::move(done), then = std::move(then)]() mutable {
+                 if (done(std::chrono::steady_clock::now())) {
+                   then();
+                 } else {
+                   await(std::move(done), std::move(then));
+                 }
+               });
   }
 
   FolderLock lock_;
@@ -208,10 +295,14 @@ class Server {
   std::optional<HttpServer> game_http_;
   std::optional<HttpServer> admin_http_;
   std::unique_ptr<Disk> disk_ = open_folder_disk(settings_.data_dir);
+  std::atomic<std::uint64_t> results_collected_{0};  // The archive's thread writes it.
   std::optional<ArchiveThread> archive_;
   std::optional<Engine> engine_;
   std::optional<GameSite> game_site_;
   std::optional<AdminSite> admin_site_;
+  std::optional<agones::Link> agones_;
+  std::optional<Address> agones_address_;  // As last checked.
+  std::optional<Instant> drain_ends_at_;
   bool was_healthy_ = true;
   bool terminated_ = false;
   bool stopping_ = false;

@@ -67,7 +67,7 @@ Front::Front(const FrontSettings& settings, const ArenaCatalog& arenas, const st
 
 void Front::join(const JoinRequest& request, const Address& client, const Address& server, Instant now,
                  Reply<JoinGrant> reply) {
-  const Reply<Reservation> grant = granting(server, std::move(reply));
+  const Reply<Reservation> grant = granting(server, client, std::move(reply));
   std::optional<Refusal> refusal = throttle(Deed::kJoin, client, now);
   if (!refusal) refusal = try_join(request, now, grant);
   if (refusal) grant(*refusal, now);
@@ -108,13 +108,15 @@ void Front::admit(std::string_view room, SeatRequest request, const Address& ser
   if (refusal) {
     reply(*refusal, now);
   } else {
-    directory_.join(*listing, std::move(request), granting(server, std::move(reply)));
+    directory_.join(*listing, std::move(request), granting(server, std::nullopt, std::move(reply)));
   }
 }
 
-Reply<Reservation> Front::granting(const Address& server, Reply<JoinGrant> reply) {
-  return [this, server, reply = std::move(reply)](Refusable<Reservation> answer, Instant now) {
+Reply<Reservation> Front::granting(const Address& server, const std::optional<Address>& client,
+                                   Reply<JoinGrant> reply) {
+  return [this, server, client, reply = std::move(reply)](Refusable<Reservation> answer, Instant now) {
     if (const auto* held = std::get_if<Reservation>(&answer)) {
+      reach_.note_token(server, client, now);
       reply(JoinGrant{router_.mint(held->seat, server, now), held->room, held->seat.player,
                       seat_key_.sign(held->seat)},
             now);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kerf/server/arenas/catalog.hpp"
+#include "kerf/server/host/reach_watch.hpp"
 #include "kerf/server/host/router.hpp"
 
 namespace kerf {
@@ -65,10 +66,12 @@ class Front {
   [[nodiscard]] const AddressLimits& address_limits() const { return limits_; }
   [[nodiscard]] Directory& directory() { return directory_; }
   [[nodiscard]] Router& router() { return router_; }
+  [[nodiscard]] ReachWatch& reach() { return reach_; }
 
  private:
   std::optional<Refusal> try_join(const JoinRequest& request, Instant now, const Reply<Reservation>& reply);
-  Reply<Reservation> granting(const Address& server, Reply<JoinGrant> reply);
+  Reply<Reservation> granting(const Address& server, const std::optional<Address>& client,
+                              Reply<JoinGrant> reply);
 
   const ArenaCatalog& arenas_;
   bool open_join_;
@@ -77,6 +80,7 @@ class Front {
   Directory directory_;
   std::vector<std::pair<Address, RoomKey>> private_rooms_;  // And who opened them. Some may have closed.
   Router router_;
+  ReachWatch reach_;
 };
 
 }  // namespace kerf

@@ -146,6 +146,14 @@ std::vector<Metric> metrics_of(const ArchiveStats& archive) {
   return metrics;
 }
 
+std::vector<Metric> metrics_of(Front& front) {
+  return {{"kerf_tokens_total", "Tokens given out.", kCounter, static_cast<double>(front.reach().tokens())},
+          {"kerf_connections_total", "Connections opened with a token, by UDP or WebSocket.", kCounter,
+           static_cast<double>(front.router().connections_made())},
+          {"kerf_udp_silent", "1 while tokens go unused and no UDP handshake has ever arrived.", kGauge,
+           front.reach().udp_is_silent() ? 1.0 : 0.0}};
+}
+
 std::string metrics_text(const Directory& directory, std::span<const HostStats* const> shards,
                          const HostStats& front, std::vector<Metric> others) {
   const Totals total{shards, front};

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kerf/server/host/archive.hpp"
-#include "kerf/server/host/directory.hpp"
+#include "kerf/server/host/front.hpp"
 #include "kerf/server/host/stats.hpp"
 
 namespace kerf {
@@ -23,6 +23,7 @@ struct Metric {
 };
 
 [[nodiscard]] std::vector<Metric> metrics_of(const ArchiveStats& archive);
+[[nodiscard]] std::vector<Metric> metrics_of(Front& front);
 
 /// Prometheus's text format. `shards` are the workers' counts, and `front` the receiving thread's.
 [[nodiscard]] std::string metrics_text(const Directory& directory, std::span<const HostStats* const> shards,

@@ -36,6 +36,7 @@ class Router {
   static void hang_up(Inlet inlet);
 
   [[nodiscard]] const HostStats& stats() const { return stats_; }
+  [[nodiscard]] std::uint64_t connections_made() const { return connections_made_; }
 
  private:
   struct Inlets;

@@ -5,7 +5,6 @@
 #include "kerf/server/game/mode.hpp"
 #include "kerf/server/host/names.hpp"
 #include "kerf/server/host/room.hpp"
-#include "kerf/server/web/archive_routes.hpp"
 #include "kerf/server/web/json_body.hpp"
 
 namespace kerf {
@@ -115,7 +114,7 @@ AdminSite::AdminSite(Front& front, Archive& archive, std::string token, PublicAd
                  call.answer(json_response({{"draining", true}}, 202));
                  hooks_.drain();
                }}} {
-  std::ranges::move(admin_archive_routes(archive), std::back_inserter(routes_));
+  std::ranges::move(admin_archive_routes(archive, hooks_.collected), std::back_inserter(routes_));
 }
 
 void AdminSite::serve(const HttpRequest& request, const HttpReply& reply) {
@@ -145,6 +144,8 @@ void AdminSite::health(const Call& call) const {
 
 void AdminSite::readiness(const Call& call) const {
   if (front_.directory().draining()) throw Refused{{503, "draining", "the server is shutting down"}};
+  if (!hooks_.has_address())
+    throw Refused{{503, "starting", "Agones has not given the server an address yet"}};
   health(call);
 }
 
@@ -161,12 +162,15 @@ void AdminSite::open_room(const Call& call, const std::optional<std::string>& id
   const std::optional<std::string> named = body.text("room");
   if (id && named && id != named)
     throw Refused{{400, "bad_id", "the path and the body name different rooms"}};
-  const Front::Opened opened = or_refuse(front_.open_managed(
-      id.value_or(named.value_or("")), body.text("arena").value_or(std::string{Front::kDefaultArena}),
-      terms_in(body), call.now));
-  Json answer = admin_json_of(*opened.room);
-  if (opened.closed) answer["phase"] = "closed";
-  call.answer(json_response(answer, opened.is_new ? 201 : 200));
+  serve_past_gate(
+      front_.directory(), call,
+      [this, room = id.value_or(named.value_or("")), terms = terms_in(body),
+       arena = body.text("arena").value_or(std::string{Front::kDefaultArena})](const Call& ready) {
+        const Front::Opened opened = or_refuse(front_.open_managed(room, arena, terms, ready.now));
+        Json answer = admin_json_of(*opened.room);
+        if (opened.closed) answer["phase"] = "closed";
+        ready.answer(json_response(answer, opened.is_new ? 201 : 200));
+      });
 }
 
 const Listing& AdminSite::room_of(const Call& call) const {

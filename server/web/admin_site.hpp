@@ -1,15 +1,18 @@
 // The admin port's HTTP: health and metrics for anyone who can reach it, and /v1/admin behind a token.
 #pragma once
 
+#include "kerf/server/web/archive_routes.hpp"
 #include "kerf/server/web/game_site.hpp"
 
 namespace kerf {
 
 /// What the admin site needs of the process around it.
 struct AdminHooks {
-  std::function<bool()> healthy;  // Whether every worker is turning.
+  std::function<bool()> healthy;      // Whether every worker is turning.
+  std::function<bool()> has_address;  // For tokens.
   std::function<std::string()> metrics;
   std::function<void()> drain;
+  OnCollected collected;
 };
 
 class AdminSite {

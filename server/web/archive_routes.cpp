@@ -70,14 +70,17 @@ void serve_recent(Archive& archive, const Call& call) {
   });
 }
 
-void serve_page_of_results(Archive& archive, const Call& call) {
+void serve_page_of_results(Archive& archive, const Call& call, const OnCollected& collected) {
   const std::uint64_t after = query_number(call, "after", 0, std::numeric_limits<std::int64_t>::max());
   const std::uint64_t limit = std::max<std::uint64_t>(query_number(call, "limit", 100, kMaxPage), 1);
-  read_archive(archive, call.answer, [after, limit](Store& store) {
+  read_archive(archive, call.answer, [&archive, after, limit, collected, answer = call.answer](Store& store) {
     const ResultPage page = read_value(store.results_after(after, limit));
-    return HttpResponse::json("{" + results_member(page.results) +
+    // The answer goes first, since the server may stop once its results are collected.
+    answer(HttpResponse::json("{" + results_member(page.results) +
                               ",\"cursor\":" + std::to_string(page.cursor) +
-                              ",\"unreadable\":" + std::to_string(page.skipped.size()) + "}");
+                              ",\"unreadable\":" + std::to_string(page.skipped.size()) + "}"));
+    if (page.results.empty()) collected(archive.stats().results.get());
+    return std::nullopt;
   });
 }
 
@@ -181,11 +184,12 @@ std::vector<HttpRoute> public_archive_routes(Archive& archive, Front& front) {
           {"GET", "/v1/replays/{match}/stream", open(download(true))}};
 }
 
-std::vector<HttpRoute> admin_archive_routes(Archive& archive) {
+std::vector<HttpRoute> admin_archive_routes(Archive& archive, const OnCollected& collected) {
   const auto with = [&](const ArchiveHandler& serve) {
     return [&archive, serve](const Call& call) { serve(archive, call); };
   };
-  return {{"GET", "/v1/admin/results", with(serve_page_of_results)},
+  return {{"GET", "/v1/admin/results",
+           [&archive, collected](const Call& call) { serve_page_of_results(archive, call, collected); }},
           {"GET", "/v1/admin/results/{match}", with(serve_result)},
           {"GET", "/v1/admin/replays/{match}",
            [all = std::make_shared<Downloads>(archive)](const Call& call) {

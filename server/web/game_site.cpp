@@ -31,6 +31,19 @@ Answer with_site_headers(const HttpReply& reply, std::string origin) {
 
 }  // namespace
 
+void serve_past_gate(Directory& directory, const Call& call, std::function<void(const Call&)> serve) {
+  directory.gate().pass(
+      [request = call.request, reply = call.reply, answer = call.answer, client = call.client,
+       arguments = call.arguments, serve = std::move(serve)](Instant now) {
+        try {
+          serve({request, reply, answer, client, now, arguments});
+        } catch (const Refused& refused) {
+          answer(response_to(refused.refusal));
+        }
+      },
+      call.now);
+}
+
 GameSite::GameSite(Front& front, Archive& archive, AccessRules access, PublicAddress public_address)
     : front_{front},
       access_{std::move(access)},
@@ -66,7 +79,14 @@ void GameSite::join(const Call& call) {
   const JsonBody body{call.request};
   const JoinRequest request{body.text("name"), body.text("arena"), body.text("room"), body.text("seat"),
                             body.role()};
-  front_.join(request, call.client, public_address_(call.request), call.now, grant_to(call.answer));
+  const auto serve = [this, request](const Call& ready) {
+    front_.join(request, ready.client, public_address_(ready.request), ready.now, grant_to(ready.answer));
+  };
+  if (request.seat || request.room || front_.require_open()) {
+    serve(call);
+  } else {
+    serve_past_gate(front_.directory(), call, serve);
+  }
 }
 
 void GameSite::list_rooms(const Call& call) {
@@ -80,10 +100,13 @@ void GameSite::list_rooms(const Call& call) {
 
 void GameSite::open_room(const Call& call) {
   const std::string arena = JsonBody{call.request}.text("arena").value_or(std::string{Front::kDefaultArena});
-  const Listing* room = or_refuse(front_.open_private(arena, call.client, call.now));
-  Json answer = json_of(*room);
-  answer["invite"] = room->spec.invite;
-  call.answer(json_response(answer, 201));
+  or_refuse(front_.require_open());
+  serve_past_gate(front_.directory(), call, [this, arena](const Call& ready) {
+    const Listing* room = or_refuse(front_.open_private(arena, ready.client, ready.now));
+    Json answer = json_of(*room);
+    answer["invite"] = room->spec.invite;
+    ready.answer(json_response(answer, 201));
+  });
 }
 
 void GameSite::list_arenas(const Call& call) {

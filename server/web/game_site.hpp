@@ -12,6 +12,9 @@ class Archive;
 /// The UDP address for the token that answers a request.
 using PublicAddress = std::function<Address(const HttpRequest&)>;
 
+/// For a call that may open a room: serves it now, or once it has waited at the directory's gate.
+void serve_past_gate(Directory& directory, const Call& call, std::function<void(const Call&)> serve);
+
 class GameSite {
  public:
   /// `front` and `archive` are borrowed.

@@ -4,10 +4,13 @@ CTest gives their paths in KERF_TEST_SERVER and KERF_TEST_SIM, and puts examples
 flatc generates on PYTHONPATH.
 """
 
+import base64
+import ipaddress
 import json
 import os
 import re
 import signal
+import struct
 import subprocess
 import tempfile
 import time
@@ -37,7 +40,7 @@ def environment() -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith("KERF_") and not name.lower().endswith("_proxy")
+        if not name.startswith(("KERF_", "AGONES_")) and not name.lower().endswith("_proxy")
     }
 
 
@@ -65,6 +68,15 @@ def fetch(method: str, url: str, body: object = None, headers: dict[str, str] | 
         connection.request(method, url.split(parts.netloc, 1)[1], data, headers or {})
         response = connection.getresponse()
         return Answer(response.status, response.headers, response.read())
+
+
+def address_in(token: str) -> str:
+    """The first address in a connect token's clear part."""
+    entry = base64.b64decode(token)[1093:]
+    if entry[0] == 1:
+        return f"{ipaddress.IPv4Address(entry[1:5])}:{int.from_bytes(entry[5:7], 'little')}"
+    *groups, port = struct.unpack_from("<9H", entry, 1)
+    return f"[{ipaddress.IPv6Address(struct.pack('>8H', *groups))}]:{port}"
 
 
 def wait_until(condition: Callable[[], object], what: str) -> None:
@@ -111,7 +123,9 @@ class Server:
         data_dir: Path | None = None,
         listen: str = "127.0.0.1:0",
         program: str | None = None,
+        variables: dict[str, str] | None = None,
     ) -> None:
+        self._variables = environment() | (variables or {})
         self._stopped = False
         with ExitStack() as stack:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kerf-test-")))
@@ -120,7 +134,7 @@ class Server:
             places = ["--listen", listen, "--admin-listen", "127.0.0.1:0", "--data-dir", str(self.data_dir)]
             with self._log.open("wb") as log:  # Unlike a pipe, a file never fills up and stalls the server.
                 command = [program or kerf(), "serve", *places, *flags]
-                self.process = subprocess.Popen(command, env=environment(), stdout=log, stderr=log)
+                self.process = subprocess.Popen(command, env=self._variables, stdout=log, stderr=log)
             stack.callback(self.process.wait)
             stack.callback(self.process.kill)
             self.url = self.wait_for(r"^listening on (http://\S+)\s")[1]
@@ -136,7 +150,7 @@ class Server:
                 raise AssertionError(f"the server ended with status {status}:\n{self.output()}")
 
     def admin(self, method: str, path: str, body: object = None) -> "Answer":
-        token = (self.data_dir / "admin-token").read_text().strip()
+        token = self._variables.get("KERF_ADMIN_TOKEN") or (self.data_dir / "admin-token").read_text().strip()
         return fetch(method, self.admin_url + path, body, {"Authorization": f"Bearer {token}"})
 
     def metrics(self) -> dict[str, float]:
@@ -161,6 +175,9 @@ class Server:
 
     def stop(self, how: signal.Signals = signal.SIGINT) -> int:
         """Sends the signal, and gives the exit status."""
-        self._stopped = True
         self.process.send_signal(how)
+        return self.await_exit()
+
+    def await_exit(self) -> int:
+        self._stopped = True
         return self.process.wait(PATIENCE_SECONDS)

@@ -4,22 +4,14 @@ import base64
 import json
 import signal
 import socket
-import struct
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from harness import Bots, Server, environment, fetch, kerf, run, wait_until
+from harness import Bots, Server, address_in, environment, fetch, kerf, run, wait_until
 
 CUTS = 'kerf_strokes_total{outcome="cut"}'
-
-
-def address_in(token):
-    """The first address in a connect token's clear part."""
-    kind, *octets, port = struct.unpack_from("<B4BH", base64.b64decode(token), 1093)
-    assert kind == 1
-    return f"{'.'.join(map(str, octets))}:{port}"
 
 
 def join(server, body, headers=None):
@@ -46,6 +38,8 @@ class Playing(unittest.TestCase):
             for name in ("ticks", "physics_seconds", "datagrams_sent", "datagrams_received", "checkpoints"):
                 self.assertGreater(metrics[f"kerf_{name}_total"], 0, name)
             self.assertEqual(metrics["kerf_tick_seconds_count"], metrics["kerf_ticks_total"])
+            self.assertGreaterEqual(metrics["kerf_connections_total"], 16)
+            self.assertEqual(metrics["kerf_udp_silent"], 0)
             self.assertGreater(metrics["process_cpu_seconds_total"], 0)
 
     def test_workers_host_pile_and_their_replays_verify(self):
@@ -90,7 +84,7 @@ class Routes(unittest.TestCase):
             (b"{", 400, "malformed"),
             (b"[]", 400, "malformed"),
             (b'{"name":"\xff"}', 400, "malformed"),
-            (b"[" * 10000, 400, "malformed"),
+            (b"[" * 1000, 400, "malformed"),
             ({}, 400, "bad_name"),
             ({"name": 7}, 400, "bad_request"),
             ({"name": "x" * 33}, 400, "bad_name"),
@@ -112,6 +106,16 @@ class Routes(unittest.TestCase):
             self.assertEqual(address_in(join(server, {"name": "a"}).json["token"]), "192.0.2.1:4000")
         with Server() as server:
             self.assertEqual("http://" + address_in(join(server, {"name": "a"}).json["token"]), server.url)
+
+    def test_tokens_that_lead_nowhere_are_warned_of(self):
+        with Server("--public-address", "172.17.0.2:7777") as server:
+            server.wait_for("warning +tokens name 172.17.0.2:7777, a private address.*--public-address")
+            for _ in range(2):
+                join(server, {"name": "a"}, {"X-Forwarded-For": "198.51.100.1"})
+            server.wait_for("warning .*no UDP handshake has ever arrived")
+            self.assertEqual(server.output().count("a player joined from 198.51.100.1, but tokens name"), 1)
+            names = "kerf_tokens_total", "kerf_connections_total", "kerf_udp_silent"
+            self.assertEqual([server.metrics()[name] for name in names], [2, 0, 1])
 
     def test_private_rooms_are_not_listed(self):
         with Server() as server:

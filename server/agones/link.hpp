@@ -1,0 +1,38 @@
+// A Lifecycle on the real sidecar. It decides on its owner's thread, where that takes microseconds, and waits
+// for the sidecar on threads of its own, so that no tick does.
+#pragma once
+
+#include <memory>
+
+#include "kerf/server/agones/lifecycle.hpp"
+
+namespace kerf::agones {
+
+class Link {
+ public:
+  /// `wake` asks for step() soon, from any thread.
+  Link(std::uint16_t sidecar_port, const Terms& terms, const Logger& log, const std::function<void()>& wake);
+  /// Waits for the calls under way.
+  ~Link();
+
+  /// Call it about ten times a second.
+  void step(const Activity& activity, Instant now);
+  void leave(Instant now) { lifecycle_.leave(now); }
+
+  [[nodiscard]] const Lifecycle& lifecycle() const { return lifecycle_; }
+  [[nodiscard]] std::uint64_t failures() const { return failures_; }
+
+ private:
+  class Caller;
+
+  void note_fault(const std::string& fault, Instant now);
+
+  Logger log_;
+  Lifecycle lifecycle_;
+  std::unique_ptr<Caller> health_;
+  std::unique_ptr<Caller> others_;
+  std::uint64_t failures_ = 0;
+  Instant quiet_until_;
+};
+
+}  // namespace kerf::agones

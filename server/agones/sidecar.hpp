@@ -1,0 +1,11 @@
+// The Agones SDK's REST interface.
+#pragma once
+
+#include "kerf/server/agones/calls.hpp"
+
+namespace kerf::agones {
+
+/// Asks the sidecar at this port of loopback. It blocks, for some seconds at worst, and never throws.
+[[nodiscard]] Outcome carry_out(const Call& call, std::uint16_t port);
+
+}  // namespace kerf::agones

@@ -1,0 +1,1 @@
+kerf_test(agones kerf_agones)
