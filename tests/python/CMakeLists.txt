@@ -2,7 +2,7 @@
 
 # The first python3 on the path may be a private one, without the system's packages.
 function(kerf_has_python_packages result candidate)
-  execute_process(COMMAND "${candidate}" -c "import flatbuffers, jsonschema, nacl" RESULT_VARIABLE failed
+  execute_process(COMMAND "${candidate}" -c "import flatbuffers, jsonschema, nacl, yaml" RESULT_VARIABLE failed
                   OUTPUT_QUIET ERROR_QUIET)
   if(failed)
     set(${result} FALSE PARENT_SCOPE)
@@ -10,7 +10,7 @@ function(kerf_has_python_packages result candidate)
 endfunction()
 find_program(KERF_PYTHON python3 HINTS /usr/bin VALIDATOR kerf_has_python_packages)
 if(NOT KERF_PYTHON)
-  message(FATAL_ERROR "The tests need python3-nacl, python3-flatbuffers and python3-jsonschema")
+  message(FATAL_ERROR "The tests need python3-nacl, python3-flatbuffers, python3-jsonschema and python3-yaml")
 endif()
 
 set(schema "${PROJECT_SOURCE_DIR}/protocol/kerf.fbs")

@@ -38,7 +38,9 @@ class Health(unittest.TestCase):
                 health(KERF_CONFIG=str(config)),
             ):
                 self.assertEqual((done.returncode, done.stdout), (0, "ok\n"), done.stderr)
-            self.assert_fails(health("--admin-listen", server.url.removeprefix("http://")), "not kerf's admin")
+            self.assert_fails(
+                health("--admin-listen", server.url.removeprefix("http://")), "not kerf's admin"
+            )
 
     def test_each_failure_has_one_line(self):
         with socket.socket() as silent:
@@ -54,7 +56,9 @@ class Health(unittest.TestCase):
     def test_a_draining_server_is_healthy_but_not_ready(self):
         with Server("--drain-seconds", "600") as server, Bots(server, "--clients", "1", "--arena", "pile"):
             server.wait_for("round 1 started")
-            wait_until(lambda: server.admin("GET", "/v1/admin/rooms").json["rooms"][0]["phase"] == "play", "play")
+            wait_until(
+                lambda: server.admin("GET", "/v1/admin/rooms").json["rooms"][0]["phase"] == "play", "play"
+            )
             server.admin("POST", "/v1/admin/drain")
             self.assertEqual(health("--admin-listen", admin_of(server)).returncode, 0)
             self.assert_fails(health("--admin-listen", admin_of(server), "--ready"), "shutting down")
@@ -80,7 +84,9 @@ class Help(unittest.TestCase):
             self.assertEqual(done.returncode, 0)
             text, examples = done.stdout.split("\nExamples:\n")
             self.assertIn(" ".join(["kerf", *path]), examples)
-            paths += [[*path, name] for name in re.findall(r"^  (\w+)", text.partition("Subcommands:")[2], re.M)]
+            paths += [
+                [*path, name] for name in re.findall(r"^  (\w+)", text.partition("Subcommands:")[2], re.M)
+            ]
             seen += 1
         self.assertGreaterEqual(seen, 11)
 
