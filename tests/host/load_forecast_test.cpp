@@ -26,9 +26,10 @@ int rooms_admitted(double room_cost, int asked, Duration ramp, std::vector<RoomP
     for (RoomProgress& room : rooms) {
       room.age += kStep;
       if (room.age >= kCountdown) room.played = room.age - kCountdown;
-      busy += room_cost * (room.played ? std::min(1.0, 0.5 + *room.played / 4.6s) : 0.2);
+      busy += room_cost *
+              (room.played ? std::min(1.0, 0.5 + static_cast<double>(*room.played / 1ms) / 4600) : 0.2);
     }
-    if (now % 500ms == 0s) measured = (measured + std::exchange(busy, 0) / (500.0ms / kStep)) / 2;
+    if (now % 500ms == 0s) measured = (measured + std::exchange(busy, 0) / double{500ms / kStep}) / 2;
     for (; seen < asked && seen * ramp < asked * now; ++seen) {
       std::vector<RoomProgress> all = others;
       all.insert(all.end(), rooms.begin(), rooms.end());
