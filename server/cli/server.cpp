@@ -118,8 +118,8 @@ class Server {
   }
 
   void doubt_address(const std::optional<Address>& public_address) {
-    const Whereabouts here{socket_->address(), public_address, interface_addresses(),
-                           settings_.front.open_join};
+    const ServerAddresses here{socket_->address(), public_address, interface_addresses(),
+                               settings_.front.open_join};
     if (std::optional<LogLine> doubt = doubt_about(here)) log_(std::move(*doubt));
   }
 

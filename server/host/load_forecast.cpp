@@ -27,7 +27,9 @@ double guessed_full_load(const Arena& arena) {
 }
 
 double guessed_present_load(const RoomProgress& room) {
-  const double waiting = room.has_players ? kWaitingRoomLoad * std::min(1.0, room.age / kMeasuringLag) : 0;
+  // In a room's first second, nothing of it has been measured.
+  const double shown = std::clamp(2 * (room.age / kMeasuringLag) - 1, 0.0, 1.0);
+  const double waiting = room.has_players ? kWaitingRoomLoad * shown : 0;
   if (!room.played) return waiting;
   const FloatSeconds filling{room.arena->sides.floor ? 25 : 3};
   return waiting + (guessed_full_load(*room.arena) - waiting) * std::min(1.0, *room.played / filling);

@@ -10,7 +10,7 @@
 
 namespace kerf {
 
-struct Whereabouts {
+struct ServerAddresses {
   Address listen;
   std::optional<Address> public_address;
   std::vector<Address> interfaces;  // This machine's addresses, if they are known.
@@ -18,7 +18,7 @@ struct Whereabouts {
 };
 
 /// What can be told before anyone has come.
-[[nodiscard]] std::optional<LogLine> doubt_about(const Whereabouts& server);
+[[nodiscard]] std::optional<LogLine> doubt_about(const ServerAddresses& server);
 
 class ReachWatch {
  public:

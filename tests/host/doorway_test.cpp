@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 Address place(const char* ip) { return *Address::parse_ip(ip, 7777); }
 
-bool warns(const Whereabouts& server) {
+bool warns(const ServerAddresses& server) {
   const std::optional<LogLine> doubt = doubt_about(server);
   return doubt && doubt->level == LogLevel::kWarning;
 }
