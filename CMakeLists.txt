@@ -28,6 +28,8 @@ endif()
 
 if(KERF_TESTS)
   enable_testing()
+  add_subdirectory(examples/cut)
+  add_subdirectory(examples/player)
   add_subdirectory(examples/teams)
   add_subdirectory(tests)
 endif()

@@ -246,5 +246,25 @@ TEST(Drawing, GivesAPieceItsPartOfTheSpriteAndTriangulatesItOnce) {
   EXPECT_EQ(drawing.of(mirror).front().mesh.vertices[0], (Vec2{-3, -3})) << "the next match has the id again";
 }
 
+TEST(Drawing, GathersTheEffectsOfEveryTickThatAFramePassed) {
+  Mirror mirror;
+  mirror.apply(Reset{});
+  mirror.apply(Changes{});  // The whole state, which has no effects.
+  mirror.apply(Changes{.tick = 1, .born = {square(1, {}, 1)}, .awards = {{.points = 5}}});
+  mirror.apply(Changes{.tick = 2,
+                       .gone = {{FragmentId{1}, GoneReason::kExploded}},
+                       .debris = {{}},
+                       .slashes = {{}},
+                       .awards = {{.points = 6}},
+                       .blasts = {{}}});
+  mirror.apply(Changes{.tick = 3, .awards = {{.points = 7}}});
+  mirror.advance(Moment::of(2));
+  const Effects effects = effects_of(mirror);
+  EXPECT_THAT(effects.awards,
+              testing::ElementsAre(testing::Field(&Award::points, 5), testing::Field(&Award::points, 6)));
+  EXPECT_THAT(effects.gone, testing::ElementsAre(Gone{FragmentId{1}, GoneReason::kExploded}));
+  EXPECT_EQ(effects.debris.size() * effects.slashes.size() * effects.blasts.size(), 1);
+}
+
 }  // namespace
 }  // namespace kerf
