@@ -1,4 +1,5 @@
-# Each test_*.py here and in ../docker is one test. harness.py says what they find in their environment.
+# Each test_*.py here, in ../docker and in ../packaging is one test.
+# harness.py says what they find in their environment.
 
 # The first python3 on the path may be a private one, without the system's packages.
 function(kerf_has_python_packages result candidate)
@@ -24,9 +25,18 @@ add_custom_target(kerf_python_schema ALL DEPENDS "${generated}/kerf/wire/Packet.
 set(environment
     "KERF_TEST_SERVER=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kerf"
     "KERF_TEST_SIM=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/kerf-sim"
+    "KERF_TEST_BUILD=${PROJECT_BINARY_DIR}"
+    "KERF_TEST_CMAKE=${CMAKE_COMMAND}"
+    "KERF_TEST_CXX=${CMAKE_CXX_COMPILER}"
+    "KERF_TEST_FLATC=${KERF_FLATC}"
     "PYTHONPATH=${generated}:${PROJECT_SOURCE_DIR}/examples/python:${CMAKE_CURRENT_SOURCE_DIR}"
     "PYTHONDONTWRITEBYTECODE=1")
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py ../docker/test_*.py)
+# These link other projects against the build, which would then need the sanitizer's runtime.
+if(NOT KERF_SANITIZE)
+  file(GLOB packaging CONFIGURE_DEPENDS ../packaging/test_*.py)
+  list(APPEND scripts ${packaging})
+endif()
 foreach(script IN LISTS scripts)
   get_filename_component(module "${script}" NAME_WE)
   get_filename_component(folder "${script}" DIRECTORY)

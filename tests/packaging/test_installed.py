@@ -1,0 +1,123 @@
+"""Other people's projects against the tree that `cmake --install` leaves."""
+
+import re
+import shutil
+import socket
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import ROOT, Server, run
+from outside import BUILD, CXX, PIECES, Project, files_in, install, succeed
+
+# A shared library, as an engine's plugin is, links only if all that it takes is position-independent.
+PLUGIN = """
+file(WRITE ${CMAKE_BINARY_DIR}/plugin.cpp [[
+#include <kerf/client.hpp>
+#include <kerf/server.hpp>
+int host(int argc, char** argv) { return kerf::run_program(argc, argv); }
+void play() { kerf::Client{{}}.poll(); }
+]])
+add_library(plugin SHARED ${CMAKE_BINARY_DIR}/plugin.cpp)
+target_link_libraries(plugin PRIVATE kerf::client kerf::server)
+target_link_options(plugin PRIVATE LINKER:--no-undefined)
+"""
+
+
+class InstalledTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.home = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="kerf-test-")))
+        cls.prefix = install("development", cls.home / "kerf prefix")
+        cls.include = cls.prefix / "include"
+
+    def project(self, lines: str, *examples: str) -> Project:
+        lines = f'list(APPEND CMAKE_PREFIX_PATH "{self.prefix}")\n{lines}'
+        return Project(Path(tempfile.mkdtemp(dir=self.home)), lines, *examples)
+
+    def test_has_the_promised_headers_and_no_others(self) -> None:
+        lists = (ROOT / "tests/data/released").glob("*/headers.txt")
+        promised = {header for path in lists for header in path.read_text().split()}
+        self.assertEqual(files_in(self.include), sorted(promised))
+
+    def test_the_three_front_headers_need_all_the_others_and_no_other_library(self) -> None:
+        needed: set[str] = set()
+        waiting = ["kerf/geometry.hpp", "kerf/client.hpp", "kerf/server.hpp"]
+        while waiting:
+            needed.add(header := waiting.pop())
+            for name in re.findall(r'^#include [<"](.*)[>"]', (self.include / header).read_text(), re.M):
+                self.assertRegex(name, r"^([a-z_]+|kerf/.*)$", f"in {header}")
+                if name.startswith("kerf/") and name not in needed:
+                    waiting.append(name)
+        self.assertEqual(files_in(self.include), sorted(needed))
+
+    def test_each_header_compiles_by_itself_without_a_warning(self) -> None:
+        clang = shutil.which("clang++-19") or shutil.which("clang++")
+        for compiler in (CXX, clang):
+            with self.subTest(compiler):
+                if compiler is None:
+                    self.skipTest("there is no clang")
+                sources = []
+                for header in files_in(self.include):
+                    sources.append(self.home / (header.replace("/", "_") + ".cpp"))
+                    sources[-1].write_text(f"#include <{header}>\n")
+                warnings = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Werror"]
+                succeed(compiler, "-std=c++20", "-fsyntax-only", *warnings, "-I", self.include, *sources)
+
+    def test_no_cmake_file_names_the_checkout(self) -> None:
+        files = list(self.prefix.rglob("*.cmake"))
+        self.assertGreater(len(files), 2)
+        for path in files:
+            for folder in (ROOT, BUILD):
+                self.assertNotIn(f"{folder}/", path.read_text(), path.name)
+
+    def test_a_project_cuts_and_plays_its_own_mode(self) -> None:
+        project = self.project("find_package(kerf 0.1 REQUIRED)" + PLUGIN, "cut", "player", "teams")
+        project.configure()
+        project.make()
+        self.assertIn("-ffp-contract=off", project.command_for("teams_mode.cpp"))
+        self.assertIn(PIECES, succeed(project.build / "cut/kerf-cut"))
+        succeed(project.build / "teams/teams-test", project.source / "teams/test/two_crates.toml")
+
+        player = project.build / "player/kerf-player"
+        teams = str(project.build / "teams/kerf-teams")
+        with Server("--arenas", str(project.source / "teams"), program=teams) as server:
+            played = succeed(player, server.url, "teams")
+        self.assertRegex(played, r"(a piece of \d+ triangles\n)+points: 1\n(.*\n)*left the room\n$")
+
+        with socket.socket(type=socket.SOCK_DGRAM) as deaf:
+            deaf.bind(("127.0.0.1", 0))
+            address = f"127.0.0.1:{deaf.getsockname()[1]}"
+            with Server("--public-address", address, program=teams) as server:
+                unheard = run(player, server.url, "sandbox")
+        self.assertEqual(unheard.returncode, 1)
+        self.assertRegex(
+            unheard.stderr, f"^got a token, but no UDP answer from {address}: .*--public-address"
+        )
+
+    def test_geometry_needs_no_other_library(self) -> None:
+        project = self.project("", "cut")
+        project.hide_packages(but_sodium=False)
+        project.configure()
+        project.make()
+
+    def test_the_client_needs_only_libsodium(self) -> None:
+        optional = "find_package(kerf REQUIRED COMPONENTS client OPTIONAL_COMPONENTS server)\n"
+        project = self.project(
+            optional + 'message("found ${kerf_client_FOUND} ${kerf_server_FOUND}")', "player"
+        )
+        project.hide_packages(but_sodium=True)
+        self.assertIn("found TRUE FALSE", project.configure())
+        project.make()
+
+    def test_says_what_is_missing(self) -> None:
+        for arguments, words in (
+            ("", r"kerf::server needs box2d, PNG,.*libzstd.*COMPONENTS"),
+            ("COMPONENTS physics", r'There is no component "physics"'),
+            ("999", r"compatible with requested version"),
+        ):
+            with self.subTest(arguments):
+                project = self.project(f"find_package(kerf {arguments} REQUIRED)")
+                project.hide_packages(but_sodium=True)
+                with self.assertRaisesRegex(AssertionError, "(?s)" + words.replace(" ", r"\s+")):
+                    project.configure()
