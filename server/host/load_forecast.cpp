@@ -18,7 +18,7 @@ constexpr double kWeightOfGuess = 0.02;
 constexpr double kLeastCorrection = 0.1;
 
 constexpr FloatSeconds kMeasuringLag{2};
-constexpr FloatSeconds kTimeToBeEntered{10};
+constexpr FloatSeconds kTimeToStart{10};
 
 // With a floor, fragments pile up for about half a minute; without, they are gone in a few seconds.
 double guessed_full_load(const Arena& arena) {
@@ -53,7 +53,8 @@ std::vector<double> forecast_loads(std::vector<double> measured, std::span<const
   const double error = guessed > 0 ? std::max(total / guessed, kLeastCorrection) : 1;
 
   for (const RoomProgress& room : rooms) {
-    if (!room.played && !room.has_players && room.age > kTimeToBeEntered) continue;
+    // Lobbies may wait for minutes, and at a guess a few of them would keep an idle worker closed.
+    if (!room.played && room.age > kTimeToStart) continue;
     // Load is measured by worker, so an arena answers for the error by its part of that load.
     const double correction = 1 + (error - 1) * evidence[room.arena->name] / all_evidence;
     measured.at(room.worker) += correction * (guessed_full_load(*room.arena) - guessed_present_load(room));

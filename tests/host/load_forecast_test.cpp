@@ -69,6 +69,11 @@ TEST(LoadForecast, ChargesARoomToItsOwnWorker) {
   EXPECT_EQ(forecast_loads({0.25, 0}, rooms), (std::vector{0.25, 0.05}));
 }
 
+TEST(LoadForecast, LeavesOutALobbyThatGoesOnWaiting) {
+  const std::vector<RoomProgress> rooms{{test_arenas().find("pile").get(), 0, 11s, true}};
+  EXPECT_EQ(forecast_loads({0.25}, rooms), std::vector{0.25});
+}
+
 // Simulated time measures no load at all, so rooms in play prove to be cheap.
 TEST(LoadForecast, FollowsTheRoomsOfADirectory) {
   World world{{.front = {.limits = {.max_load = 0.03}, .seat_key = "a key that is only for tests"}}};

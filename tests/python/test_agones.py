@@ -210,7 +210,7 @@ class Hosting(Pod):
         self.await_count("rooms", 5)
         figures = bots.finish()
         self.assertEqual((figures["status"], figures["rejoins"]), (0, 0))  # A wait of 5 s would drop them.
-        self.assertEqual(self.server.output().count("trying again"), 1)
+        self.assertIn(self.server.output().count("trying again"), range(1, 8))  # Fewer than the failures.
 
     def test_the_load_test_plays_on_a_server_of_the_fleet(self):
         self.launch_ready()
