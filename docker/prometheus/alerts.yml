@@ -21,6 +21,20 @@ groups:
         annotations:
           summary: The server keeps restarting. Read its log, and the kernel's for a lack of memory.
 
+      - alert: KerfUdpSilent
+        expr: kerf_udp_silent == 1
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: Clients get tokens, but no UDP arrives. Check the public address, the published port and the firewall.
+
+      - alert: KerfTokensUnused
+        expr: increase(kerf_tokens_total[15m]) > 2 * increase(kerf_connections_total[15m]) + 10
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Most tokens open no connection. Check the public address, the firewall, and the proxy's WebSockets.
+
       - alert: KerfLateTicks
         expr: rate(kerf_late_ticks_total[2m]) / rate(kerf_ticks_total[2m]) > 0.01
         for: 5m

@@ -118,3 +118,25 @@ tests:
       - <<: *firing
         exp_samples:
           - { labels: '{alertname="KerfDatagramsOverflow",instance="bad"}', value: 1 }
+
+  - interval: 15s
+    input_series:
+      - { series: 'kerf_udp_silent{instance="bad"}', values: 0x60 1x20 }
+      - { series: 'kerf_udp_silent{instance="mended"}', values: 1x60 0x20 }
+    promql_expr_test:
+      - <<: *firing
+        exp_samples:
+          - { labels: '{alertname="KerfUdpSilent",instance="bad"}', value: 1 }
+
+  - interval: 15s
+    input_series:
+      - { series: 'kerf_tokens_total{instance="bad"}', values: 0+10x80 }
+      - { series: 'kerf_connections_total{instance="bad"}', values: 0+4x80 }
+      - { series: 'kerf_tokens_total{instance="fine"}', values: 0+10x80 }
+      - { series: 'kerf_connections_total{instance="fine"}', values: 0+6x80 }
+      - { series: 'kerf_tokens_total{instance="few"}', values: 0x40 8x40 }
+      - { series: 'kerf_connections_total{instance="few"}', values: 0x80 }
+    promql_expr_test:
+      - <<: *firing
+        exp_samples:
+          - { labels: '{alertname="KerfTokensUnused",instance="bad"}', value: 1 }

@@ -166,6 +166,13 @@ class TlsTest(unittest.TestCase):
         self.assertEqual(rooms_opened(direct("bots")), 12)
 
 
+class HealthTest(unittest.TestCase):
+    def test_the_image_s_check_finds_the_server_by_these_settings(self):
+        settings = services["kerf"]["environment"]
+        checked = subprocess.run([kerf(), "health"], env=settings, capture_output=True)
+        self.assertEqual(checked.returncode, 0, checked.stderr)
+
+
 class MonitoringTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
