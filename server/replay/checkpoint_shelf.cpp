@@ -4,9 +4,8 @@
 #include <set>
 
 #include "kerf/server/game/arena_format.hpp"
-#include "kerf/server/game/match.hpp"
-#include "kerf/server/game/mode.hpp"
 #include "kerf/server/game/mode_registry.hpp"
+#include "kerf/server/replay/checkpoint_check.hpp"
 #include "kerf/server/replay/whole_file.hpp"
 
 namespace kerf {
@@ -120,15 +119,7 @@ void CheckpointShelf::make_playable(CheckpointFile& file, Arenas& arenas) {
     stored_arenas_.of(arena, [&] { return file.links.arena; });
   }
   file.room.arena = arena;
-  if (file.room.state.empty()) return;
-  try {
-    static_cast<void>(Match::restore(arena, file.room.state));
-  } catch (const std::exception& error) {
-    // A mode's own code may throw anything.
-    throw std::invalid_argument{error.what()};
-  } catch (...) {
-    throw std::invalid_argument{"its mode threw something that is no std::exception"};
-  }
+  check_resumable(file.room);
 }
 
 void CheckpointShelf::set_aside(RoomKey key, UnixSeconds now) {

@@ -69,6 +69,7 @@ class StoreTest : public testing::Test {
 };
 
 TEST_F(StoreTest, GivesBackEveryFieldOfACheckpointAndSharesItsArena) {
+  room.play(1);
   RoomCheckpoint saved{
       RoomKey{~0ULL},
       "id",
@@ -79,10 +80,10 @@ TEST_F(StoreTest, GivesBackEveryFieldOfACheckpointAndSharesItsArena) {
       arena,
       true,
       true,
-      11,
       12,
+      11,
       13,
-      Phase::kResults,
+      Phase::kPlay,
       14,
       {{PlayerId{4}, TeamId{2}, -5, 1}},
       Storage::kFailed,
@@ -91,7 +92,8 @@ TEST_F(StoreTest, GivesBackEveryFieldOfACheckpointAndSharesItsArena) {
       16,
       17,
       room.match.save(),
-      {{PlayerId{4}, 18, Role::kSpectator, "Zoë", "z", TeamId{1}, Colour{19}, true, true}},
+      {{PlayerId{4}, 18, Role::kSpectator, "Zoë", "z", TeamId{1}, Colour{}, true, true},
+       {.player = PlayerId{5}, .colour = Colour{19}}},
       PlayerId{20},
       {{PlayerId{3}, "Al", "a", TeamId{2}, -21}}};
   RoomCheckpoint bare{.key = RoomKey{2}, .arena = short_arena("frenzy", 3), .match = match_called(8)};
@@ -105,6 +107,29 @@ TEST_F(StoreTest, GivesBackEveryFieldOfACheckpointAndSharesItsArena) {
   saved.arena = bare.arena = recovery.rooms[0].arena;
   EXPECT_TRUE(recovery.rooms[0] == bare);
   EXPECT_TRUE(recovery.rooms[1] == saved);
+}
+
+TEST_F(StoreTest, SetsAsideASoundFileThatNoRoomCouldHaveWritten) {
+  play_and_save(1);
+  const auto messages_after = [&](const std::function<void(RoomCheckpoint&)>& change) {
+    RoomCheckpoint saved = room.room;
+    saved.last_player = PlayerId{99};
+    for (std::uint32_t id = 1; id <= kMaxPlayers; ++id) saved.seats.push_back({PlayerId{id}});
+    change(saved);
+    store->remove_room(saved.key);
+    store->save(saved, {});
+    return restart().messages;
+  };
+  EXPECT_THAT(messages_after([](RoomCheckpoint&) {}), IsEmpty());
+  const std::vector<std::pair<const char*, std::function<void(RoomCheckpoint&)>>> cases{
+      {"while a round is in play", [](RoomCheckpoint& saved) { saved.state.clear(); }},
+      {"and only then", [](RoomCheckpoint& saved) { saved.phase = Phase::kLobby; }},
+      {"another tick", [](RoomCheckpoint& saved) { ++saved.tick; }},
+      {"more seats", [](RoomCheckpoint& saved) { saved.seats.push_back({PlayerId{17}}); }},
+      {"not given to it alone", [](RoomCheckpoint& saved) { saved.seats[1].player = PlayerId{1}; }},
+      {"not given to it alone", [](RoomCheckpoint& saved) { saved.last_player = PlayerId{15}; }}};
+  for (const auto& [cause, change] : cases)
+    EXPECT_THAT(messages_after(change), ElementsAre(HasSubstr(cause)));
 }
 
 TEST_F(StoreTest, ASaveIsTwoWrites) {

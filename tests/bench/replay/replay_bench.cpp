@@ -59,6 +59,7 @@ void store_frenzy(benchmark::State& state) {
     double seconds = 0;
     for (; !room.match.finished(); ++seconds) {
       room.play(kTicksPerSecond);
+      room.room.tick = PlayedRoom::kStart + room.match.tick();
       room.room.state = room.match.save();
       const Bytes take = room.recorder.take();
       for (std::uint64_t number = kBenchRooms; number > 0; --number) {
