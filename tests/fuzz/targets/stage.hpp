@@ -1,0 +1,77 @@
+// One real room with its archive, and clients wired straight to their sessions: no cipher, socket or clock.
+#pragma once
+
+#include <list>
+
+#include "kerf/protocol/mirror.hpp"
+#include "kerf/server/host/room.hpp"
+#include "kerf/tests/replay/support/memory_disk.hpp"
+
+namespace kerf::fuzz {
+
+/// Those of tests/fuzz/arenas, one for each built-in mode.
+const std::vector<std::shared_ptr<const Arena>>& small_arenas();
+
+/// Both ends of one connection. It sends whatever it is told to.
+class Guest final : private PayloadSink {
+ public:
+  Guest(SeatId id, Encoding encoding, Instant now);
+
+  void say(const ClientMessage& message);
+  /// A stroke aimed at what it sees now.
+  void strike(std::vector<Point> points, std::uint32_t swipe = 0, bool lifts = true);
+
+  SeatId seat;
+  Channel channel{kUpstream, kDownstream};
+  Mirror mirror;
+  Session session;
+  Tick seen = 0;  // The room's.
+  std::uint32_t strokes = 0;
+  std::uint32_t results = 0;
+  bool deaf = false;
+
+ private:
+  void send(ByteView payload, Instant now) override;
+};
+
+class Stage {
+ public:
+  void open(std::shared_ptr<const Arena> arena);
+  /// From the disk, as a server does at its start. False if no room comes back.
+  bool resume();
+  /// As a server does when it stops.
+  void suspend();
+  void close();
+
+  /// Null if there is no seat.
+  Guest* join(Role role, Encoding encoding);
+  Guest& connect(SeatId seat, Encoding encoding);
+  void deliver(Guest& guest, ByteView payload);
+  /// Every guest's packets go up, the room ticks, and the archive works.
+  void run(Tick ticks);
+
+  /// Every file in a folder of the disk.
+  [[nodiscard]] std::vector<Bytes> files_in(const std::string& folder);
+  [[nodiscard]] Room& room() { return *room_; }
+
+  MemoryDisk disk{1};
+  Instant now{std::chrono::hours{1}};
+
+ private:
+  void start_archive();
+
+  HostStats stats_;
+  RandomSource random_ = netcode::seeded_random(1);
+  std::optional<Archive> archive_;
+  std::optional<RoomContext> context_;
+  std::list<Guest> guests_;
+  std::optional<Room> room_;
+};
+
+/// Opens the room, and has two players cut in it for so many ticks.
+void play_briefly(Stage& stage, const std::shared_ptr<const Arena>& arena, Tick ticks);
+
+/// Down through the middle of the small arenas' shapes, `x` metres to the right.
+[[nodiscard]] std::vector<Point> downward(double x);
+
+}  // namespace kerf::fuzz
