@@ -12,6 +12,7 @@ using namespace std::chrono_literals;
 constexpr Duration kShortestPause = 125ms;  // While it catches up. The server takes ten strokes a second.
 constexpr Duration kBoredom = 8s;
 constexpr Duration kLiveSilence = 1500ms;  // A server speaks ten times a second, so longer means trouble.
+constexpr Duration kStall = 1s;            // A bot that runs thinks more often than this.
 
 Duration pause_for(double strokes_per_second) {
   if (strokes_per_second <= 0) return {};
@@ -32,6 +33,9 @@ Bot::Bot(BotSetup setup, ClientPort& port, Tally& tally, Instant now)
 
 void Bot::poll(Instant now) {
   if (ended()) return;
+  // The server cannot answer a bot that is not running, so a stall uses up no patience.
+  if (stop_by_ && now - polled_at_ > kStall) *stop_by_ += now - polled_at_;
+  polled_at_ = now;
   take_results(now);
   if (swipe_ && now >= swipe_->next_at()) go_on_swiping(now);
   if (!swipe_ && now >= think_at_) think(now);
@@ -53,7 +57,7 @@ Instant Bot::wake_at() const {
 
 void Bot::stop(Instant now, Duration patience) {
   stop_by_ = std::min(stop_by_.value_or(Instant::max()), now + patience);
-  think_at_ = now;
+  think_at_ = polled_at_ = now;
 }
 
 void Bot::take_results(Instant now) {

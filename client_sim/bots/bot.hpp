@@ -71,6 +71,7 @@ class Bot {
   Instant fresh_at_;  // When it last saw something uncut, or voted for a reset.
 
   std::optional<Instant> stop_by_;
+  Instant polled_at_;
   bool gave_up_on_results_ = false;
   std::optional<ClientReason> failure_;
 };

@@ -180,6 +180,8 @@ void Shard::run() {
     measure_load(end);
   } else {
     stats_.load_permille.set(0);
+    busy_ = {};
+    pairs_ticks_ = wiring_.pairing_load == 0;
   }
 }
 
@@ -220,7 +222,7 @@ Instant Shard::tick_group(Group& group, bool in_pairs, Instant now) {
       tick(*hosted, now);
       if (in_pairs) stats_.paired_ticks.add();
       const Instant end = wiring_.clock();
-      count_tick(end - now, now - due_);
+      count_tick(end - now, now - due_);  // Both of a pair were due with the turn.
       now = end;
     }
   }

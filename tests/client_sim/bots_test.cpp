@@ -224,6 +224,18 @@ TEST_F(BotTest, DoesNotLetARejoinHideAMissingResult) {
   EXPECT_EQ(tally.strokes_unanswered, 1);
 }
 
+TEST_F(BotTest, DoesNotBlameTheServerForItsOwnStallAtTheEnd) {
+  start({.latency = 100ms});
+  run(2s);
+  while (tally.strokes_sent == tally.strokes_answered) run(10ms);
+  bot->bot().stop(server.now, 3s);
+  server.now += 3s;
+  run(5s);
+  ASSERT_TRUE(bot->done());
+  EXPECT_EQ(tally.strokes_answered, tally.strokes_sent);
+  EXPECT_FALSE(bot->bot().failure());
+}
+
 TEST_F(BotTest, CountsItsOwnStallInTheStrokesTime) {
   start();
   run(2s);

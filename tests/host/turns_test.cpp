@@ -56,6 +56,15 @@ TEST(PairedTicks, ComeWithLoadAndGoWithItWhileTheMatchKeepsItsTime) {
   expect_clean_finish(world, bots);
 }
 
+TEST(Load, LeavesOutWhatTheThreadDidBeforeItHadRooms) {
+  World world;
+  world.shard().add_busy_time(10s);
+  world.shard().run();
+  fill_frenzy(world, 1);
+  EXPECT_EQ(world.stats().load_permille.get(), 0U);
+  EXPECT_EQ(world.stats().paired_ticks.get(), 0U);
+}
+
 TEST(Inbox, LosesNothingOfAClientToAFloodFromItsAddress) {
   World world;
   auto& client = world.add<RawClient>(world.join({"flooded", "plank"}));
