@@ -73,7 +73,7 @@ TEST_F(Kept, ReplaysOpenAndThoseOfThisFingerprintVerify) {
   }
 #if defined(__x86_64__)  // Box2D computes other bits elsewhere.
   EXPECT_EQ(proved, (std::set<std::string>{"frenzy", "quarry", "sandbox"}))
-      << "keep replays of the new fingerprint; see docs/testing.md";
+      << "keep replays of the new fingerprint; see docs/contributing.md";
 #endif
 }
 
