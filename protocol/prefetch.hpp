@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace kerf {
 
@@ -20,9 +21,11 @@ inline void prefetch(const void* start, std::size_t bytes) {
 
 inline void prefetch_line(const void* place) { prefetch(place, 1); }
 
+/// A vector's or a span's, and the place of the next.
 template <typename Vector>
 void prefetch_items(const Vector& items) {
-  if (items.data() != nullptr) prefetch(items.data(), items.size() * sizeof *items.data() + 1);
+  if (items.data() == nullptr) return;
+  prefetch(static_cast<const void*>(items.data()), std::span{items}.size_bytes() + 1);
 }
 
 /// Where the next items will go.

@@ -85,11 +85,11 @@ void Blades::take(std::span<const StrokeInput> strokes, std::uint64_t lots) {
 
 void Blades::prefetch_parts() const {
   prefetch_items(blades_);
-  prefetch_line(targets_.data());
-  prefetch_line(traces_.data());
-  prefetch_line(path_.data());
-  prefetch_line(nearby_.data());
-  prefetch_line(lineage_.data());
+  prefetch_items(targets_);
+  prefetch_items(traces_);
+  prefetch_items(path_);
+  prefetch_items(nearby_);
+  prefetch_items(lineage_);
 }
 
 void Blades::spend(std::size_t work) {
