@@ -9,9 +9,8 @@
 
 namespace kerf::fuzz {
 
-void PrintTo(const Target& target, std::ostream* out) {
-  *out << target.name;
-}  // NOLINT(misc-use-internal-linkage)
+// NOLINTNEXTLINE(misc-use-internal-linkage): GoogleTest looks for it beside the type.
+void PrintTo(const Target& target, std::ostream* out) { *out << target.name; }
 
 namespace {
 

@@ -157,7 +157,7 @@ class MisledClient {
     } else if (saying == Saying::kPayload) {
       client_.receive(in.chunk(), now_);
     } else if (saying == Saying::kSilence) {
-      const std::uint32_t ticks = in.number<std::uint32_t>();
+      const auto ticks = in.number<std::uint32_t>();
       tick_ += ticks;
       now_ += ticks % 1024 * kTickPeriod;
     } else {

@@ -25,8 +25,8 @@ class PointReader {
  private:
   std::int32_t coordinate() {
     if (spacing_ == 0) return in_.number<std::int32_t>() % (kMaxCoordinate + 1);
-    const std::int32_t cell = in_.number<std::int8_t>();
-    return cell * spacing_ + in_.number<std::int8_t>() / 32;
+    const std::int32_t cell = in_.number<std::int8_t>() * spacing_;
+    return cell + in_.number<std::int8_t>() / 32;
   }
 
   Script& in_;

@@ -92,6 +92,7 @@ class PoseLink {
     const std::size_t room = 64 + 4 * std::size_t{in_.byte()};
     const FragmentId from{in_.byte()};
     std::vector<BodyPose> bodies;
+    bodies.reserve(bodies_.size());
     for (const auto& [id, pose] : bodies_) bodies.push_back({id, pose});
     Bytes block;
     PoseView sent;

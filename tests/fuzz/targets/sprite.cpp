@@ -21,7 +21,7 @@ bool load_picture(Script& in) {
   std::string toml = "[[shape]]\nname = 's'\nsprite = 's.png'\n";
   toml += "width = " + std::to_string((1 + in.byte()) / 16.0) + "\n";
   toml += "alpha = " + std::to_string(1 + in.below(255));
-  const Bytes png = png_from(in);
+  Bytes png = png_from(in);
   if (is_large_but_allowed(png)) return false;
   try {
     const Arena arena = parse_arena({"fuzzed", "fuzzed.toml", toml, [&](const std::string&) { return png; }});
