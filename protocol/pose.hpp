@@ -96,7 +96,6 @@ class PoseTrack {
     return ring_[(first_ + index) % kSamples];
   }
   [[nodiscard]] const Sample& newest() const { return (*this)[size_ - 1U]; }
-  [[nodiscard]] const WireVelocity& birth_velocity() const { return birth_velocity_; }
 
  private:
   Sample& slot(std::size_t index) { return ring_[(first_ + index) % kSamples]; }

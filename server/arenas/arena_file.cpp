@@ -40,7 +40,7 @@ Arena read_arena_file(const fs::path& file, std::string name) {
   try {
     text = read_small_file(file, kMaxArenaFileBytes);
   } catch (const std::invalid_argument& error) {
-    throw ArenaError{{.file = file.string(), .cause = error.what()}};
+    throw SettingError{{.file = file.string(), .cause = error.what()}};
   }
   const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
   return parse_arena({std::move(name),

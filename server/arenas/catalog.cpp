@@ -47,13 +47,13 @@ std::vector<std::filesystem::path> arena_files_in(const std::filesystem::path& f
       if (is_arena_file(entry.path())) files.push_back(entry.path());
     }
   } catch (const std::filesystem::filesystem_error& error) {
-    throw ArenaError{
+    throw SettingError{
         {.file = folder.string(), .cause = "the folder cannot be read: " + error.code().message()}};
   }
   if (files.size() > kMaxFolderArenas) {
-    throw ArenaError{{.file = folder.string(),
-                      .cause = "it holds " + std::to_string(files.size()) + " arenas, and the limit is " +
-                               std::to_string(kMaxFolderArenas)}};
+    throw SettingError{{.file = folder.string(),
+                        .cause = "it holds " + std::to_string(files.size()) + " arenas, and the limit is " +
+                                 std::to_string(kMaxFolderArenas)}};
   }
   std::ranges::sort(files);
   return files;
@@ -63,9 +63,9 @@ ArenasByName read_arena_folder(const std::filesystem::path& folder) {
   ArenasByName arenas;
   for (const std::filesystem::path& file : arena_files_in(folder)) {
     const std::optional<std::string> name = arena_name_of(file);
-    if (!name) throw ArenaError{{.file = file.string(), .cause = std::string{kArenaNameRule}}};
+    if (!name) throw SettingError{{.file = file.string(), .cause = std::string{kArenaNameRule}}};
     if (arenas.contains(*name)) {
-      throw ArenaError{
+      throw SettingError{
           {.file = file.string(), .cause = "another file also gives the name " + in_quotes(*name)}};
     }
     arenas[*name] = std::make_shared<const Arena>(read_arena_file(file, *name));

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/server/arenas/arena_error.hpp"
 #include "kerf/server/game/arena.hpp"
+#include "kerf/server/settings/setting_error.hpp"
 
 namespace kerf {
 
@@ -20,7 +20,7 @@ inline constexpr std::size_t kMaxFolderArenas = 256;  // All are held in memory,
 class ArenaCatalog {
  public:
   /// The built-in arenas and, unless `folder` is empty, each NAME.toml in it, which replaces a built-in one
-  /// of that name. Hidden files are passed over. Throws ArenaError at the first that is bad.
+  /// of that name. Hidden files are passed over. Throws SettingError at the first that is bad.
   explicit ArenaCatalog(const std::filesystem::path& folder = {});
 
   /// In any letter case. Null if there is none.

@@ -305,7 +305,7 @@ Arena parse_arena(const ArenaSource& source) {
   try {
     check_arena(arena);
   } catch (const std::invalid_argument& error) {
-    throw ArenaError{{.file = source.file, .cause = error.what()}};
+    throw SettingError{{.file = source.file, .cause = error.what()}};
   }
   return arena;
 }

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "kerf/server/arenas/arena_error.hpp"
 #include "kerf/server/game/arena.hpp"
+#include "kerf/server/settings/setting_error.hpp"
 
 namespace kerf {
 
@@ -25,10 +25,10 @@ struct ArenaSource {
   std::function<Bytes(const std::string& path)> read_sprite;
 };
 
-/// An arena that passes check_arena. Throws ArenaError.
+/// An arena that passes check_arena. Throws SettingError.
 [[nodiscard]] Arena parse_arena(const ArenaSource& source);
 
-/// The same from a file, whose sprites must lie within its folder. Throws ArenaError.
+/// The same from a file, whose sprites must lie within its folder. Throws SettingError.
 [[nodiscard]] Arena read_arena_file(const std::filesystem::path& file, std::string name);
 
 }  // namespace kerf

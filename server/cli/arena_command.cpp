@@ -99,7 +99,7 @@ int check_arena_file(const ArenaCheckOptions& options, Console& console) {
     if (!options.svg.empty()) write_arena_svg(arena, options);
     (options.json ? print_shapes_as_json : print_shapes_as_table)(arena, console.out);
     return kExitOk;
-  } catch (const ArenaError& error) {
+  } catch (const SettingError& error) {
     console.err << "kerf: " << error.what() << '\n';
     if (options.json) {
       const auto& [file, line, key, cause] = error.fault();

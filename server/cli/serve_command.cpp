@@ -2,8 +2,8 @@
 
 #include <ostream>
 
-#include "kerf/server/arenas/arena_error.hpp"
 #include "kerf/server/cli/server.hpp"
+#include "kerf/server/settings/setting_error.hpp"
 
 namespace kerf {
 
@@ -25,7 +25,7 @@ Command serve_command() {
     try {
       const ArenaCatalog arenas{settings.arenas};
       serve(std::move(settings), arenas, console.out);
-    } catch (const ArenaError& error) {
+    } catch (const SettingError& error) {
       console.err << "kerf: " << error.what() << '\n';
       return kExitRefused;
     }

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "kerf/protocol/prefetch.hpp"
+
 namespace kerf {
 
 /// Any threads post, and one takes. It has no limit of its own: whoever posts must have one.
@@ -80,8 +82,6 @@ class SlotRing {
   }
 
  private:
-  static constexpr std::size_t kCacheLine = 64;
-
   std::vector<Slot> slots_;
   alignas(kCacheLine) std::atomic<std::size_t> filled_{0};
   alignas(kCacheLine) std::atomic<std::size_t> emptied_{0};

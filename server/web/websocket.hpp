@@ -33,7 +33,6 @@ class WebSocket {
   static constexpr std::uint16_t kGoingAway = 1001;
   static constexpr std::uint16_t kUnsupportedData = 1003;
   static constexpr std::uint16_t kPolicyViolation = 1008;
-  static constexpr std::uint16_t kTryAgainLater = 1013;
 
   virtual ~WebSocket() = default;
 

@@ -38,13 +38,13 @@ class ArenaFolder {
   std::filesystem::path path_;
 };
 
-/// The message of the ArenaError that `load` throws, or "it loads".
+/// The message of the SettingError that `load` throws, or "it loads".
 template <typename Load>
 std::string refusal_from(const Load& load) {
   try {
     (void)load();
     return "it loads";
-  } catch (const ArenaError& error) {
+  } catch (const SettingError& error) {
     return error.what();
   }
 }

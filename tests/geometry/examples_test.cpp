@@ -1,4 +1,4 @@
-// Cases with answers worked out apart from the code. tests/cli_geometry runs those of tests/data.
+// Cases with answers worked out apart from the code. tests/cli runs those of tests/data.
 #include <algorithm>
 #include <numbers>
 #include <thread>

@@ -23,10 +23,6 @@ class Stretch:
         return self.grown["kerf_physics_seconds_total"] / self.seconds
 
     @property
-    def late_share(self) -> float:
-        return self.grown["kerf_late_ticks_total"] / self.grown["kerf_ticks_total"]
-
-    @property
     def down_kbps(self) -> float:
         return self.grown["kerf_sent_bytes_total"] * 8 / 1000 / self.seconds / self.last["kerf_players"]
 

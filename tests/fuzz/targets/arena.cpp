@@ -36,7 +36,7 @@ bool run_arena(ByteView input) {
   try {
     arena = std::make_shared<const Arena>(
         parse_arena({"fuzzed", "fuzzed.toml", as_text(input), [](const std::string&) { return picture; }}));
-  } catch (const ArenaError& error) {
+  } catch (const SettingError& error) {
     const std::string_view message = error.what();
     require(message.starts_with("fuzzed.toml"), "an error names its file");
     require(std::ranges::none_of(message, [](unsigned char c) { return c < ' '; }),

@@ -35,7 +35,7 @@ bool load_picture(Script& in) {
               "an island lies within its picture");
     }
     return true;
-  } catch (const ArenaError&) {
+  } catch (const SettingError&) {
     return false;
   }
 }

@@ -1,0 +1,1 @@
+kerf_test(cli kerf_cli nlohmann_json::nlohmann_json)
