@@ -17,6 +17,13 @@ bool has_last_round(const RoomSpec& room) {
   return room.visibility == Visibility::kManaged && room.terms.rounds > 0;
 }
 
+bool is_between_rounds(const Listing& room) {
+  const RoomStatus& status = room.status;
+  if (status.players == 0) return false;
+  if (status.phase == Phase::kLobby) return status.round > 1;
+  return status.phase != Phase::kResults || status.round != room.spec.terms.rounds;
+}
+
 }  // namespace
 
 Directory::Directory(std::vector<ShardPort*> shards, DirectoryLimits limits, RandomSource random)
@@ -69,7 +76,8 @@ Refusable<std::size_t> Directory::shard_with_room(Instant now) const {
   for (const auto& [key, entry] : rooms_) {
     const Listing& room = entry.listing;
     rooms.push_back({room.spec.arena.get(), entry.shard, now - entry.opened_at, room.status.players > 0,
-                     entry.in_play_since ? std::optional{now - *entry.in_play_since} : std::nullopt});
+                     entry.in_play_since ? std::optional{now - *entry.in_play_since} : std::nullopt,
+                     is_between_rounds(room)});
   }
   loads = forecast_loads(std::move(loads), rooms);
   const auto least = std::ranges::min_element(loads);

@@ -54,7 +54,7 @@ std::vector<double> forecast_loads(std::vector<double> measured, std::span<const
 
   for (const RoomProgress& room : rooms) {
     // Lobbies may wait for minutes, and at a guess a few of them would keep an idle worker closed.
-    if (!room.played && room.age > kTimeToStart) continue;
+    if (!room.played && !room.between_rounds && room.age > kTimeToStart) continue;
     // Load is measured by worker, so an arena answers for the error by its part of that load.
     const double correction = 1 + (error - 1) * evidence[room.arena->name] / all_evidence;
     measured.at(room.worker) += correction * (guessed_full_load(*room.arena) - guessed_present_load(room));

@@ -16,6 +16,7 @@ struct RoomProgress {
   Duration age{};
   bool has_players = false;        // Connected.
   std::optional<Duration> played;  // Of the round in play, if one is.
+  bool between_rounds = false;     // Its next round will start by itself.
 };
 
 /// Each worker's share of a core once its rooms have filled, from the share that it has now. What a full room

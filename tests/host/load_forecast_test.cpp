@@ -89,5 +89,18 @@ TEST(LoadForecast, FollowsTheRoomsOfADirectory) {
   EXPECT_GE(rush(), 9);
 }
 
+TEST(LoadForecast, KeepsThePlaceOfRoomsThatAreBetweenRounds) {
+  // On simulated time nothing is measured, so this limit is passed only by what is forecast.
+  World world{{.front = {.limits = {.max_load = 0.002}, .seat_key = "a key that is only for tests"}}};
+  SimBot& bot = world.add_bot({.arena = "frenzy"}, {}, 0);
+  const auto is_full = [&] {
+    return world.front().open_private("frenzy", Address::loopback(), world.now()).index() != 0;
+  };
+  for (const Phase phase : {Phase::kResults, Phase::kCountdown}) {
+    ASSERT_TRUE(world.run_until([&] { return bot.mirror().round().phase == phase; }, 100s));
+    EXPECT_TRUE(is_full());
+  }
+}
+
 }  // namespace
 }  // namespace kerf::test
