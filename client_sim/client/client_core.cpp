@@ -125,6 +125,9 @@ void ClientCore::socket_closed(std::uint16_t code, const std::string& cause, Ins
 
 void ClientCore::enter_room(Instant now) {
   session_ = std::move(newcomer_);
+  // A backend may have handed over only the token and the seat.
+  ticket_.room = mirror().welcome().room;
+  ticket_.player = mirror().welcome().player;
   state_ = ClientState::kConnected;
   reason_.reset();
   ++counts_.connections;

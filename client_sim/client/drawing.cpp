@@ -41,9 +41,11 @@ std::span<const DrawnFragment> Drawing::of(const Mirror& mirror) {
     next = kept_.try_emplace(next, info.id);
     Kept& kept = (next++)->second;
     const bool is_new = kept.shape != info.shape || kept.model != info.model;
-    if (is_new) kept = {info.shape, info.model, mesh_of(info, mirror.welcome().scenery.get())};
+    if (is_new)
+      kept = {info.shape, info.model,
+              std::make_shared<const FragmentMesh>(mesh_of(info, mirror.welcome().scenery.get()))};
     const Pose pose = fragment->track.at(mirror.moment());
-    drawn_.push_back({info, kept.mesh, pose, {pose, Point{}}, is_new, fragment->cut_by});
+    drawn_.push_back({info, kept.mesh, pose, is_new, fragment->cut_by});
   }
   kept_.erase(next, kept_.end());
   return drawn_;

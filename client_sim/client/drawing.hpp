@@ -13,14 +13,14 @@ class Mirror;
 /// Keeps each fragment's mesh for as long as it shows.
 class Drawing {
  public:
-  /// What the mirror shows at its moment, in order of id. Valid until the next call, or the mirror changes.
+  /// What the mirror shows at its moment, in order of id. Valid until the next call.
   std::span<const DrawnFragment> of(const Mirror& mirror);
 
  private:
   struct Kept {
     std::shared_ptr<const Shape> shape;  // Tells a fragment from an earlier match's with the same id.
     ModelId model{};
-    FragmentMesh mesh;
+    std::shared_ptr<const FragmentMesh> mesh;
   };
 
   std::map<FragmentId, Kept> kept_;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -30,13 +31,18 @@ struct FragmentMesh {
   TextureTransform texture;
 };
 
+/// A copy stays good after the fragment has gone, for a fade or another thread.
 struct DrawnFragment {
-  const FragmentInfo& info;  // Its id, colour, tag and outline.
-  const FragmentMesh& mesh;
-  Pose pose;            // Turn the mesh by the angle, then move it to the position;
-  Placement placement;  // or take each vertex through placement.to_world().
-  bool is_new;          // The drawing before did not have this mesh: time to upload it.
-  PlayerId cut_by;      // Whose stroke made it; kNone for one that was spawned.
+  FragmentInfo info;                         // Its id, colour, tag and outline.
+  std::shared_ptr<const FragmentMesh> mesh;  // Never null.
+  Pose pose;                                 // Turn the mesh by the angle, then move it to the position.
+  bool is_new = false;                       // The drawing before did not have this mesh: time to upload it.
+  PlayerId cut_by{};                         // Whose stroke made it; kNone for one that was spawned.
+
+  /// Between the world and the mesh's vertices.
+  [[nodiscard]] Placement mesh_placement() const { return {pose, Point{}}; }
+  /// Between the world and the points of `info.shape`.
+  [[nodiscard]] Placement shape_placement() const { return {pose, info.centre}; }
 };
 
 /// What happened in a stretch of time, each list in order of time.

@@ -14,7 +14,7 @@ bool draw(kerf::Client& client) {
   bool has_cut = false;
   for (const kerf::DrawnFragment& fragment : client.fragments()) {
     if (!fragment.is_new || fragment.cut_by != client.ticket().player) continue;
-    std::cout << "a piece of " << fragment.mesh.triangles.size() << " triangles\n";
+    std::cout << "a piece of " << fragment.mesh->triangles.size() << " triangles\n";
     has_cut = true;
   }
   for (const kerf::Award& award : client.effects().awards) {

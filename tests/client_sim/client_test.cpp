@@ -234,16 +234,18 @@ TEST(Drawing, GivesAPieceItsPartOfTheSpriteAndTriangulatesItOnce) {
   Drawing drawing;
   const DrawnFragment first = drawing.of(mirror).front();
   EXPECT_TRUE(first.is_new);
-  EXPECT_EQ(first.mesh.triangles.size(), 2);
-  EXPECT_EQ(first.mesh.sprite, "abc");
-  EXPECT_EQ(first.placement.to_world(first.mesh.vertices[2]), (Vec2{4, 4.5}));
-  EXPECT_EQ(first.mesh.texture.uv(first.mesh.vertices[0]), (Vec2{0.5, 0.5}));
-  EXPECT_EQ(first.mesh.texture.uv(first.mesh.vertices[2]), (Vec2{1, 0}));
+  EXPECT_EQ(first.mesh->triangles.size(), 2);
+  EXPECT_EQ(first.mesh->sprite, "abc");
+  EXPECT_EQ(first.mesh_placement().to_world(first.mesh->vertices[2]), (Vec2{4, 4.5}));
+  EXPECT_EQ(first.shape_placement().to_world(to_metres(first.info.shape->front()[2])), (Vec2{4, 4.5}));
+  EXPECT_EQ(first.mesh->texture.uv(first.mesh->vertices[0]), (Vec2{0.5, 0.5}));
+  EXPECT_EQ(first.mesh->texture.uv(first.mesh->vertices[2]), (Vec2{1, 0}));
   EXPECT_FALSE(drawing.of(mirror).front().is_new);
 
   mirror.apply(Reset{});
   mirror.apply(Changes{.born = {square(1, {}, 3)}});
-  EXPECT_EQ(drawing.of(mirror).front().mesh.vertices[0], (Vec2{-3, -3})) << "the next match has the id again";
+  EXPECT_EQ(drawing.of(mirror).front().mesh->vertices[0], (Vec2{-3, -3}))
+      << "the next match has the id again";
 }
 
 TEST(Drawing, GathersTheEffectsOfEveryTickThatAFramePassed) {

@@ -254,7 +254,7 @@ TEST(ClientLibrary, CutsDrawsThePiecesAndHandsItsSeatOn) {
   ASSERT_TRUE(poll_until(client, [&] { return !client.results().empty(); }));
   EXPECT_THAT(client.results().front(), testing::FieldsAre(id, StrokeOutcome::kCut, 1, 0, false));
   ASSERT_TRUE(poll_until(client, [&] { return client.fragments().size() == 2; }));
-  EXPECT_EQ(client.fragments().front().mesh.triangles.size(), 2);
+  EXPECT_EQ(client.fragments().front().mesh->triangles.size(), 2);
   EXPECT_EQ(client.roster().players.at(0).name, "Ada");
   EXPECT_GT(client.time_left().value(), 500s);
 
@@ -275,6 +275,26 @@ TEST(ClientLibrary, CutsDrawsThePiecesAndHandsItsSeatOn) {
   Client late{{.server = server.url, .ticket = {.seat = heir.ticket().seat}}};
   ASSERT_TRUE(poll_until(late, [&] { return late.state() == ClientState::kEnded; }));
   EXPECT_EQ(late.reason()->code, "seat_expired");
+}
+
+TEST(ClientLibrary, LearnsItsPlaceFromABareTokenAndSendsItsModeAMessage) {
+  const RealServer server;
+  const HttpAnswer answer = http_fetch({"POST",
+                                        server.url + "/v1/join",
+                                        {{"Content-Type", "application/json"}},
+                                        R"({"name":"Ada","arena":"quick"})"});
+  const JoinTicket given = std::get<JoinTicket>(join_answer_from(answer));
+  Client client{{.server = server.url, .ticket = {.token = given.token, .seat = given.seat}}};
+  ASSERT_TRUE(poll_until(client, [&] { return client.can_cut() && client.fragments().size() == 1; }));
+  EXPECT_EQ(client.ticket().player, given.player);
+  EXPECT_EQ(client.ticket().room, given.room);
+
+  const DrawnFragment kept = client.fragments().front();
+  ASSERT_TRUE(client.send_mode_input(Bytes{1}));  // The only player's vote resets a sandbox.
+  ASSERT_TRUE(poll_until(client, [&] {
+    return client.fragments().size() == 1 && client.fragments().front().info.id != kept.info.id;
+  }));
+  EXPECT_EQ(kept.mesh->triangles, client.fragments().front().mesh->triangles);
 }
 
 }  // namespace
