@@ -4,7 +4,7 @@ kind: Fleet
 metadata:
   name: kerf
 spec:
-  replicas: 2
+  # No replicas: the autoscaler sets them, and applying a number again would drain the servers beyond it.
   scheduling: Packed
   strategy:
     type: RollingUpdate
