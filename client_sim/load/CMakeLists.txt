@@ -4,7 +4,6 @@ set_source_files_properties(flags.cpp json.cpp PROPERTIES COMPILE_DEFINITIONS KE
 # Most of this runs once, or a few times a second. It compiles far sooner without the optimiser, and as one
 # file; a source with properties of its own stays out of that.
 target_compile_options(kerf_load PRIVATE -O0)
-set_target_properties(kerf_load PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(bot_thread.cpp figures.cpp PROPERTIES COMPILE_OPTIONS -O2)
 # Beast needs its calls inlined, and little else.
 set_source_files_properties(websockets.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -42,7 +42,7 @@ class FetchedTest(unittest.TestCase):
     def test_a_project_cuts_and_plays_without_the_servers_libraries(self) -> None:
         project = self.project("geometry client", "cut", "player")
         project.hide_packages(but_sodium=True)
-        project.configure("-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")  # It is far quicker.
+        project.configure()
         project.make()
         self.assertIn(PIECES, succeed(project.build / "cut/kerf-cut"))
         with Server() as server:

@@ -3,7 +3,6 @@ kerf_library(fuzz_targets PRIVATE kerf_web kerf_geometry_support kerf_memory_dis
                                   PkgConfig::sodium ZLIB::ZLIB)
 target_compile_definitions(kerf_fuzz_targets PRIVATE KERF_FUZZ_ARENAS="${CMAKE_CURRENT_SOURCE_DIR}/../arenas")
 # As tests they run a few inputs each, and compile far sooner as one file without the optimiser.
-set_target_properties(kerf_fuzz_targets PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 if(NOT KERF_SANITIZE MATCHES "fuzzer")
   target_compile_options(kerf_fuzz_targets PRIVATE -O0)
 endif()
