@@ -17,6 +17,7 @@
 // library's.
 b2Timer::b2Timer() = default;
 void b2Timer::Reset() {}
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): Box2D declares it.
 float b2Timer::GetMilliseconds() const { return 0; }
 
 namespace kerf {
