@@ -131,7 +131,7 @@ std::span<const ServeOption> serve_options() {
       {"max-rooms", "N", "The most rooms at one time (default 2000)",
        [](S& s, Text text) { s.front.limits.max_rooms = count_from(text, 1, 100'000); }},
       {"max-load", "SHARE", "A worker that is busier than this gets no new room (default 0.8)",
-       [](S& s, Text text) { s.front.limits.max_load = number_from(text, 0.01, 1); }},
+       [](S& s, Text text) { s.front.limits.max_load = number_from(text, 0.01, 100); }},
       {"drain-seconds", "N", "How long rounds may go on after SIGTERM (default 20)",
        [](S& s, Text text) { s.drain_time = seconds_from(text, 0, 24 * 3600); }},
       {"collect-seconds", "N",

@@ -30,7 +30,9 @@ export class Server {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
     const places = ["--listen", listen, "--admin-listen", "127.0.0.1:0", "--data-dir", this.dataFolder];
     const flags = [...places, "--threads", "1", "--log-level", "error", ...this.flags];
-    const child = spawn(program("KERF_TEST_SERVER"), ["serve", ...flags], { stdio: ["ignore", "pipe", "inherit"] });
+    const child = spawn(program("KERF_TEST_SERVER"), ["serve", "--max-load", "100", ...flags], {
+      stdio: ["ignore", "pipe", "inherit"],
+    });
     this.child = child;
     this.url = this.admin = "";
     for await (const line of createInterface(child.stdout)) {

@@ -102,8 +102,8 @@ at = [0, 2]
 struct RealServer {
   explicit RealServer(const std::string& join = "open")
       : process{KERF_PROGRAM,
-                {"serve", "--listen", "127.0.0.1:0", "--threads", "1", "--join", join, "--data-dir",
-                 folder.path + "/data", "--arenas",
+                {"serve", "--listen", "127.0.0.1:0", "--threads", "1", "--max-load", "100", "--join", join,
+                 "--data-dir", folder.path + "/data", "--arenas",
                  std::filesystem::path{folder.write("quick.toml", kQuickArena)}.parent_path()}} {}
 
   [[nodiscard]] std::string next_url() const {

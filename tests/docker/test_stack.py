@@ -65,7 +65,7 @@ def setUpModule():
         if not proxy.startswith("KERF_"):
             del os.environ[proxy]
 
-    start("kerf", [kerf(), "serve"], {"KERF_DATA_DIR": "data"})
+    start("kerf", [kerf(), "serve"], {"KERF_DATA_DIR": "data", "KERF_MAX_LOAD": "100"})
     wait_until(lambda: answers("http://kerf:7778/readyz"), "kerf")
 
 

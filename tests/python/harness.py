@@ -125,7 +125,8 @@ class Server:
         program: str | None = None,
         variables: dict[str, str] | None = None,
     ) -> None:
-        self._variables = environment() | (variables or {})
+        # A busy or instrumented machine must not make a test's server look full.
+        self._variables = environment() | {"KERF_MAX_LOAD": "100"} | (variables or {})
         self._stopped = False
         with ExitStack() as stack:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kerf-test-")))

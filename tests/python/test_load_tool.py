@@ -36,7 +36,7 @@ class LoadTool(unittest.TestCase):
     def serve(self, *flags: str) -> Server:
         # A busy machine must not make it refuse rooms.
         arenas = str(self.folder / "arenas")
-        return self.enterContext(Server("--threads", "1", "--max-load", "1", "--arenas", arenas, *flags))
+        return self.enterContext(Server("--threads", "1", "--arenas", arenas, *flags))
 
     def report(self, *words: str | Path, status: int = 0) -> Any:
         done = run(kerf_sim(), *words, "--json", "-")

@@ -41,7 +41,7 @@ class Threads(unittest.TestCase):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         (folder / "brief.toml").write_text(BRIEF_ROUNDS)
         # A sanitized worker is slow, and would refuse rooms for it.
-        flags = "--threads", "3", "--arenas", str(folder), "--max-load", "1", "--log-level", "debug"
+        flags = "--threads", "3", "--arenas", str(folder), "--log-level", "debug"
         bots = "--clients", "4", "--arena", "brief", "--threads", "2", "--stroke-rate", "5"
 
         def has_played(server):

@@ -65,7 +65,10 @@ export class RealServer implements Endpoint {
       arenas: "arenas",
     };
     const words = Object.entries(flags).flatMap(([flag, value]) => [`--${flag}`, value]);
-    const child = spawn(setting("KERF_TEST_SERVER"), ["serve", ...words], { cwd: this.folder, env: {} });
+    const child = spawn(setting("KERF_TEST_SERVER"), ["serve", ...words], {
+      cwd: this.folder,
+      env: { KERF_MAX_LOAD: "100" },
+    });
     this.process = child;
     process.once("exit", () => child.kill("SIGKILL"));
     let output = "";

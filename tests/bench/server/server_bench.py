@@ -88,7 +88,7 @@ def scaling() -> None:
     print("Frenzy on one core")
     steps = []
     for players in 80, 400, 800:
-        with one_core("--max-load", "1") as server, loaded(server, "frenzy", players, 6) as bots:
+        with one_core() as server, loaded(server, "frenzy", players, 6) as bots:
             before = cpu_seconds(bots.process.pid)
             stretch = measure(server, 8)
             tool = (cpu_seconds(bots.process.pid) - before) / stretch.seconds
@@ -102,7 +102,7 @@ def scaling() -> None:
 
 def capacity() -> None:
     print("Frenzy on one core, by kerf-sim capacity")
-    with one_core("--max-load", "1") as server, tempfile.TemporaryDirectory() as folder:
+    with one_core() as server, tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "capacity.json"
         climb = "--start", "640", "--step", "80", "--settle", "5", "--hold", "6"
         places = "--server", server.url, "--metrics", server.admin_url + "/metrics", "--json", report
@@ -123,7 +123,7 @@ def websocket() -> None:
 
 def overload() -> None:
     print("Rooms of pile, added until the server refuses")
-    with one_core() as server, ExitStack() as rooms:
+    with one_core("--max-load", "0.8") as server, ExitStack() as rooms:
         start = server.metrics()
         for _ in range(200):
             answer = server.admin("POST", "/v1/admin/rooms", {"arena": "pile", "wait_seconds": 0})
