@@ -207,28 +207,27 @@ void BotThread::run() {
 }
 
 std::span<epoll_event> BotThread::wait(std::span<epoll_event> events) {
+  const auto take_ready = [&](std::chrono::milliseconds time) {
+    const int ready = epoll_wait(epoll_.number, events.data(), static_cast<int>(events.size()),
+                                 static_cast<int>(time.count()));
+    is_in_burst_ = ready > 0;
+    return events.first(std::max(ready, 0));
+  };
   const Instant began = Clock::now();
   const Instant wake_at = alarms_.empty() ? publish_at_ : std::min(publish_at_, alarms_.top().first);
-  // Whole milliseconds, so that one wake-up serves many bots.
-  const auto time = std::chrono::ceil<std::chrono::milliseconds>(std::max(wake_at - began, Duration{}));
-  if (websockets_ && time.count() > 0) websockets_->wait(time);
-  if (!websockets_ && time.count() > 0 && std::exchange(is_in_burst_, false)) {
+  if (wake_at <= began) return take_ready({});
+  if (is_in_burst_ && !websockets_) {
     // Waiting on the sockets, it would be woken for each few datagrams of a burst, which costs a server on
     // the same machine more than sending them does.
-    if (const int ready = epoll_wait(epoll_.number, events.data(), static_cast<int>(events.size()), 0);
-        ready > 0) {
-      is_in_burst_ = true;
-      return events.first(ready);
-    }
+    if (const std::span<epoll_event> ready = take_ready({}); !ready.empty()) return ready;
     std::this_thread::sleep_for(kNap);
-    waited_ += Clock::now() - began;
-    return wait(events);
   }
-  const int ready = epoll_wait(epoll_.number, events.data(), static_cast<int>(events.size()),
-                               websockets_ ? 0 : static_cast<int>(time.count()));
-  if (time.count() > 0) waited_ += Clock::now() - began;
-  is_in_burst_ = ready > 0;
-  return events.first(std::max(ready, 0));
+  // Whole milliseconds, so that one wake-up serves many bots.
+  auto time = std::chrono::ceil<std::chrono::milliseconds>(std::max(wake_at - Clock::now(), Duration{}));
+  if (websockets_ && time.count() > 0) websockets_->wait(std::exchange(time, {}));
+  const std::span<epoll_event> ready = take_ready(time);
+  waited_ += Clock::now() - began;
+  return ready;
 }
 
 void BotThread::run_tasks(Instant now) {

@@ -12,7 +12,7 @@ namespace {
 // Full frenzy rooms are asked for at a steady rate, on a worker that measures its load as a Shard does. They
 // grow as real ones were seen to: a fifth of their cost in the countdown, half at the first toss, and all of
 // it 2.3 s later. Gives how many open.
-int rooms_admitted(double room_cost, int asked, Duration ramp, std::vector<RoomProgress> others = {},
+int rooms_admitted(double room_cost, int asked, Duration ramp, const std::vector<RoomProgress>& others = {},
                    double others_cost = 0) {
   constexpr Duration kStep = 10ms;
   constexpr Duration kCountdown = 3s;
