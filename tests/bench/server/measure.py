@@ -7,6 +7,8 @@ from pathlib import Path
 
 from harness import Server, run
 
+TURNS = 4
+
 
 @dataclass
 class Stretch:
@@ -41,12 +43,13 @@ def cpu_seconds(process: int) -> float:
 
 
 def measure_with_floor(server: Server, seconds: float) -> tuple[Stretch, float]:
-    """The stretch and its datagrams' floor, taken by turns, since a machine's speed moves from second to second."""
-    turns = 4
-    parts = [(part := measure(server, seconds / turns), part.datagram_floor()) for _ in range(turns)]
-    grown = {name: sum(each.grown[name] for each, _ in parts) for name in part.grown}
-    whole = Stretch(sum(each.seconds for each, _ in parts), grown, part.last)
-    return whole, sum(floor for _, floor in parts) / turns
+    """The stretch and its datagrams' floor, taken by turns, since a machine's speed keeps moving."""
+    parts, floors = [], []
+    for _ in range(TURNS):
+        parts.append(measure(server, seconds / TURNS))
+        floors.append(parts[-1].datagram_floor())
+    grown = {name: sum(part.grown[name] for part in parts) for name in parts[0].grown}
+    return Stretch(sum(part.seconds for part in parts), grown, parts[-1].last), sum(floors) / TURNS
 
 
 def measure(server: Server, seconds: float) -> Stretch:

@@ -109,7 +109,7 @@ def capacity() -> None:
         run(kerf_sim(), "capacity", *climb, *places, seconds=600)
         found = json.loads(report.read_text())["capacity"]
     for step in found["steps"]:
-        figure = f"{step['server_cores']:.0%}; {step['late_ticks_percent']:.2f}%; {step['stroke_p99_ms']:.0f} ms"
+        figure = "{server_cores:.0%}; {late_ticks_percent:.2f}%; {stroke_p99_ms:.0f} ms".format_map(step)
         show(f"{step['players']} players: CPU; late ticks; stroke p99", figure)
     show("players held, in steps of 80", str(found["players_held"]), "1,200 or more")
     show("what ended it", found["limit"], found["cause"])
