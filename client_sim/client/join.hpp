@@ -25,7 +25,7 @@ struct JoinFailure {
 
   /// Whether the same call may well work in a moment.
   [[nodiscard]] bool may_pass() const {
-    return error == "unreachable" || error == "restarting" || status == 429;
+    return error == "unreachable" || error == "restarting" || error == "server_busy" || status == 429;
   }
 };
 

@@ -1,5 +1,7 @@
 #include "kerf/server/cli/engine.hpp"
 
+#include <ctime>
+
 namespace kerf {
 namespace {
 
@@ -7,6 +9,12 @@ using SteadyClock = std::chrono::steady_clock;
 
 // A flood is read in helpings, with the rooms' turns in between.
 constexpr int kBatchesPerPump = 16;
+
+Duration thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
+}
 
 void run_tasks(const std::vector<Task>& tasks) {
   const Instant now = SteadyClock::now();
@@ -54,12 +62,15 @@ ShardWiring Engine::wiring_for(DatagramOutlet& datagrams, const Logger& log) {
 }
 
 void Engine::pump() {
+  // A shard on this thread shares it with HTTP and WebSockets, so their time is part of its load.
+  const Duration elsewhere = local_ ? thread_cpu_time() - cpu_time_after_pump_ : Duration{};
   const Instant start = SteadyClock::now();
   const std::size_t received = receive(start);
   if (local_) {
     const Instant now = SteadyClock::now();
-    local_->shard().add_busy_time(now - start);
+    local_->shard().add_busy_time(now - start + (local_->shard().next_turn() ? elsewhere : Duration{}));
     local_->run(now);
+    cpu_time_after_pump_ = thread_cpu_time();
   }
   await_work(received, start);
 }

@@ -50,6 +50,7 @@ class Engine {
   std::vector<ShardPort*> shards_;
   std::vector<Pulse> pulses_;  // One for each worker.
   std::unique_ptr<Front> front_;
+  Duration cpu_time_after_pump_{};
 };
 
 }  // namespace kerf

@@ -79,10 +79,13 @@ Refusable<std::size_t> Directory::shard_with_room(Instant now) const {
                      entry.in_play_since ? std::optional{now - *entry.in_play_since} : std::nullopt,
                      is_between_rounds(room)});
   }
+  if (std::ranges::min(loads) > limits_.max_load)
+    return Refusal{503, "server_full", "the server is full: another room would slow the running ones"};
   loads = forecast_loads(std::move(loads), rooms);
   const auto least = std::ranges::min_element(loads);
   if (*least > limits_.max_load)
-    return Refusal{503, "server_full", "the server is full: another room would slow the running ones"};
+    return Refusal{503, "server_busy",
+                   "the server may be full once its newest rooms are in play; try again shortly"};
   return static_cast<std::size_t>(least - loads.begin());
 }
 

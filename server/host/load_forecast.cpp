@@ -9,8 +9,8 @@ namespace {
 
 using FloatSeconds = std::chrono::duration<double>;
 
-// Shares of a core. A worker at the default limit is just full if its rooms cost a quarter more than this.
-constexpr double kLightRoomLoad = 0.0065;
+// Shares of a core. The first is what a full room of frenzy costs a busy thread of a slow machine.
+constexpr double kLightRoomLoad = 0.009;
 constexpr double kPiledFragmentLoad = 0.00025;
 constexpr double kWaitingRoomLoad = 0.2 * kLightRoomLoad;  // Its players' packets, outside a round.
 // The guess weighs as much as measured rooms of this load: in fewer, a worker's own overhead is what shows.
@@ -32,7 +32,9 @@ double guessed_present_load(const RoomProgress& room) {
   const double waiting = room.has_players ? kWaitingRoomLoad * shown : 0;
   if (!room.played) return waiting;
   const FloatSeconds filling{room.arena->sides.floor ? 25 : 3};
-  return waiting + (guessed_full_load(*room.arena) - waiting) * std::min(1.0, *room.played / filling);
+  // As far as the measurements can have seen it.
+  const double filled = std::clamp((*room.played - kMeasuringLag / 2) / filling, 0.0, 1.0);
+  return waiting + (guessed_full_load(*room.arena) - waiting) * filled;
 }
 
 }  // namespace

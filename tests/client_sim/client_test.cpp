@@ -132,8 +132,11 @@ TEST_F(ClientCoreTest, WaitsOutARateLimitButNotAFullRoom) {
   server.refusal = {429, "too_many_requests", "slow down"};
   run(1s);
   EXPECT_EQ(client.state(), ClientState::kJoining);
+  server.refusal = {503, "server_busy", "try again shortly"};
+  run(2s);
+  EXPECT_EQ(client.state(), ClientState::kJoining);
   server.refusal = {409, "full", "the room is full"};
-  run(1s);
+  run(4s);
   EXPECT_EQ(client.state(), ClientState::kEnded);
   EXPECT_EQ(client.reason()->code, "full");
 }

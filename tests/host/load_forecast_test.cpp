@@ -4,14 +4,14 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/tests/host/support/world.hpp"
+#include "kerf/tests/host/expectations.hpp"
 
 namespace kerf::test {
 namespace {
 
 // Full frenzy rooms are asked for at a steady rate, on a worker that measures its load as a Shard does. They
 // grow as real ones were seen to: a fifth of their cost in the countdown, half at the first toss, and all of
-// it 2.3 s later. Gives how many open.
+// it 2.3 s later. Those refused ask again, until 10 s after the last. Gives how many open.
 int rooms_admitted(double room_cost, int asked, Duration ramp, const std::vector<RoomProgress>& others = {},
                    double others_cost = 0) {
   constexpr Duration kStep = 10ms;
@@ -21,7 +21,7 @@ int rooms_admitted(double room_cost, int asked, Duration ramp, const std::vector
   double measured = others_cost;
   double busy = 0;
   int seen = 0;
-  for (Duration now = kStep; seen < asked; now += kStep) {
+  for (Duration now = kStep; seen < asked && now < ramp + 10s; now += kStep) {
     busy += others_cost;
     for (RoomProgress& room : rooms) {
       room.age += kStep;
@@ -33,8 +33,8 @@ int rooms_admitted(double room_cost, int asked, Duration ramp, const std::vector
     for (; seen < asked && seen * ramp < asked * now; ++seen) {
       std::vector<RoomProgress> all = others;
       all.insert(all.end(), rooms.begin(), rooms.end());
-      if (forecast_loads({measured}, all).at(0) <= DirectoryLimits{}.max_load)
-        rooms.push_back({.arena = frenzy, .has_players = true});
+      if (forecast_loads({measured}, all).at(0) > DirectoryLimits{}.max_load) break;
+      rooms.push_back({.arena = frenzy, .has_players = true});
     }
   }
   return static_cast<int>(rooms.size());
@@ -82,11 +82,12 @@ TEST(LoadForecast, FollowsTheRoomsOfADirectory) {
     while (world.front().open_private("frenzy", Address::loopback(), world.now()).index() == 0) ++opened;
     return opened;
   };
-  EXPECT_EQ(rush(), 5);
+  EXPECT_EQ(rush(), 4);
   world.run_for(11s);
   for (int bot = 0; bot < 4 * 8; ++bot) world.add_bot({.arena = "frenzy"}, {}, 0.1);
   world.run_for(8s);
-  EXPECT_GE(rush(), 9);
+  EXPECT_GE(rush(), 7);
+  EXPECT_EQ(error_of(world.join({"late", "pile"})), "server_busy");
 }
 
 TEST(LoadForecast, KeepsThePlaceOfRoomsThatAreBetweenRounds) {

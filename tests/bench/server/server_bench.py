@@ -142,6 +142,17 @@ def overload() -> None:
         show("late ticks, from the first room on", f"{late / ticks:.2%}", "under 1%")
 
 
+def rush() -> None:
+    print("1,200 players who all ask for frenzy at once")
+    with one_core("--max-load", "0.8") as server, Bots(server, "--clients", "1200") as bots:
+        time.sleep(16)
+        stretch = measure(server, 8)
+        late, ticks = (stretch.last[name] for name in ("kerf_late_ticks_total", "kerf_ticks_total"))
+        show("rooms, and CPU once they have filled", f"{stretch.last['kerf_rooms']:.0f}; {stretch.cpu:.0%}")
+        show("late ticks, from the first room on", f"{late / ticks:.2%}", "under 1%")
+        show("players who got in", str(bots.finish()["clients_connected"]))
+
+
 def recovery() -> None:
     print("100 rooms of frenzy after kill -9")
     with ExitStack() as stack:
@@ -187,7 +198,7 @@ def soak() -> None:
         show("resident MB, in each five minutes", " ".join(f"{size:.1f}" for size in quarters), "flat")
 
 
-PARTS: list[Callable[[], None]] = [idle, frenzy, pile, scaling, capacity, websocket, overload, recovery]
+PARTS: list[Callable[[], None]] = [idle, frenzy, pile, scaling, capacity, websocket, overload, rush, recovery]
 
 if __name__ == "__main__":
     by_name = {part.__name__: part for part in [*PARTS, soak]}

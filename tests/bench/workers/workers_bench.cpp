@@ -18,6 +18,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kMostGuests = 8000;
 constexpr std::size_t kRoomSize = 8;
+constexpr double kMaxLoad = 0.6;  // On two cores, the front and the archive need some of the workers' time.
 
 /// A bot whose datagrams, and requests to join, become tasks for the front's thread.
 class Guest final : private ClientPort {
@@ -104,8 +105,10 @@ class Hall {
           &workers_.emplace_back(ShardWiring{outlets_.emplace_back(guests_), archive_.archive(), to_front,
                                              Clock::now, date, netcode::system_random(), ignore_}));
     }
-    front_.emplace(FrontSettings{.seat_key = "a key that is only for benchmarks"}, test_arenas(), shards,
-                   outlets_.emplace_back(guests_), netcode::system_random(), Clock::now(), date());
+    front_.emplace(
+        FrontSettings{.limits = {.max_load = kMaxLoad}, .seat_key = "a key that is only for benchmarks"},
+        test_arenas(), shards, outlets_.emplace_back(guests_), netcode::system_random(), Clock::now(),
+        date());
   }
 
   /// Adds rooms until the server has refused them for three seconds on end.

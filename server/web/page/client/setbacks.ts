@@ -53,7 +53,7 @@ export function setbackOfClose(code: number): Setback {
 }
 
 export function setbackOfRefusal({ status, code, message }: RequestError): Setback {
-  const passing = status === 0 || status === 429 || status === 502 || status === 504 || code === "restarting";
+  const passing = [0, 429, 502, 504].includes(status) || code === "restarting" || code === "server_busy";
   return {
     code,
     message: sentence(message),
