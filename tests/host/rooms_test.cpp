@@ -157,9 +157,12 @@ TEST(Rooms, AreRefusedInARushBeforeTheirLoadCanBeMeasured) {
     ++opened;
   EXPECT_GE(opened, 10);
   EXPECT_LE(opened, 20);
-  EXPECT_EQ(error_of(world.join({"a", "frenzy"})), "server_full");
+  EXPECT_EQ(error_of(world.join({"a", "frenzy"})), "server_busy");
   world.run_for(30s);  // They stayed empty, and so they cost nothing.
   EXPECT_EQ(error_of(world.join({"a", "frenzy"})), "");
+  world.shard().add_busy_time(2s);
+  world.run_for(510ms);
+  EXPECT_EQ(error_of(world.join({"b", "quarry"})), "server_full");
 }
 
 TEST(Seats, AreTakenBackWhileTheOldConnectionLooksAlive) {
