@@ -227,9 +227,12 @@ TEST_F(BotTest, DoesNotLetARejoinHideAMissingResult) {
 TEST_F(BotTest, DoesNotBlameTheServerForItsOwnStallAtTheEnd) {
   start({.latency = 100ms});
   run(2s);
-  while (tally.strokes_sent == tally.strokes_answered) run(10ms);
+  const std::uint64_t sent = tally.strokes_sent;
+  while (tally.strokes_sent == sent) run(10ms);  // The server has not yet heard of this one.
   bot->bot().stop(server.now, 3s);
   server.now += 3s;
+  run(10ms);
+  EXPECT_EQ(bot->bot().client().state(), ClientState::kConnected);  // Leaving would forfeit the result.
   run(5s);
   ASSERT_TRUE(bot->done());
   EXPECT_EQ(tally.strokes_answered, tally.strokes_sent);
