@@ -26,48 +26,26 @@ function(kerf_export component target)
   endforeach()
 endfunction()
 
-# kerf_install_library(NAME HEADERS...): kerf::NAME, with kerf/NAME.hpp and the further headers that it includes.
-# A header that has been released here is kept for good.
+# kerf_install_library(NAME): kerf::NAME, with kerf/NAME.hpp and the further headers that it includes.
 function(kerf_install_library name)
   kerf_export(${name} kerf_${name})
   install(EXPORT kerf-${name} NAMESPACE kerf:: DESTINATION "${config_dir}" COMPONENT development)
   install(FILES include/kerf/${name}.hpp DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/kerf" COMPONENT development)
-  foreach(header IN LISTS ARGN)
+  foreach(header IN LISTS KERF_${name}_HEADERS)
     get_filename_component(folder ${header} DIRECTORY)
     install(FILES ${header} DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/kerf/${folder}" COMPONENT development)
   endforeach()
 endfunction()
 
-kerf_install_library(geometry
-  protocol/units.hpp
-  server/geometry/collision.hpp
-  server/geometry/cut.hpp
-  server/geometry/measure.hpp
-  server/geometry/parts.hpp
-  server/geometry/shape.hpp
-  server/geometry/trace.hpp
-  server/geometry/triangles.hpp)
+kerf_install_library(geometry)
 
 if(KERF_WITH_CLIENT)
-  kerf_install_library(client
-    client_sim/client/client.hpp
-    client_sim/client/client_types.hpp
-    client_sim/client/http_client.hpp
-    client_sim/client/view.hpp
-    protocol/effects.hpp
-    protocol/match_types.hpp
-    protocol/placement.hpp
-    protocol/room_types.hpp
-    protocol/scenery.hpp)
+  kerf_install_library(client)
   install(FILES protocol/kerf.fbs DESTINATION "${CMAKE_INSTALL_DATADIR}/kerf" COMPONENT development)
 endif()
 
 if(KERF_WITH_SERVER)
-  kerf_install_library(server
-    server/cli/program.hpp
-    server/game/arena.hpp
-    server/game/mode.hpp
-    server/playtest/playtest.hpp)
+  kerf_install_library(server)
   install(TARGETS kerf kerf-sim RUNTIME COMPONENT programs)
   # So that building the programs builds all that is installed.
   add_dependencies(kerf kerf_playtest)

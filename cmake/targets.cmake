@@ -1,19 +1,15 @@
-# Headers are included as "kerf/protocol/units.hpp", here as when installed, so that folder names such
-# as server/ cannot clash with a game's own.
-set(KERF_INCLUDE_DIR "${PROJECT_BINARY_DIR}/include")
+# An include names a file as it lies in the checkout. Only kerf's own targets have the checkout on their path,
+# since folder names such as server/ would clash with a game's own.
+include_directories("${PROJECT_SOURCE_DIR}")
 set(KERF_GENERATED_DIR "${PROJECT_BINARY_DIR}/generated")
-file(MAKE_DIRECTORY "${KERF_INCLUDE_DIR}/kerf" "${KERF_GENERATED_DIR}/kerf/schemas")
-foreach(folder protocol server client_sim tests)
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${KERF_INCLUDE_DIR}/kerf/${folder}" SYMBOLIC)
-endforeach()
-foreach(header geometry.hpp client.hpp server.hpp)
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include/kerf/${header}" "${KERF_INCLUDE_DIR}/kerf/${header}" SYMBOLIC)
-endforeach()
+file(MAKE_DIRECTORY "${KERF_GENERATED_DIR}/schemas")
 
-# kerf_library(NAME [PUBLIC libs...] [PRIVATE libs...]): this folder's sources, but main.cpp, as kerf_NAME.
+# kerf_library(NAME [FOLDERS subfolders...] [PUBLIC libs...] [PRIVATE libs...]): the sources of this folder and
+# those subfolders, but main.cpp, as kerf_NAME.
 function(kerf_library name)
-  cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(arg "" "" "FOLDERS;PUBLIC;PRIVATE" ${ARGN})
+  list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${arg_FOLDERS})
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(kerf_${name} STATIC ${sources})
   target_link_libraries(kerf_${name} PUBLIC kerf_units ${arg_PUBLIC})
@@ -26,13 +22,13 @@ function(kerf_library name)
   endforeach()
 endfunction()
 
-# kerf_schema(NAME FILE): the target kerf_NAME_schema, which gives "kerf/schemas/<stem>_generated.h".
+# kerf_schema(NAME FILE): the target kerf_NAME_schema, which gives "schemas/<stem>_generated.h".
 function(kerf_schema name file)
   get_filename_component(stem "${file}" NAME_WE)
-  set(header "${KERF_GENERATED_DIR}/kerf/schemas/${stem}_generated.h")
+  set(header "${KERF_GENERATED_DIR}/schemas/${stem}_generated.h")
   add_custom_command(
     OUTPUT "${header}"
-    COMMAND "${KERF_FLATC}" --cpp --scoped-enums -o "${KERF_GENERATED_DIR}/kerf/schemas"
+    COMMAND "${KERF_FLATC}" --cpp --scoped-enums -o "${KERF_GENERATED_DIR}/schemas"
             "${CMAKE_CURRENT_SOURCE_DIR}/${file}"
     DEPENDS "${file}" VERBATIM)
   add_library(kerf_${name}_schema INTERFACE "${header}")

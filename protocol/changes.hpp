@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "kerf/protocol/effects.hpp"
-#include "kerf/protocol/match_types.hpp"
-#include "kerf/protocol/pose.hpp"
+#include "protocol/effects.hpp"
+#include "protocol/match_types.hpp"
+#include "protocol/pose.hpp"
 
 namespace kerf {
 

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <span>
 
-#include "kerf/protocol/changes.hpp"
+#include "protocol/changes.hpp"
 
 namespace kerf {
 

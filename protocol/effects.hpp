@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kerf/protocol/units.hpp"
+#include "units.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/protocol/match_types.hpp"
+#include "protocol/match_types.hpp"
 
 #include <array>
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string_view>
 
-#include "kerf/protocol/units.hpp"
+#include "units.hpp"
 
 namespace kerf {
 

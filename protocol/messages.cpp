@@ -1,4 +1,4 @@
-#include "kerf/protocol/messages.hpp"
+#include "protocol/messages.hpp"
 
 #include <algorithm>
 #include <array>

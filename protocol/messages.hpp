@@ -7,9 +7,9 @@
 #include <variant>
 #include <vector>
 
-#include "kerf/protocol/changes.hpp"
-#include "kerf/protocol/room_types.hpp"
-#include "kerf/protocol/scenery.hpp"
+#include "protocol/changes.hpp"
+#include "protocol/room_types.hpp"
+#include "protocol/scenery.hpp"
 
 namespace kerf {
 

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "kerf/protocol/units.hpp"
+#include "units.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/protocol/pose.hpp"
+#include "protocol/pose.hpp"
 
 #include <algorithm>
 #include <cmath>

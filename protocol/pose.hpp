@@ -8,7 +8,7 @@
 #include <limits>
 #include <numbers>
 
-#include "kerf/protocol/placement.hpp"
+#include "protocol/placement.hpp"
 
 namespace kerf {
 
@@ -16,7 +16,7 @@ inline constexpr std::int32_t kPoseStepsPerMetre = 512;
 inline constexpr std::int32_t kAngleSteps = 4096;
 inline constexpr double kAngleStepsPerRadian = kAngleSteps / (2 * std::numbers::pi);
 inline constexpr std::int32_t kMaxPoseSteps = 1024 * kPoseStepsPerMetre;  // Far outside any arena.
-inline constexpr Tick kTicksPerFrame = 2;  // Poses are taken at even ticks, 30 times a second.
+inline constexpr Tick kTicksPerSnapshot = 2;  // Poses are taken at even ticks, 30 times a second.
 
 /// A pose as clients get it.
 struct WirePose {

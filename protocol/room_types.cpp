@@ -1,4 +1,4 @@
-#include "kerf/protocol/room_types.hpp"
+#include "protocol/room_types.hpp"
 
 #include <array>
 

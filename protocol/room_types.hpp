@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/protocol/match_types.hpp"
+#include "match_types.hpp"
 
 namespace kerf {
 

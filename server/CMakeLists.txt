@@ -3,7 +3,7 @@ add_subdirectory(geometry)
 if(NOT KERF_WITH_SERVER)
   return()
 endif()
-foreach(folder physics game settings arenas playtest replay host net web agones cli)
+foreach(folder base physics game settings arenas playtest replay storage net host web agones serve cli)
   add_subdirectory(${folder})
 endforeach()
 

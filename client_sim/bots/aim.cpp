@@ -1,4 +1,4 @@
-#include "kerf/client_sim/bots/aim.hpp"
+#include "client_sim/bots/aim.hpp"
 
 #include <algorithm>
 #include <numbers>

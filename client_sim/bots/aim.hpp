@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "kerf/client_sim/link/luck.hpp"
-#include "kerf/protocol/mirror.hpp"
+#include "client_sim/link/luck.hpp"
+#include "protocol/client/mirror.hpp"
 
 namespace kerf::sim {
 

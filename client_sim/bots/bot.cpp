@@ -1,8 +1,8 @@
-#include "kerf/client_sim/bots/bot.hpp"
+#include "client_sim/bots/bot.hpp"
 
 #include <algorithm>
 
-#include "kerf/client_sim/bots/aim.hpp"
+#include "client_sim/bots/aim.hpp"
 
 namespace kerf::sim {
 namespace {

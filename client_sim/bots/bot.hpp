@@ -2,9 +2,9 @@
 // hand its client() answers and datagrams, then poll(); and poll again by wake_at().
 #pragma once
 
-#include "kerf/client_sim/bots/tally.hpp"
-#include "kerf/client_sim/client/client_core.hpp"
-#include "kerf/client_sim/link/luck.hpp"
+#include "client_sim/bots/tally.hpp"
+#include "client_sim/client/client_core.hpp"
+#include "client_sim/link/luck.hpp"
 
 namespace kerf::sim {
 

@@ -1,4 +1,4 @@
-#include "kerf/client_sim/bots/histogram.hpp"
+#include "client_sim/bots/histogram.hpp"
 
 #include <algorithm>
 #include <bit>

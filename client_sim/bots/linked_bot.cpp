@@ -1,4 +1,4 @@
-#include "kerf/client_sim/bots/linked_bot.hpp"
+#include "client_sim/bots/linked_bot.hpp"
 
 namespace kerf::sim {
 namespace {

@@ -3,8 +3,8 @@
 // Hand it what comes from the port, then poll(); and poll again by wake_at(), until done().
 #pragma once
 
-#include "kerf/client_sim/bots/bot.hpp"
-#include "kerf/client_sim/link/link.hpp"
+#include "client_sim/bots/bot.hpp"
+#include "client_sim/link/link.hpp"
 
 namespace kerf::sim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kerf/client_sim/bots/histogram.hpp"
+#include "client_sim/bots/histogram.hpp"
 
 namespace kerf::sim {
 

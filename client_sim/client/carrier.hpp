@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "kerf/client_sim/client/client_port.hpp"
-#include "kerf/protocol/netcode/random.hpp"
+#include "client_sim/client/client_port.hpp"
+#include "protocol/netcode/random.hpp"
 
 namespace kerf {
 

@@ -1,12 +1,12 @@
-#include "kerf/client_sim/client/client.hpp"
+#include "client_sim/client/client.hpp"
 
 #include <future>
 #include <thread>
 
-#include "kerf/client_sim/client/client_core.hpp"
-#include "kerf/client_sim/client/client_socket.hpp"
-#include "kerf/client_sim/client/drawing.hpp"
-#include "kerf/protocol/netcode/packet.hpp"
+#include "client_sim/client/client_core.hpp"
+#include "client_sim/client/client_socket.hpp"
+#include "client_sim/client/drawing.hpp"
+#include "protocol/netcode/packet.hpp"
 
 namespace kerf {
 namespace {

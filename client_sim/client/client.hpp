@@ -8,11 +8,11 @@
 #include <span>
 #include <string>
 
-#include "kerf/client_sim/client/client_types.hpp"
-#include "kerf/client_sim/client/http_client.hpp"
-#include "kerf/client_sim/client/view.hpp"
-#include "kerf/protocol/room_types.hpp"
-#include "kerf/protocol/scenery.hpp"
+#include "../../protocol/room_types.hpp"
+#include "../../protocol/scenery.hpp"
+#include "client_types.hpp"
+#include "http_client.hpp"
+#include "view.hpp"
 
 namespace kerf {
 

@@ -1,8 +1,8 @@
-#include "kerf/client_sim/client/client_core.hpp"
+#include "client_sim/client/client_core.hpp"
 
 #include <algorithm>
 
-#include "kerf/protocol/netcode/token.hpp"
+#include "protocol/netcode/token.hpp"
 
 namespace kerf {
 namespace {

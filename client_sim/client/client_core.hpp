@@ -6,9 +6,9 @@
 
 #include <memory>
 
-#include "kerf/client_sim/client/carrier.hpp"
-#include "kerf/client_sim/client/gestures.hpp"
-#include "kerf/protocol/client_session.hpp"
+#include "client_sim/client/carrier.hpp"
+#include "client_sim/client/gestures.hpp"
+#include "protocol/client/client_session.hpp"
 
 namespace kerf {
 

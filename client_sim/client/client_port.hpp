@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kerf/client_sim/client/join.hpp"
-#include "kerf/protocol/netcode/address.hpp"
+#include "client_sim/client/join.hpp"
+#include "protocol/netcode/address.hpp"
 
 namespace kerf {
 

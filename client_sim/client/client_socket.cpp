@@ -1,4 +1,4 @@
-#include "kerf/client_sim/client/client_socket.hpp"
+#include "client_sim/client/client_socket.hpp"
 
 #include <cerrno>
 #include <system_error>

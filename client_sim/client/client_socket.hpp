@@ -1,8 +1,8 @@
 // A client's UDP socket: connected to one server, on a port of its own, and never blocking.
 #pragma once
 
-#include "kerf/protocol/netcode/address.hpp"
-#include "kerf/protocol/units.hpp"
+#include "protocol/netcode/address.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf {
 

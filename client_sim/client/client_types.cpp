@@ -1,4 +1,4 @@
-#include "kerf/client_sim/client/client_types.hpp"
+#include "client_sim/client/client_types.hpp"
 
 #include <array>
 

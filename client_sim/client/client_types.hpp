@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "kerf/protocol/match_types.hpp"
+#include "../../protocol/match_types.hpp"
 
 namespace kerf {
 

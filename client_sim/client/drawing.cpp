@@ -1,8 +1,8 @@
-#include "kerf/client_sim/client/drawing.hpp"
+#include "client_sim/client/drawing.hpp"
 
-#include "kerf/protocol/mirror.hpp"
-#include "kerf/server/geometry/shape.hpp"
-#include "kerf/server/geometry/triangles.hpp"
+#include "protocol/client/mirror.hpp"
+#include "server/geometry/shape.hpp"
+#include "server/geometry/triangles.hpp"
 
 namespace kerf {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-#include "kerf/client_sim/client/view.hpp"
+#include "client_sim/client/view.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/client_sim/client/carrier.hpp"
+#include "client_sim/client/carrier.hpp"
 
 namespace kerf {
 namespace {

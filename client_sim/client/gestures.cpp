@@ -1,4 +1,4 @@
-#include "kerf/client_sim/client/gestures.hpp"
+#include "client_sim/client/gestures.hpp"
 
 #include <algorithm>
 

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "kerf/client_sim/client/client_types.hpp"
-#include "kerf/protocol/messages.hpp"
+#include "client_sim/client/client_types.hpp"
+#include "protocol/messages.hpp"
 
 namespace kerf {
 

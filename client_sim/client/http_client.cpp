@@ -1,4 +1,4 @@
-#include "kerf/client_sim/client/http_client.hpp"
+#include "client_sim/client/http_client.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,7 +15,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "kerf/client_sim/client/http_place.hpp"
+#include "client_sim/client/http_place.hpp"
 
 namespace kerf {
 namespace {

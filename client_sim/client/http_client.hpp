@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "kerf/protocol/units.hpp"
+#include "../../protocol/units.hpp"
 
 namespace kerf {
 

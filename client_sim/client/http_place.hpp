@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/protocol/netcode/address.hpp"
+#include "protocol/netcode/address.hpp"
 
 namespace kerf {
 

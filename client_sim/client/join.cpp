@@ -1,4 +1,4 @@
-#include "kerf/client_sim/client/join.hpp"
+#include "client_sim/client/join.hpp"
 
 #include <nlohmann/json.hpp>
 

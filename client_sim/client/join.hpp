@@ -3,9 +3,9 @@
 
 #include <variant>
 
-#include "kerf/client_sim/client/client_types.hpp"
-#include "kerf/client_sim/client/http_client.hpp"
-#include "kerf/protocol/room_types.hpp"
+#include "client_sim/client/client_types.hpp"
+#include "client_sim/client/http_client.hpp"
+#include "protocol/room_types.hpp"
 
 namespace kerf {
 

@@ -1,7 +1,7 @@
 #include <system_error>
 
-#include "kerf/client_sim/client/carrier.hpp"
-#include "kerf/protocol/netcode/client.hpp"
+#include "client_sim/client/carrier.hpp"
+#include "protocol/netcode/client.hpp"
 
 namespace kerf {
 namespace {

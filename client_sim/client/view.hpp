@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "kerf/protocol/effects.hpp"
-#include "kerf/protocol/match_types.hpp"
-#include "kerf/protocol/placement.hpp"
+#include "../../protocol/effects.hpp"
+#include "../../protocol/match_types.hpp"
+#include "../../protocol/placement.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/client_sim/link/link.hpp"
+#include "client_sim/link/link.hpp"
 
 #include <algorithm>
 #include <functional>

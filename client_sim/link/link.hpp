@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "kerf/client_sim/link/luck.hpp"
+#include "client_sim/link/luck.hpp"
 
 namespace kerf::sim {
 

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "kerf/protocol/units.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf::sim {
 

@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/bot_thread.hpp"
+#include "client_sim/load/bot_thread.hpp"
 
 #include <algorithm>
 #include <system_error>
@@ -6,10 +6,9 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "kerf/client_sim/client/client_socket.hpp"
-#include "kerf/client_sim/load/display.hpp"
-#include "kerf/protocol/netcode/packet.hpp"
-#include "kerf/protocol/prefetch.hpp"
+#include "client_sim/client/client_socket.hpp"
+#include "client_sim/load/display.hpp"
+#include "protocol/netcode/packet.hpp"
 
 namespace kerf::sim {
 namespace {
@@ -35,14 +34,10 @@ class BotThread::Station final : public std::enable_shared_from_this<Station>,
 
   // One datagram, since there is seldom a second, and epoll says so if there is.
   void read_socket(Instant now) {
-    session().prefetch_self();  // It arrives during the system call.
     std::array<std::uint8_t, netcode::kMaxDatagramBytes> buffer;
     const auto datagram = socket_ ? socket_->receive(buffer) : std::nullopt;
-    session().prefetch_parts();
     if (datagram) take(*datagram, now);
   }
-
-  [[nodiscard]] const ClientSession& session() { return linked.bot().client().session(); }
 
   Instant alarm_at = Instant::max();  // Its other alarms in the heap are stale.
   Instant wake_at;                    // Never before that.
@@ -191,7 +186,6 @@ void BotThread::run() {
   while (!halted_) {
     const std::span<epoll_event> ready = wait(events);
     for (std::size_t i = 0; i < ready.size(); ++i) {
-      if (i + 1 < ready.size()) prefetch(ready[i + 1].data.ptr, sizeof(Station));
       const Instant now = Clock::now();
       if (auto* station = static_cast<Station*>(ready[i].data.ptr)) {
         station->read_socket(now);
@@ -252,8 +246,6 @@ void BotThread::ring_alarms() {
     if (station->wake_at > began) {
       set_alarm(*station);
     } else {
-      prefetch(station, sizeof *station);
-      station->session().prefetch_self();
       attend(*station, Clock::now());
     }
   }

@@ -9,10 +9,10 @@
 
 #include <sys/epoll.h>
 
-#include "kerf/client_sim/bots/linked_bot.hpp"
-#include "kerf/client_sim/client/http_place.hpp"
-#include "kerf/client_sim/load/figures.hpp"
-#include "kerf/client_sim/load/websockets.hpp"
+#include "client_sim/bots/linked_bot.hpp"
+#include "client_sim/client/http_place.hpp"
+#include "client_sim/load/figures.hpp"
+#include "client_sim/load/websockets.hpp"
 
 namespace kerf::sim {
 

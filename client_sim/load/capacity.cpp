@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/capacity.hpp"
+#include "client_sim/load/capacity.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Raises the load until something breaks. It has no clock and no bots: it is told how things stand.
 #pragma once
 
-#include "kerf/client_sim/load/report.hpp"
+#include "client_sim/load/report.hpp"
 
 namespace kerf::sim {
 

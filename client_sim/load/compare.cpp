@@ -1,8 +1,8 @@
-#include "kerf/client_sim/load/compare.hpp"
+#include "client_sim/load/compare.hpp"
 
 #include <algorithm>
 
-#include "kerf/client_sim/load/display.hpp"
+#include "client_sim/load/display.hpp"
 
 namespace kerf::sim {
 namespace {

@@ -1,7 +1,7 @@
 // One run held against another.
 #pragma once
 
-#include "kerf/client_sim/load/report.hpp"
+#include "client_sim/load/report.hpp"
 
 namespace kerf::sim {
 

@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/display.hpp"
+#include "client_sim/load/display.hpp"
 
 #include <algorithm>
 #include <iomanip>

@@ -1,7 +1,7 @@
 // What the load tool shows to people.
 #pragma once
 
-#include "kerf/client_sim/load/report.hpp"
+#include "client_sim/load/report.hpp"
 
 namespace kerf::sim {
 

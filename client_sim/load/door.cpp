@@ -1,9 +1,9 @@
-#include "kerf/client_sim/load/door.hpp"
+#include "client_sim/load/door.hpp"
 
 #include <algorithm>
 #include <random>
 
-#include "kerf/client_sim/load/json.hpp"
+#include "client_sim/load/json.hpp"
 
 namespace kerf::sim {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <atomic>
 
-#include "kerf/client_sim/client/join.hpp"
-#include "kerf/client_sim/load/plan.hpp"
+#include "client_sim/client/join.hpp"
+#include "client_sim/load/plan.hpp"
 
 namespace kerf::sim {
 

@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/figures.hpp"
+#include "client_sim/load/figures.hpp"
 
 namespace kerf::sim {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "kerf/client_sim/bots/bot.hpp"
-#include "kerf/client_sim/load/plan.hpp"
+#include "client_sim/bots/bot.hpp"
+#include "client_sim/load/plan.hpp"
 
 namespace kerf::sim {
 

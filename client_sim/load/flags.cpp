@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/flags.hpp"
+#include "client_sim/load/flags.hpp"
 
 #include <charconv>
 #include <random>
@@ -6,7 +6,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "kerf/client_sim/load/scenario.hpp"
+#include "client_sim/load/scenario.hpp"
 
 namespace kerf::sim {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <iosfwd>
 
-#include "kerf/client_sim/load/capacity.hpp"
-#include "kerf/client_sim/load/compare.hpp"
+#include "client_sim/load/capacity.hpp"
+#include "client_sim/load/compare.hpp"
 
 namespace kerf::sim {
 

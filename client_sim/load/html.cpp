@@ -1,9 +1,9 @@
-#include "kerf/client_sim/load/html.hpp"
+#include "client_sim/load/html.hpp"
 
 #include <algorithm>
 #include <ctime>
 
-#include "kerf/client_sim/load/display.hpp"
+#include "client_sim/load/display.hpp"
 
 namespace kerf::sim {
 namespace {

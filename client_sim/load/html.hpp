@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kerf/client_sim/load/report.hpp"
+#include "client_sim/load/report.hpp"
 
 namespace kerf::sim {
 

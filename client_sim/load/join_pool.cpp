@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/join_pool.hpp"
+#include "client_sim/load/join_pool.hpp"
 
 namespace kerf::sim {
 

@@ -1,8 +1,8 @@
-#include "kerf/client_sim/load/json.hpp"
+#include "client_sim/load/json.hpp"
 
 #include <nlohmann/json.hpp>
 
-#include "kerf/server/settings/small_file.hpp"
+#include "server/settings/small_file.hpp"
 
 namespace kerf::sim {
 namespace {

@@ -1,7 +1,7 @@
 // All the JSON that the load tool reads and writes.
 #pragma once
 
-#include "kerf/client_sim/load/report.hpp"
+#include "client_sim/load/report.hpp"
 
 namespace kerf::sim {
 

@@ -3,7 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "kerf/client_sim/load/program.hpp"
+#include "client_sim/load/program.hpp"
 
 int main(int argc, char** argv) {
   winsize window{};

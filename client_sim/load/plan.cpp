@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/plan.hpp"
+#include "client_sim/load/plan.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "kerf/client_sim/client/client_core.hpp"
-#include "kerf/client_sim/link/link.hpp"
+#include "client_sim/client/client_core.hpp"
+#include "client_sim/link/link.hpp"
 
 namespace kerf::sim {
 

@@ -1,14 +1,14 @@
-#include "kerf/client_sim/load/program.hpp"
+#include "client_sim/load/program.hpp"
 
 #include <filesystem>
 #include <fstream>
 #include <ostream>
 
-#include "kerf/client_sim/load/display.hpp"
-#include "kerf/client_sim/load/flags.hpp"
-#include "kerf/client_sim/load/html.hpp"
-#include "kerf/client_sim/load/json.hpp"
-#include "kerf/client_sim/load/run.hpp"
+#include "client_sim/load/display.hpp"
+#include "client_sim/load/flags.hpp"
+#include "client_sim/load/html.hpp"
+#include "client_sim/load/json.hpp"
+#include "client_sim/load/run.hpp"
 
 namespace kerf::sim {
 namespace {

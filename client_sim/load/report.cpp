@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/report.hpp"
+#include "client_sim/load/report.hpp"
 
 #include <algorithm>
 

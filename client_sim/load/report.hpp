@@ -1,8 +1,8 @@
 // A finished run, or several as one.
 #pragma once
 
-#include "kerf/client_sim/load/timeline.hpp"
-#include "kerf/client_sim/load/verdict.hpp"
+#include "client_sim/load/timeline.hpp"
+#include "client_sim/load/verdict.hpp"
 
 namespace kerf::sim {
 

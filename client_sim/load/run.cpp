@@ -1,12 +1,12 @@
-#include "kerf/client_sim/load/run.hpp"
+#include "client_sim/load/run.hpp"
 
 #include <algorithm>
 #include <csignal>
 #include <ostream>
 
-#include "kerf/client_sim/load/display.hpp"
-#include "kerf/client_sim/load/server_watch.hpp"
-#include "kerf/client_sim/load/swarm.hpp"
+#include "client_sim/load/display.hpp"
+#include "client_sim/load/server_watch.hpp"
+#include "client_sim/load/swarm.hpp"
 
 namespace kerf::sim {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <iosfwd>
 
-#include "kerf/client_sim/load/capacity.hpp"
+#include "client_sim/load/capacity.hpp"
 
 namespace kerf::sim {
 

@@ -1,13 +1,13 @@
-#include "kerf/client_sim/load/scenario.hpp"
+#include "client_sim/load/scenario.hpp"
 
 #include <algorithm>
 #include <charconv>
 
-#include "kerf/client_sim/load/shipped_scenarios.hpp"
-#include "kerf/client_sim/load/verdict.hpp"
-#include "kerf/server/settings/setting.hpp"
-#include "kerf/server/settings/setting_error.hpp"
-#include "kerf/server/settings/small_file.hpp"
+#include "client_sim/load/shipped_scenarios.hpp"
+#include "client_sim/load/verdict.hpp"
+#include "server/settings/setting.hpp"
+#include "server/settings/setting_error.hpp"
+#include "server/settings/small_file.hpp"
 
 namespace kerf::sim {
 namespace {

@@ -1,7 +1,7 @@
 // Scenario files. docs/load-testing.md lists their keys.
 #pragma once
 
-#include "kerf/client_sim/load/plan.hpp"
+#include "client_sim/load/plan.hpp"
 
 namespace kerf::sim {
 

@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/server_watch.hpp"
+#include "client_sim/load/server_watch.hpp"
 
 #include <sstream>
 

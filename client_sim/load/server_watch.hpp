@@ -5,7 +5,7 @@
 #include <mutex>
 #include <thread>
 
-#include "kerf/client_sim/load/figures.hpp"
+#include "client_sim/load/figures.hpp"
 
 namespace kerf::sim {
 

@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/swarm.hpp"
+#include "client_sim/load/swarm.hpp"
 
 #include <sys/resource.h>
 

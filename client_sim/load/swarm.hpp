@@ -1,10 +1,10 @@
 // A plan's bots, playing on real sockets.
 #pragma once
 
-#include "kerf/client_sim/client/http_place.hpp"
-#include "kerf/client_sim/load/bot_thread.hpp"
-#include "kerf/client_sim/load/door.hpp"
-#include "kerf/client_sim/load/join_pool.hpp"
+#include "client_sim/client/http_place.hpp"
+#include "client_sim/load/bot_thread.hpp"
+#include "client_sim/load/door.hpp"
+#include "client_sim/load/join_pool.hpp"
 
 namespace kerf::sim {
 

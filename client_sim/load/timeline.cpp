@@ -1,8 +1,8 @@
-#include "kerf/client_sim/load/timeline.hpp"
+#include "client_sim/load/timeline.hpp"
 
 #include <algorithm>
 
-#include "kerf/client_sim/load/verdict.hpp"
+#include "client_sim/load/verdict.hpp"
 
 namespace kerf::sim {
 namespace {

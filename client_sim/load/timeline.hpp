@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "kerf/client_sim/load/figures.hpp"
+#include "client_sim/load/figures.hpp"
 
 namespace kerf::sim {
 

@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/verdict.hpp"
+#include "client_sim/load/verdict.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,7 +1,7 @@
 // Whether a run passes, and if not, whose fault that is.
 #pragma once
 
-#include "kerf/client_sim/load/figures.hpp"
+#include "client_sim/load/figures.hpp"
 
 namespace kerf::sim {
 

@@ -1,4 +1,4 @@
-#include "kerf/client_sim/load/websockets.hpp"
+#include "client_sim/load/websockets.hpp"
 
 #include <deque>
 #include <utility>

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "kerf/client_sim/client/http_client.hpp"
-#include "kerf/client_sim/client/http_place.hpp"
+#include "client_sim/client/http_client.hpp"
+#include "client_sim/client/http_place.hpp"
 
 namespace kerf::sim {
 

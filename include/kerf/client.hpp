@@ -10,4 +10,4 @@
 // docs/clients.md has the rest.
 #pragma once
 
-#include "kerf/client_sim/client/client.hpp"
+#include "client_sim/client/client.hpp"

@@ -11,10 +11,10 @@
 // Any thread may call any of it. docs/cutting.md has the rule of the cut.
 #pragma once
 
-#include "kerf/server/geometry/collision.hpp"
-#include "kerf/server/geometry/cut.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/parts.hpp"
-#include "kerf/server/geometry/shape.hpp"
-#include "kerf/server/geometry/trace.hpp"
-#include "kerf/server/geometry/triangles.hpp"
+#include "server/geometry/collision.hpp"
+#include "server/geometry/cut.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/parts.hpp"
+#include "server/geometry/shape.hpp"
+#include "server/geometry/trace.hpp"
+#include "server/geometry/triangles.hpp"

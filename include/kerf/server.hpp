@@ -12,6 +12,6 @@
 // Playtest plays such a mode in a unit test. docs/modes.md walks through a whole one.
 #pragma once
 
-#include "kerf/server/cli/program.hpp"
-#include "kerf/server/game/mode.hpp"
-#include "kerf/server/playtest/playtest.hpp"
+#include "server/cli/program.hpp"
+#include "server/game/mode.hpp"
+#include "server/playtest/playtest.hpp"

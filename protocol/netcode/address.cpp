@@ -1,4 +1,4 @@
-#include "kerf/protocol/netcode/address.hpp"
+#include "protocol/netcode/address.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -9,8 +9,8 @@
 #include <netinet/in.h>
 #include <sodium.h>
 
-#include "kerf/protocol/netcode/fields.hpp"
-#include "kerf/protocol/netcode/random.hpp"
+#include "protocol/netcode/fields.hpp"
+#include "protocol/netcode/random.hpp"
 
 namespace kerf::netcode {
 namespace {

@@ -1,6 +1,6 @@
-#include "kerf/protocol/netcode/client.hpp"
+#include "protocol/netcode/client.hpp"
 
-#include "kerf/protocol/netcode/fields.hpp"
+#include "protocol/netcode/fields.hpp"
 
 namespace kerf::netcode {
 
@@ -77,11 +77,11 @@ Received Client::take(const SealedPacket& packet, Instant now) {
       enter(ClientState::kSendingResponse, now);
       return {.kind = Received::Kind::kHandshake};
     case PacketType::kKeepAlive: {
-      Place place;
-      FieldReader{body_}.get(place.index, place.max_clients);
-      if (!place.valid()) return Received::dropped(Drop::kMalformed);
+      ClientSlot slot;
+      FieldReader{body_}.get(slot.index, slot.max_clients);
+      if (!slot.valid()) return Received::dropped(Drop::kMalformed);
       if (!connected()) {
-        place_ = place;
+        slot_ = slot;
         enter(ClientState::kConnected, now);
       }
       heard_at_ = now;
@@ -106,7 +106,7 @@ std::size_t Client::poll(DatagramBuffer out, Instant now) {
   send_at_ = now + kSendPeriod;
   if (state_ == ClientState::kSendingRequest) return request_.write(out);
   if (state_ == ClientState::kSendingResponse) return seal(PacketType::kResponse, challenge_, out);
-  return seal(PacketType::kKeepAlive, std::array<std::uint8_t, sizeof(Place)>{}, out);
+  return seal(PacketType::kKeepAlive, std::array<std::uint8_t, sizeof(ClientSlot)>{}, out);
 }
 
 std::size_t Client::seal_payload(ByteView payload, DatagramBuffer out, Instant now) {

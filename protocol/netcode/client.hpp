@@ -4,8 +4,8 @@
 //   then, and again by wake_at(): while (const auto size = client.poll(buffer, now)) send to client.server();
 #pragma once
 
-#include "kerf/protocol/netcode/packet.hpp"
-#include "kerf/protocol/netcode/random.hpp"
+#include "protocol/netcode/packet.hpp"
+#include "protocol/netcode/random.hpp"
 
 namespace kerf::netcode {
 
@@ -53,7 +53,7 @@ class Client {
   [[nodiscard]] bool ended() const { return state_ <= ClientState::kDisconnected; }
   /// The address being dialled. While connecting, receive() and poll() may move on to the token's next one.
   [[nodiscard]] const Address& server() const { return server_; }
-  [[nodiscard]] Place place() const { return place_; }  // Once connected.
+  [[nodiscard]] ClientSlot slot() const { return slot_; }  // Once connected.
   /// When poll() next has work; Instant::max() for never.
   [[nodiscard]] Instant wake_at() const;
 
@@ -74,7 +74,7 @@ class Client {
   ServerNonce server_nonce_{};
   Keys keys_;
   ChallengeBody challenge_{};
-  Place place_;
+  ClientSlot slot_;
   std::uint64_t sequence_ = 0;
   int disconnects_to_send_ = 0;
   Instant token_expires_at_;

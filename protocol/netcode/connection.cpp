@@ -1,21 +1,21 @@
-#include "kerf/protocol/netcode/connection.hpp"
+#include "protocol/netcode/connection.hpp"
 
 #include <stdexcept>
 
-#include "kerf/protocol/netcode/fields.hpp"
+#include "protocol/netcode/fields.hpp"
 
 namespace kerf::netcode {
 
-Connection::Connection(const Admission& admission, Place place, Instant now)
+Connection::Connection(const Admission& admission, ClientSlot slot, Instant now)
     : address_{admission.address},
       timeout_{admission.timeout},
       client_id_{admission.client_id},
       protocol_id_{admission.protocol_id},
       keys_{admission.keys},
-      place_{place},
+      slot_{slot},
       heard_at_{now},
       keep_alive_at_{now} {
-  if (!place.valid()) throw std::invalid_argument("a client's index must be under a maximum of 256 or less");
+  if (!slot.valid()) throw std::invalid_argument("a client's index must be under a maximum of 256 or less");
 }
 
 template <typename WhereTo>
@@ -56,8 +56,8 @@ std::size_t Connection::seal_payload(ByteView payload, DatagramBuffer out, Insta
 
 std::size_t Connection::seal_keep_alive(DatagramBuffer out, Instant now) {
   keep_alive_at_ = now + kSendPeriod;
-  std::array<std::uint8_t, sizeof(Place)> body{};
-  FieldWriter{body}.put(place_.index, place_.max_clients);
+  std::array<std::uint8_t, sizeof(ClientSlot)> body{};
+  FieldWriter{body}.put(slot_.index, slot_.max_clients);
   return seal(PacketType::kKeepAlive, body, out);
 }
 

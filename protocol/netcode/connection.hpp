@@ -7,7 +7,7 @@
 //   to end it:  kDisconnectPackets times, send(c.seal_disconnect(buffer()));
 #pragma once
 
-#include "kerf/protocol/netcode/packet.hpp"
+#include "protocol/netcode/packet.hpp"
 
 namespace kerf::netcode {
 
@@ -25,7 +25,7 @@ class Connection {
  public:
   /// Its first keep-alive, which completes the handshake, is due at once.
   /// Throws std::invalid_argument for a place that clients would ignore.
-  Connection(const Admission& admission, Place place, Instant now);
+  Connection(const Admission& admission, ClientSlot slot, Instant now);
   // A copy would use each sequence a second time.
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
@@ -65,7 +65,7 @@ class Connection {
   ClientId client_id_;
   std::uint64_t protocol_id_;
   Keys keys_;
-  Place place_;
+  ClientSlot slot_;
   std::uint64_t sequence_ = 0;
   Instant heard_at_;
   Instant keep_alive_at_;

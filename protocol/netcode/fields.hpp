@@ -5,7 +5,7 @@
 #include <array>
 #include <concepts>
 
-#include "kerf/protocol/units.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf::netcode {
 

@@ -1,4 +1,4 @@
-#include "kerf/protocol/netcode/gate.hpp"
+#include "protocol/netcode/gate.hpp"
 
 #include <list>
 #include <queue>
@@ -8,7 +8,7 @@
 
 #include <sodium.h>
 
-#include "kerf/protocol/netcode/fields.hpp"
+#include "protocol/netcode/fields.hpp"
 
 namespace kerf::netcode {
 namespace {

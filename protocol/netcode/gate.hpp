@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "kerf/protocol/netcode/connection.hpp"
-#include "kerf/protocol/netcode/random.hpp"
+#include "protocol/netcode/connection.hpp"
+#include "protocol/netcode/random.hpp"
 
 namespace kerf::netcode {
 

@@ -1,11 +1,11 @@
-#include "kerf/protocol/netcode/packet.hpp"
+#include "protocol/netcode/packet.hpp"
 
 #include <bit>
 #include <stdexcept>
 
 #include <sodium.h>
 
-#include "kerf/protocol/netcode/fields.hpp"
+#include "protocol/netcode/fields.hpp"
 
 namespace kerf::netcode {
 namespace {
@@ -22,7 +22,7 @@ bool body_fits(PacketType type, std::size_t size) {
     case PacketType::kResponse:
       return size == sizeof(ChallengeBody);
     case PacketType::kKeepAlive:
-      return size == sizeof(Place);
+      return size == sizeof(ClientSlot);
     case PacketType::kPayload:
       return size > 0;
     default:

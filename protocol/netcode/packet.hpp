@@ -6,9 +6,9 @@
 #include <initializer_list>
 #include <variant>
 
-#include "kerf/protocol/netcode/drop.hpp"
-#include "kerf/protocol/netcode/token.hpp"
-#include "kerf/protocol/payload.hpp"
+#include "protocol/codec/payload.hpp"
+#include "protocol/netcode/drop.hpp"
+#include "protocol/netcode/token.hpp"
 
 namespace kerf::netcode {
 
@@ -46,12 +46,12 @@ struct Received {
 };
 
 /// A client's place, as a keep-alive tells it.
-struct Place {
+struct ClientSlot {
   std::uint32_t index = 0;
   std::uint32_t max_clients = 1;
 
   [[nodiscard]] bool valid() const { return index < max_clients && max_clients <= kMaxClients; }
-  friend bool operator==(Place, Place) = default;
+  friend bool operator==(ClientSlot, ClientSlot) = default;
 };
 
 struct Request {

@@ -1,4 +1,4 @@
-#include "kerf/protocol/netcode/random.hpp"
+#include "protocol/netcode/random.hpp"
 
 #include <array>
 #include <memory>
@@ -6,7 +6,7 @@
 
 #include <sodium.h>
 
-#include "kerf/protocol/netcode/fields.hpp"
+#include "protocol/netcode/fields.hpp"
 
 namespace kerf::netcode {
 

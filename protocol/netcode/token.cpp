@@ -1,10 +1,10 @@
-#include "kerf/protocol/netcode/token.hpp"
+#include "protocol/netcode/token.hpp"
 
 #include <stdexcept>
 
 #include <sodium.h>
 
-#include "kerf/protocol/netcode/fields.hpp"
+#include "protocol/netcode/fields.hpp"
 
 namespace kerf::netcode {
 namespace {

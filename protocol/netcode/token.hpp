@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "kerf/protocol/netcode/address.hpp"
-#include "kerf/protocol/units.hpp"
+#include "protocol/netcode/address.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf::netcode {
 

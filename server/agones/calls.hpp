@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kerf/protocol/netcode/address.hpp"
+#include "protocol/netcode/address.hpp"
 
 namespace kerf::agones {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/agones/endpoint.hpp"
+#include "server/agones/endpoint.hpp"
 
 #include <algorithm>
 

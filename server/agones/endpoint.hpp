@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kerf/server/agones/calls.hpp"
+#include "server/agones/calls.hpp"
 
 namespace kerf::agones {
 

@@ -1,9 +1,9 @@
-#include "kerf/server/agones/lifecycle.hpp"
+#include "server/agones/lifecycle.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "kerf/server/agones/endpoint.hpp"
+#include "server/agones/endpoint.hpp"
 
 namespace kerf::agones {
 namespace {

@@ -3,8 +3,8 @@
 // depends on any one call getting through, or on the sidecar's memory.
 #pragma once
 
-#include "kerf/server/agones/room_ledger.hpp"
-#include "kerf/server/host/log.hpp"
+#include "server/agones/room_ledger.hpp"
+#include "server/base/log.hpp"
 
 namespace kerf::agones {
 

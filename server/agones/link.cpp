@@ -1,12 +1,12 @@
-#include "kerf/server/agones/link.hpp"
+#include "server/agones/link.hpp"
 
 #include <thread>
 
 #include <pthread.h>
 
-#include "kerf/server/agones/sidecar.hpp"
-#include "kerf/server/host/bell.hpp"
-#include "kerf/server/host/mailbox.hpp"
+#include "server/agones/sidecar.hpp"
+#include "server/base/mailbox.hpp"
+#include "server/base/waker.hpp"
 
 namespace kerf::agones {
 
@@ -19,7 +19,7 @@ class Link::Caller {
   Caller& operator=(const Caller&) = delete;
   ~Caller() {
     stopping_ = true;
-    bell_.ring();
+    waker_.wake();
     thread_.join();
   }
 
@@ -28,7 +28,7 @@ class Link::Caller {
   void start(Call call) {
     busy_ = true;
     calls_.post(std::move(call));
-    bell_.ring();
+    waker_.wake();
   }
 
   [[nodiscard]] std::optional<Outcome> take_outcome() {
@@ -46,7 +46,7 @@ class Link::Caller {
         outcomes_.post(carry_out(call, port_));
         wake_();
       });
-      bell_.wait(std::chrono::milliseconds{900});
+      waker_.wait(std::chrono::milliseconds{900});
     }
   }
 
@@ -54,7 +54,7 @@ class Link::Caller {
   std::function<void()> wake_;
   Mailbox<Call> calls_;
   Mailbox<Outcome> outcomes_;
-  Bell bell_;
+  Waker waker_;
   bool busy_ = false;  // The owner's.
   std::atomic<bool> stopping_{false};
   std::thread thread_;

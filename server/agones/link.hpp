@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "kerf/server/agones/lifecycle.hpp"
+#include "server/agones/lifecycle.hpp"
 
 namespace kerf::agones {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/agones/room_ledger.hpp"
+#include "server/agones/room_ledger.hpp"
 
 #include <algorithm>
 #include <utility>

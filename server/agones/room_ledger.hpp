@@ -5,8 +5,8 @@
 
 #include <deque>
 
-#include "kerf/protocol/units.hpp"
-#include "kerf/server/agones/calls.hpp"
+#include "protocol/units.hpp"
+#include "server/agones/calls.hpp"
 
 namespace kerf::agones {
 

@@ -1,12 +1,12 @@
-#include "kerf/server/agones/sidecar.hpp"
+#include "server/agones/sidecar.hpp"
 
 #include <algorithm>
 #include <charconv>
 
 #include <nlohmann/json.hpp>
 
-#include "kerf/client_sim/client/http_client.hpp"
-#include "kerf/client_sim/client/http_place.hpp"
+#include "client_sim/client/http_client.hpp"
+#include "client_sim/client/http_place.hpp"
 
 namespace kerf::agones {
 namespace {

@@ -1,7 +1,7 @@
 // The Agones SDK's REST interface.
 #pragma once
 
-#include "kerf/server/agones/calls.hpp"
+#include "server/agones/calls.hpp"
 
 namespace kerf::agones {
 

@@ -3,9 +3,9 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "kerf/server/arenas/loader.hpp"
-#include "kerf/server/game/allowed.hpp"
-#include "kerf/server/settings/small_file.hpp"
+#include "server/arenas/loader.hpp"
+#include "server/game/allowed.hpp"
+#include "server/settings/small_file.hpp"
 
 namespace kerf {
 namespace {

@@ -1,4 +1,4 @@
-#include "kerf/server/arenas/arena_svg.hpp"
+#include "server/arenas/arena_svg.hpp"
 
 #include <algorithm>
 #include <iomanip>
@@ -7,9 +7,9 @@
 
 #include <sodium.h>
 
-#include "kerf/server/arenas/forms.hpp"
-#include "kerf/server/game/arena_views.hpp"
-#include "kerf/server/geometry/measure.hpp"
+#include "server/arenas/forms.hpp"
+#include "server/game/arena_views.hpp"
+#include "server/geometry/measure.hpp"
 
 namespace kerf {
 namespace {

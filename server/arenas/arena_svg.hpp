@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "kerf/server/game/arena.hpp"
+#include "server/game/arena.hpp"
 
 namespace kerf {
 

@@ -1,13 +1,13 @@
-#include "kerf/server/arenas/catalog.hpp"
+#include "server/arenas/catalog.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 #include <utility>
 
-#include "kerf/server/arenas/builtin_files.hpp"
-#include "kerf/server/arenas/loader.hpp"
-#include "kerf/server/game/allowed.hpp"
-#include "kerf/server/settings/setting.hpp"
+#include "server/arenas/builtin_files.hpp"
+#include "server/arenas/loader.hpp"
+#include "server/game/allowed.hpp"
+#include "server/settings/setting.hpp"
 
 namespace kerf {
 

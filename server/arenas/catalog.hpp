@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/server/game/arena.hpp"
-#include "kerf/server/settings/setting_error.hpp"
+#include "server/game/arena.hpp"
+#include "server/settings/setting_error.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/arenas/forms.hpp"
+#include "server/arenas/forms.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,11 +8,11 @@
 
 #include <xxhash.h>
 
-#include "kerf/server/arenas/picture.hpp"
-#include "kerf/server/game/allowed.hpp"
-#include "kerf/server/game/budgets.hpp"
-#include "kerf/server/game/field.hpp"
-#include "kerf/server/geometry/shape.hpp"
+#include "server/arenas/picture.hpp"
+#include "server/game/allowed.hpp"
+#include "server/game/simulation/budgets.hpp"
+#include "server/game/simulation/field.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf {
 namespace {

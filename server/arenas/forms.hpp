@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/protocol/pose.hpp"
-#include "kerf/server/arenas/loader.hpp"
-#include "kerf/server/settings/setting.hpp"
+#include "protocol/pose.hpp"
+#include "server/arenas/loader.hpp"
+#include "server/settings/setting.hpp"
 
 namespace kerf {
 

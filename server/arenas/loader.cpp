@@ -1,21 +1,21 @@
-#include "kerf/server/arenas/loader.hpp"
+#include "server/arenas/loader.hpp"
 
 #include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <utility>
 
-#include "kerf/server/arenas/forms.hpp"
-#include "kerf/server/arenas/start_budget.hpp"
-#include "kerf/server/game/allowed.hpp"
-#include "kerf/server/game/arena_check.hpp"
-#include "kerf/server/game/arena_views.hpp"
-#include "kerf/server/game/mode.hpp"
-#include "kerf/server/game/mode_registry.hpp"
-#include "kerf/server/geometry/collision.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/parts.hpp"
-#include "kerf/server/settings/setting.hpp"
+#include "server/arenas/forms.hpp"
+#include "server/arenas/start_budget.hpp"
+#include "server/game/allowed.hpp"
+#include "server/game/arena_check.hpp"
+#include "server/game/arena_views.hpp"
+#include "server/game/mode.hpp"
+#include "server/game/mode_registry.hpp"
+#include "server/geometry/collision.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/parts.hpp"
+#include "server/settings/setting.hpp"
 
 namespace kerf {
 namespace {

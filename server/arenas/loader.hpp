@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "kerf/server/game/arena.hpp"
-#include "kerf/server/settings/setting_error.hpp"
+#include "server/game/arena.hpp"
+#include "server/settings/setting_error.hpp"
 
 namespace kerf {
 

@@ -1,6 +1,6 @@
 // This uses libpng's full interface, since its simplified one mishandles pictures that are both 16 bits deep
 // and interlaced.
-#include "kerf/server/arenas/picture.hpp"
+#include "server/arenas/picture.hpp"
 
 #include <algorithm>
 #include <array>

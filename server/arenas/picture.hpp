@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "kerf/protocol/units.hpp"
-#include "kerf/server/geometry/trace.hpp"
+#include "protocol/units.hpp"
+#include "server/geometry/trace.hpp"
 
 namespace kerf {
 

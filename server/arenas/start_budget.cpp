@@ -1,11 +1,11 @@
-#include "kerf/server/arenas/start_budget.hpp"
+#include "server/arenas/start_budget.hpp"
 
 #include <algorithm>
 
-#include "kerf/server/game/arena_views.hpp"
-#include "kerf/server/game/budgets.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/parts.hpp"
+#include "server/game/arena_views.hpp"
+#include "server/game/simulation/budgets.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/parts.hpp"
 
 namespace kerf {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "kerf/server/game/arena.hpp"
-#include "kerf/server/geometry/collision.hpp"
+#include "server/game/arena.hpp"
+#include "server/geometry/collision.hpp"
 
 namespace kerf {
 

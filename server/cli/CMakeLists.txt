@@ -1,4 +1,5 @@
-kerf_library(cli PRIVATE kerf_agones kerf_client kerf_geometry kerf_replay kerf_web spdlog::spdlog kerf_arenas CLI11::CLI11 nlohmann_json::nlohmann_json)
+kerf_library(cli PRIVATE kerf_arenas kerf_client kerf_geometry kerf_serve kerf_storage
+                         CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS KERF_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)
 

@@ -1,4 +1,4 @@
-#include "kerf/server/cli/arena_command.hpp"
+#include "server/cli/arena_command.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -9,12 +9,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kerf/server/arenas/arena_svg.hpp"
-#include "kerf/server/arenas/catalog.hpp"
-#include "kerf/server/arenas/loader.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/parts.hpp"
-#include "kerf/server/geometry/shape.hpp"
+#include "server/arenas/arena_svg.hpp"
+#include "server/arenas/catalog.hpp"
+#include "server/arenas/loader.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/parts.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf {
 namespace {

@@ -1,11 +1,11 @@
-#include "kerf/server/cli/collide_command.hpp"
+#include "server/cli/collide_command.hpp"
 
 #include <algorithm>
 #include <cctype>
 #include <memory>
 
-#include "kerf/server/cli/json_lines.hpp"
-#include "kerf/server/geometry/collision.hpp"
+#include "server/cli/json_lines.hpp"
+#include "server/geometry/collision.hpp"
 
 namespace kerf {
 namespace {

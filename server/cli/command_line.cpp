@@ -1,4 +1,4 @@
-#include "kerf/server/cli/command_line.hpp"
+#include "server/cli/command_line.hpp"
 
 #include <map>
 #include <ostream>

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "kerf/server/cli/command.hpp"
+#include "server/cli/command.hpp"
 
 namespace kerf {
 

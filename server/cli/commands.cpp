@@ -1,11 +1,11 @@
-#include "kerf/server/cli/commands.hpp"
+#include "server/cli/commands.hpp"
 
-#include "kerf/server/cli/arena_command.hpp"
-#include "kerf/server/cli/collide_command.hpp"
-#include "kerf/server/cli/cut_command.hpp"
-#include "kerf/server/cli/health_command.hpp"
-#include "kerf/server/cli/replay_command.hpp"
-#include "kerf/server/cli/serve_command.hpp"
+#include "server/cli/arena_command.hpp"
+#include "server/cli/collide_command.hpp"
+#include "server/cli/cut_command.hpp"
+#include "server/cli/health_command.hpp"
+#include "server/cli/replay_command.hpp"
+#include "server/cli/serve_command.hpp"
 
 namespace kerf {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kerf/server/cli/command.hpp"
+#include "server/cli/command.hpp"
 
 namespace kerf {
 

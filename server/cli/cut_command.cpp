@@ -1,4 +1,4 @@
-#include "kerf/server/cli/cut_command.hpp"
+#include "server/cli/cut_command.hpp"
 
 #include <array>
 #include <cerrno>
@@ -8,11 +8,11 @@
 #include <memory>
 #include <system_error>
 
-#include "kerf/server/cli/cut_picture.hpp"
-#include "kerf/server/cli/json_lines.hpp"
-#include "kerf/server/geometry/cut.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/parts.hpp"
+#include "server/cli/cut_picture.hpp"
+#include "server/cli/json_lines.hpp"
+#include "server/geometry/cut.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/parts.hpp"
 
 namespace kerf {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kerf/server/cli/command.hpp"
+#include "server/cli/command.hpp"
 
 namespace kerf {
 

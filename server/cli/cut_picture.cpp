@@ -1,10 +1,10 @@
-#include "kerf/server/cli/cut_picture.hpp"
+#include "server/cli/cut_picture.hpp"
 
 #include <algorithm>
 #include <array>
 #include <sstream>
 
-#include "kerf/server/geometry/measure.hpp"
+#include "server/geometry/measure.hpp"
 
 namespace kerf {
 namespace {

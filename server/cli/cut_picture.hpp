@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "kerf/server/geometry/shape.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf {
 

@@ -1,13 +1,13 @@
-#include "kerf/server/cli/health_command.hpp"
+#include "server/cli/health_command.hpp"
 
 #include <algorithm>
 #include <ostream>
 
 #include <nlohmann/json.hpp>
 
-#include "kerf/client_sim/client/http_client.hpp"
-#include "kerf/server/cli/serve_settings.hpp"
-#include "kerf/server/cli/setting_values.hpp"
+#include "client_sim/client/http_client.hpp"
+#include "server/serve/serve_settings.hpp"
+#include "server/serve/setting_values.hpp"
 
 namespace kerf {
 namespace {

@@ -1,4 +1,4 @@
-#include "kerf/server/cli/json_lines.hpp"
+#include "server/cli/json_lines.hpp"
 
 #include <algorithm>
 #include <cerrno>

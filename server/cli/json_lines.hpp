@@ -8,8 +8,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "kerf/server/cli/command.hpp"
-#include "kerf/server/geometry/shape.hpp"
+#include "server/cli/command.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf {
 

@@ -1,3 +1,3 @@
-#include "kerf/server/cli/program.hpp"
+#include "server/cli/program.hpp"
 
 int main(int argc, char** argv) { return kerf::run_program(argc, argv); }

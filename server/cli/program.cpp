@@ -1,9 +1,9 @@
-#include "kerf/server/cli/program.hpp"
+#include "server/cli/program.hpp"
 
 #include <iostream>
 
-#include "kerf/server/cli/command_line.hpp"
-#include "kerf/server/cli/commands.hpp"
+#include "server/cli/command_line.hpp"
+#include "server/cli/commands.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/cli/replay_command.hpp"
+#include "server/cli/replay_command.hpp"
 
 #include <array>
 #include <ctime>
@@ -9,10 +9,11 @@
 #include <sstream>
 #include <utility>
 
-#include "kerf/server/replay/framing.hpp"
-#include "kerf/server/replay/inspect.hpp"
-#include "kerf/server/replay/json_line.hpp"
-#include "kerf/server/replay/verify.hpp"
+#include "server/replay/framing.hpp"
+#include "server/replay/inspect.hpp"
+#include "server/replay/json_line.hpp"
+#include "server/replay/verify.hpp"
+#include "server/storage/replay_file.hpp"
 
 namespace kerf {
 namespace {
@@ -283,7 +284,7 @@ Command replay_command(std::string name, const std::shared_ptr<ReplayOptions>& o
                     {"--json", "", "Print JSON", &options->json}},
           .run = [options, work](Console& console) {
             try {
-              return work(ReplaySource::of_file(options->file), *options, console);
+              return work(open_replay_file(options->file), *options, console);
             } catch (const BadFile& error) {
               console.err << "kerf: " << options->file << ": " << printable(error.what()) << '\n';
               if (options->json) {

@@ -1,9 +1,9 @@
-#include "kerf/server/cli/serve_command.hpp"
+#include "server/cli/serve_command.hpp"
 
 #include <ostream>
 
-#include "kerf/server/cli/server.hpp"
-#include "kerf/server/settings/setting_error.hpp"
+#include "server/serve/server.hpp"
+#include "server/settings/setting_error.hpp"
 
 namespace kerf {
 

@@ -1,7 +1,7 @@
 // What an arena's numbers may be. Within these, Box2D's floats stay accurate and its assertions hold.
 #pragma once
 
-#include "kerf/protocol/match_types.hpp"
+#include "protocol/match_types.hpp"
 
 namespace kerf::allowed {
 

@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "kerf/protocol/match_types.hpp"
-#include "kerf/protocol/placement.hpp"
+#include "../../protocol/match_types.hpp"
+#include "../../protocol/placement.hpp"
 
 namespace kerf {
 

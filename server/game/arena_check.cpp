@@ -1,17 +1,17 @@
-#include "kerf/server/game/arena_check.hpp"
+#include "server/game/arena_check.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <stdexcept>
 
-#include "kerf/server/game/allowed.hpp"
-#include "kerf/server/game/arena_views.hpp"
-#include "kerf/server/game/budgets.hpp"
-#include "kerf/server/game/field.hpp"
-#include "kerf/server/game/mode_registry.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/shape.hpp"
+#include "server/game/allowed.hpp"
+#include "server/game/arena_views.hpp"
+#include "server/game/mode_registry.hpp"
+#include "server/game/simulation/budgets.hpp"
+#include "server/game/simulation/field.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf {
 namespace {

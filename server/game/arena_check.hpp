@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "kerf/server/game/mode.hpp"
+#include "server/game/mode.hpp"
 
 namespace kerf {
 

@@ -1,12 +1,12 @@
 // An arena to and from arena.fbs.
-#include "kerf/server/game/arena_format.hpp"
+#include "server/game/arena_format.hpp"
 
 #include <algorithm>
 
-#include "kerf/schemas/arena_generated.h"
-#include "kerf/server/game/allowed.hpp"
-#include "kerf/server/game/arena_check.hpp"
-#include "kerf/server/game/stored_buffer.hpp"
+#include "schemas/arena_generated.h"
+#include "server/game/allowed.hpp"
+#include "server/game/arena_check.hpp"
+#include "server/game/stored_buffer.hpp"
 
 namespace kerf {
 namespace {

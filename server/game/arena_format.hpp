@@ -1,7 +1,7 @@
 // An arena as bytes. arena.fbs has their form.
 #pragma once
 
-#include "kerf/server/game/arena.hpp"
+#include "server/game/arena.hpp"
 
 namespace kerf {
 

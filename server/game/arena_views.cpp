@@ -1,4 +1,4 @@
-#include "kerf/server/game/arena_views.hpp"
+#include "server/game/arena_views.hpp"
 
 #include <algorithm>
 

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "kerf/protocol/scenery.hpp"
-#include "kerf/server/game/arena.hpp"
+#include "protocol/scenery.hpp"
+#include "server/game/arena.hpp"
 
 namespace kerf {
 

@@ -1,8 +1,7 @@
-#include "kerf/server/game/match.hpp"
+#include "server/game/match.hpp"
 
-#include "kerf/protocol/prefetch.hpp"
-#include "kerf/server/game/arena_check.hpp"
-#include "kerf/server/game/simulation.hpp"
+#include "server/game/arena_check.hpp"
+#include "server/game/simulation/simulation.hpp"
 
 namespace kerf {
 
@@ -24,8 +23,6 @@ std::vector<StrokeReport> Match::abandon_waiting() {
   simulation_->blades().abandon(reports);
   return reports;
 }
-
-void Match::prefetch_self() const { prefetch(simulation_.get(), sizeof(Simulation)); }
 
 void Match::observe(StepObserver* observer) { simulation_->observe(observer); }
 

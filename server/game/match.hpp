@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/server/game/arena.hpp"
-#include "kerf/server/game/match_io.hpp"
+#include "server/game/arena.hpp"
+#include "server/game/match_io.hpp"
 
 namespace kerf {
 
@@ -58,9 +58,6 @@ class Match {
   /// Answers the strokes that still wait their turn: kNotPlaying, or kCut for one that got part of the way.
   /// Call it when a round ends.
   std::vector<StrokeReport> abandon_waiting();
-
-  /// Asks for the memory that a step begins with.
-  void prefetch_self() const;
 
   /// Borrowed; null for none.
   void observe(StepObserver* observer);

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "kerf/protocol/changes.hpp"
+#include "protocol/changes.hpp"
 
 namespace kerf {
 

@@ -1,12 +1,12 @@
-#include "kerf/server/game/mode.hpp"
+#include "server/game/mode.hpp"
 
 #include <algorithm>
 #include <deque>
 
-#include "kerf/server/game/allowed.hpp"
-#include "kerf/server/game/arena_check.hpp"
-#include "kerf/server/game/builtin_modes.hpp"
-#include "kerf/server/game/mode_registry.hpp"
+#include "server/game/allowed.hpp"
+#include "server/game/arena_check.hpp"
+#include "server/game/mode_registry.hpp"
+#include "server/game/modes/builtin_modes.hpp"
 
 namespace kerf {
 namespace {

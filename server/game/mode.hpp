@@ -14,7 +14,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/server/game/arena.hpp"
+#include "arena.hpp"
 
 namespace kerf {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/server/game/mode.hpp"
+#include "server/game/mode.hpp"
 
 namespace kerf {
 

@@ -7,7 +7,7 @@
 
 #include <flatbuffers/flatbuffers.h>
 
-#include "kerf/server/game/arena_check.hpp"
+#include "server/game/arena_check.hpp"
 
 namespace kerf {
 

@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "kerf/server/geometry/collision.hpp"
-#include "kerf/server/geometry/predicates.hpp"
+#include "server/geometry/collision.hpp"
+#include "server/geometry/predicates.hpp"
 
 namespace kerf::exact {
 

@@ -1,7 +1,7 @@
 // The last step of make_shape, for code that makes valid rings itself.
 #pragma once
 
-#include "kerf/protocol/units.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/geometry/collision.hpp"
+#include "server/geometry/collision.hpp"
 
 #include <algorithm>
 #include <limits>

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <span>
 
-#include "kerf/protocol/units.hpp"
-#include "kerf/server/geometry/measure.hpp"
+#include "../../protocol/units.hpp"
+#include "measure.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/geometry/contacts.hpp"
+#include "server/geometry/contacts.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "kerf/server/geometry/disjoint_sets.hpp"
-#include "kerf/server/geometry/rim.hpp"
+#include "server/geometry/disjoint_sets.hpp"
+#include "server/geometry/rim.hpp"
 
 namespace kerf::exact {
 

@@ -1,9 +1,9 @@
-#include "kerf/server/geometry/convex_division.hpp"
+#include "server/geometry/convex_division.hpp"
 
 #include <algorithm>
 
-#include "kerf/server/geometry/predicates.hpp"
-#include "kerf/server/geometry/triangles.hpp"
+#include "server/geometry/predicates.hpp"
+#include "server/geometry/triangles.hpp"
 
 namespace kerf::convex {
 namespace {

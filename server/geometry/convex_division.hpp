@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "kerf/protocol/units.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf::convex {
 

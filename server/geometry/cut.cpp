@@ -1,9 +1,9 @@
-#include "kerf/server/geometry/cut.hpp"
+#include "server/geometry/cut.hpp"
 
-#include "kerf/server/geometry/contacts.hpp"
-#include "kerf/server/geometry/faces.hpp"
-#include "kerf/server/geometry/piece_builder.hpp"
-#include "kerf/server/geometry/snap_rounding.hpp"
+#include "server/geometry/contacts.hpp"
+#include "server/geometry/faces.hpp"
+#include "server/geometry/piece_builder.hpp"
+#include "server/geometry/snap_rounding.hpp"
 
 namespace kerf {
 namespace {

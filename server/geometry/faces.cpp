@@ -1,4 +1,4 @@
-#include "kerf/server/geometry/faces.hpp"
+#include "server/geometry/faces.hpp"
 
 #include <algorithm>
 #include <optional>

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "kerf/server/geometry/contacts.hpp"
+#include "server/geometry/contacts.hpp"
 
 namespace kerf::exact {
 

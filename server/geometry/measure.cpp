@@ -1,6 +1,6 @@
-#include "kerf/server/geometry/measure.hpp"
+#include "server/geometry/measure.hpp"
 
-#include "kerf/server/geometry/predicates.hpp"
+#include "server/geometry/predicates.hpp"
 
 namespace kerf {
 namespace {

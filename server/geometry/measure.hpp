@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "kerf/protocol/units.hpp"
+#include "../../protocol/units.hpp"
 
 namespace kerf {
 

@@ -1,11 +1,11 @@
-#include "kerf/server/geometry/parts.hpp"
+#include "server/geometry/parts.hpp"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "kerf/server/geometry/convex_division.hpp"
-#include "kerf/server/geometry/simplifier.hpp"
+#include "server/geometry/convex_division.hpp"
+#include "server/geometry/simplifier.hpp"
 
 namespace kerf {
 namespace {

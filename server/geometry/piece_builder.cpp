@@ -1,14 +1,14 @@
-#include "kerf/server/geometry/piece_builder.hpp"
+#include "server/geometry/piece_builder.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <tuple>
 #include <utility>
 
-#include "kerf/server/geometry/canonical.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/predicates.hpp"
-#include "kerf/server/geometry/shape.hpp"
+#include "server/geometry/canonical.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/predicates.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf::exact {
 namespace {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "kerf/server/geometry/predicates.hpp"
+#include "server/geometry/predicates.hpp"
 
 namespace kerf::exact {
 

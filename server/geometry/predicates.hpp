@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "kerf/protocol/units.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf::exact {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kerf/server/geometry/box_tree.hpp"
+#include "server/geometry/box_tree.hpp"
 
 namespace kerf::exact {
 

@@ -1,14 +1,14 @@
-#include "kerf/server/geometry/shape.hpp"
+#include "server/geometry/shape.hpp"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <optional>
 
-#include "kerf/server/geometry/canonical.hpp"
-#include "kerf/server/geometry/disjoint_sets.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/rim.hpp"
+#include "server/geometry/canonical.hpp"
+#include "server/geometry/disjoint_sets.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/rim.hpp"
 
 namespace kerf {
 namespace {

@@ -14,7 +14,7 @@
 #include <variant>
 #include <vector>
 
-#include "kerf/protocol/units.hpp"
+#include "../../protocol/units.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/geometry/simplifier.hpp"
+#include "server/geometry/simplifier.hpp"
 
 #include <algorithm>
 

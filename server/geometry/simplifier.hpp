@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "kerf/server/geometry/box_tree.hpp"
+#include "server/geometry/box_tree.hpp"
 
 namespace kerf::convex {
 

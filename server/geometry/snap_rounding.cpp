@@ -1,4 +1,4 @@
-#include "kerf/server/geometry/snap_rounding.hpp"
+#include "server/geometry/snap_rounding.hpp"
 
 #include <algorithm>
 #include <functional>

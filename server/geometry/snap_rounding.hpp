@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
-#include "kerf/server/geometry/faces.hpp"
-#include "kerf/server/geometry/piece_builder.hpp"
+#include "server/geometry/faces.hpp"
+#include "server/geometry/piece_builder.hpp"
 
 namespace kerf::exact {
 

@@ -1,17 +1,17 @@
 // Follows the edges of the pixels, drops the corners that the tolerance allows, and then puts corners back
 // wherever that made rings meet or change sides. With every corner kept they never do, so this ends.
-#include "kerf/server/geometry/trace.hpp"
+#include "server/geometry/trace.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <utility>
 
-#include "kerf/server/geometry/canonical.hpp"
-#include "kerf/server/geometry/collision.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/predicates.hpp"
-#include "kerf/server/geometry/shape.hpp"
+#include "server/geometry/canonical.hpp"
+#include "server/geometry/collision.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/predicates.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf {
 namespace {

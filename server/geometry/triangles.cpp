@@ -1,10 +1,10 @@
-#include "kerf/server/geometry/triangles.hpp"
+#include "server/geometry/triangles.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-#include "kerf/server/geometry/predicates.hpp"
+#include "server/geometry/predicates.hpp"
 
 namespace kerf {
 namespace {

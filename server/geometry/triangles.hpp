@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kerf/protocol/units.hpp"
+#include "../../protocol/units.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,2 @@
-kerf_library(host PUBLIC kerf_arenas kerf_game kerf_netcode kerf_protocol kerf_replay Threads::Threads
-             PRIVATE Boost::headers PkgConfig::prometheus PkgConfig::sodium)
-set_source_files_properties(build.cpp PROPERTIES
-  COMPILE_DEFINITIONS KERF_BUILD_NAME="kerf ${PROJECT_VERSION} ${CMAKE_SYSTEM_PROCESSOR}")
+kerf_library(host FOLDERS front shard room replication
+             PUBLIC kerf_arenas kerf_net kerf_storage PRIVATE Boost::headers PkgConfig::sodium)

@@ -8,11 +8,12 @@
 #include <variant>
 #include <vector>
 
-#include "kerf/protocol/messages.hpp"
-#include "kerf/server/game/arena.hpp"
-#include "kerf/server/replay/room_terms.hpp"
+#include "protocol/messages.hpp"
+#include "server/base/refusal.hpp"
+#include "server/game/arena.hpp"
+#include "server/storage/room_terms.hpp"
 
-namespace kerf {
+namespace kerf::host {
 
 struct RoomSpec {
   RoomKey key{};
@@ -28,16 +29,6 @@ struct SeatId {
   PlayerId player{};
   std::uint64_t nonce = 0;  // A crash can lose the newest seats, and their players' ids are then given again.
 };
-
-/// Why something was not done.
-struct Refusal {
-  int status = 400;   // As HTTP has it.
-  std::string error;  // Such as "room_full"; for programs.
-  std::string message;
-};
-
-template <typename Value>
-using Refusable = std::variant<Value, Refusal>;
 
 struct SeatRequest {
   Role role{};
@@ -77,4 +68,4 @@ struct RoomReport {
   std::vector<SeatReport> seats;
 };
 
-}  // namespace kerf
+}  // namespace kerf::host

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "kerf/server/host/connection.hpp"
+#include "server/host/shard/connection.hpp"
 
-namespace kerf {
+namespace kerf::host {
 
 class Shard;
 
@@ -17,10 +17,10 @@ class ShardPort {
 
   /// Orders are carried out in turn, and never from within this call. Any thread.
   virtual void post(Order order) = 0;
-  /// Hands over a datagram or a frame, which it may overwrite. False if the shard is too far behind to take
-  /// it.
+  /// Hands over a datagram or a snapshot, which it may overwrite. False if the shard is too far behind to
+  /// take it.
   virtual bool deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant now) = 0;
   [[nodiscard]] virtual const HostStats& stats() const = 0;
 };
 
-}  // namespace kerf
+}  // namespace kerf::host

@@ -1,25 +1,14 @@
-// Counts that one thread writes and any may read, with no lock on either side.
+// What the front and each shard count, for the metrics.
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstdint>
 
-#include "kerf/protocol/messages.hpp"
-#include "kerf/protocol/netcode/drop.hpp"
+#include "protocol/messages.hpp"
+#include "protocol/netcode/drop.hpp"
+#include "server/base/counter.hpp"
 
-namespace kerf {
-
-class Count {
- public:
-  void add(std::uint64_t amount = 1) { set(get() + amount); }
-  void add(Duration time) { add(static_cast<std::uint64_t>(time.count())); }
-  void set(std::uint64_t value) { value_.store(value, std::memory_order_relaxed); }
-  [[nodiscard]] std::uint64_t get() const { return value_.load(std::memory_order_relaxed); }
-
- private:
-  std::atomic<std::uint64_t> value_{0};
-};
+namespace kerf::host {
 
 /// The upper ends of kerf_tick_seconds' buckets.
 inline constexpr std::array kTickBucketSeconds{25e-6,  50e-6, 100e-6, 250e-6,   500e-6, 1e-3,
@@ -27,32 +16,32 @@ inline constexpr std::array kTickBucketSeconds{25e-6,  50e-6, 100e-6, 250e-6,   
 
 /// One thread's. Times are nanoseconds.
 struct HostStats {
-  Count ticks;
-  Count late_ticks;
-  Count paired_ticks;
-  Count tick_time;
-  std::array<Count, kTickBucketSeconds.size() + 1> tick_buckets;
-  Count physics_time;
-  Count load_permille;  // The share of lately that the thread was busy.
-  Count turns;          // It rises as long as the thread does its work.
+  Counter ticks;
+  Counter late_ticks;
+  Counter paired_ticks;
+  Counter tick_time;
+  std::array<Counter, kTickBucketSeconds.size() + 1> tick_buckets;
+  Counter physics_time;
+  Counter load_permille;  // The thread's recent busy time, in thousandths.
+  Counter turns;          // It rises as long as the thread does its work.
 
-  Count frames_sent;  // On WebSockets.
-  Count frames_received;
-  std::array<Count, netcode::kDropCount> dropped;  // By netcode::Drop.
-  Count dropped_not_a_packet;
-  Count dropped_too_frequent;
-  Count dropped_queue_full;
-  Count dropped_address_limit;
-  Count bad_messages;
+  Counter frames_sent;  // On WebSockets.
+  Counter frames_received;
+  std::array<Counter, netcode::kDropCount> dropped;  // By netcode::Drop.
+  Counter dropped_not_a_packet;
+  Counter dropped_too_frequent;
+  Counter dropped_queue_full;
+  Counter dropped_address_limit;
+  Counter bad_messages;
 
-  std::array<Count, raw(StrokeOutcome::kSpectator) + 1> strokes;  // By outcome.
-  std::array<Count, raw(GoodbyeReason::kBadToken) + 1> goodbyes;  // By reason.
-  Count timeouts;
-  Count cuts;
-  Count resyncs;
-  Count matches;
-  Count room_failures;
-  Count checkpoints_skipped;
+  std::array<Counter, raw(StrokeOutcome::kSpectator) + 1> strokes;  // By outcome.
+  std::array<Counter, raw(GoodbyeReason::kBadToken) + 1> goodbyes;  // By reason.
+  Counter timeouts;
+  Counter cuts;
+  Counter resyncs;
+  Counter matches;
+  Counter room_failures;
+  Counter checkpoints_skipped;
 };
 
-}  // namespace kerf
+}  // namespace kerf::host

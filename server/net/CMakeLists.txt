@@ -1,1 +1,1 @@
-kerf_library(net PUBLIC kerf_host kerf_netcode)
+kerf_library(net PUBLIC kerf_netcode)

@@ -1,4 +1,4 @@
-#include "kerf/server/net/bound_socket.hpp"
+#include "server/net/bound_socket.hpp"
 
 #include <cerrno>
 #include <system_error>
@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-namespace kerf {
+namespace kerf::net {
 namespace {
 
 std::string listen_cause(int error) {
@@ -73,4 +73,4 @@ bool set_socket_option(int descriptor, int level, int option, int value) {
   return setsockopt(descriptor, level, option, &value, sizeof value) == 0;
 }
 
-}  // namespace kerf
+}  // namespace kerf::net

@@ -3,9 +3,9 @@
 
 #include <stdexcept>
 
-#include "kerf/protocol/netcode/address.hpp"
+#include "protocol/netcode/address.hpp"
 
-namespace kerf {
+namespace kerf::net {
 
 enum class Transport { kUdp, kTcp };
 
@@ -42,4 +42,4 @@ class BoundSocket {
 /// setsockopt for an int; false if it was refused.
 bool set_socket_option(int descriptor, int level, int option, int value);
 
-}  // namespace kerf
+}  // namespace kerf::net

@@ -1,4 +1,4 @@
-#include "kerf/server/net/udp_socket.hpp"
+#include "server/net/udp_socket.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -9,7 +9,7 @@
 #include <netinet/in.h>
 #include <sys/socket.h>
 
-namespace kerf {
+namespace kerf::net {
 
 /// What recvmmsg and sendmmsg read and write, wired together once.
 struct DatagramSlots {
@@ -176,4 +176,4 @@ void SendBatch::flush() {
   }
 }
 
-}  // namespace kerf
+}  // namespace kerf::net

@@ -4,10 +4,10 @@
 #include <atomic>
 #include <memory>
 
-#include "kerf/server/host/peer.hpp"
-#include "kerf/server/net/bound_socket.hpp"
+#include "server/net/bound_socket.hpp"
+#include "server/net/peer.hpp"
 
-namespace kerf {
+namespace kerf::net {
 
 struct Datagram {
   std::span<std::uint8_t> bytes;  // Writable, to be opened in place.
@@ -95,4 +95,4 @@ class SendBatch final : public DatagramOutlet {
   std::size_t queued_ = 0;
 };
 
-}  // namespace kerf
+}  // namespace kerf::net

@@ -1,9 +1,9 @@
-#include "kerf/server/physics/hull.hpp"
+#include "server/physics/hull.hpp"
 
 #include <algorithm>
 
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/predicates.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/predicates.hpp"
 
 namespace kerf {
 

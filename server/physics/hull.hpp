@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "kerf/server/geometry/collision.hpp"
-#include "kerf/server/geometry/parts.hpp"
+#include "server/geometry/collision.hpp"
+#include "server/geometry/parts.hpp"
 
 namespace kerf {
 

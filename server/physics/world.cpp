@@ -1,4 +1,4 @@
-#include "kerf/server/physics/world.hpp"
+#include "server/physics/world.hpp"
 
 #include <algorithm>
 #include <numbers>

@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "kerf/protocol/pose.hpp"
-#include "kerf/server/physics/hull.hpp"
+#include "protocol/pose.hpp"
+#include "server/physics/hull.hpp"
 
 class b2Body;   // NOLINT(readability-identifier-naming): Box2D's name.
 class b2World;  // NOLINT(readability-identifier-naming): Box2D's name.

@@ -1,7 +1,7 @@
-#include "kerf/server/playtest/playtest.hpp"
+#include "server/playtest/playtest.hpp"
 
-#include "kerf/server/arenas/loader.hpp"
-#include "kerf/server/game/match.hpp"
+#include "server/arenas/loader.hpp"
+#include "server/game/match.hpp"
 
 namespace kerf {
 

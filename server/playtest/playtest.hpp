@@ -13,7 +13,7 @@
 #include <span>
 #include <vector>
 
-#include "kerf/server/game/mode.hpp"
+#include "../game/mode.hpp"
 
 namespace kerf {
 

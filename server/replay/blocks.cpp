@@ -1,4 +1,4 @@
-#include "kerf/server/replay/blocks.hpp"
+#include "server/replay/blocks.hpp"
 
 #include <zstd.h>
 
@@ -24,12 +24,12 @@ BlockWriter::BlockWriter() : context_{ZSTD_createCCtx(), ZSTD_freeCCtx} {
   if (!context_) throw std::bad_alloc{};
 }
 
-ReplayPlace BlockWriter::open(Bytes& out) {
+ReplayPosition BlockWriter::open(Bytes& out) {
   put_bytes(out, kReplayFormat.preamble());
   return {FileFormat::kPreambleBytes, last_word(out)};
 }
 
-void BlockWriter::put(Bytes& out, ReplayPlace& place, BlockKind kind, ByteView content) {
+void BlockWriter::put(Bytes& out, ReplayPosition& place, BlockKind kind, ByteView content) {
   ByteView stored = content;
   if (content.size() <= kMaxInflatedBytes) {
     squeezed_.resize(std::max(squeezed_.size(), ZSTD_compressBound(content.size())));

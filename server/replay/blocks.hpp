@@ -3,10 +3,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
-#include "kerf/server/replay/checkpoint.hpp"
-#include "kerf/server/replay/framing.hpp"
-#include "kerf/server/replay/replay_source.hpp"
+#include "server/replay/framing.hpp"
+#include "server/replay/replay_source.hpp"
 
 struct ZSTD_CCtx_s;
 struct ZSTD_DCtx_s;
@@ -27,14 +27,23 @@ inline constexpr std::size_t kMaxBlockBytes = 64 << 20;  // Four times what an a
 inline constexpr std::size_t kMaxBlockRatio = 64;
 inline constexpr std::size_t kMaxInflatedBytes = 16 << 20;
 
+/// How far a replay had got.
+struct ReplayPosition {
+  std::uint64_t size = 0;      // 0 before it starts.
+  std::uint64_t checksum = 0;  // Its last eight bytes, which depend on all the others.
+  bool broken_off = false;     // Something could not be stored, so it has ended early.
+
+  friend bool operator==(const ReplayPosition&, const ReplayPosition&) = default;
+};
+
 class BlockWriter {
  public:
   BlockWriter();
 
   /// Appends the preamble, and gives the place after it.
-  static ReplayPlace open(Bytes& out);
+  static ReplayPosition open(Bytes& out);
   /// Appends a block that follows `place`, and moves that on. `content` is at most kMaxBlockBytes.
-  void put(Bytes& out, ReplayPlace& place, BlockKind kind, ByteView content);
+  void put(Bytes& out, ReplayPosition& place, BlockKind kind, ByteView content);
 
  private:
   std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> context_;
@@ -55,7 +64,7 @@ class BlockReader {
   /// Empty where the file ends between two blocks.
   std::optional<Block> next();
   /// After the last block that was read.
-  [[nodiscard]] const ReplayPlace& place() const { return place_; }
+  [[nodiscard]] const ReplayPosition& place() const { return place_; }
 
  private:
   [[nodiscard]] Bytes fetch(std::uint64_t offset, std::size_t count) const;
@@ -63,7 +72,7 @@ class BlockReader {
 
   const ReplaySource& source_;
   std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s*)> context_;
-  ReplayPlace place_;
+  ReplayPosition place_;
   Bytes stored_;
   Bytes inflated_;
 };

@@ -1,4 +1,4 @@
-#include "kerf/server/replay/framing.hpp"
+#include "server/replay/framing.hpp"
 
 #include <xxhash.h>
 

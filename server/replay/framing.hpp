@@ -1,8 +1,8 @@
 // Fixed-width numbers, checksums, and the sixteen bytes that every binary file here starts with.
 #pragma once
 
-#include "kerf/protocol/byte_io.hpp"
-#include "kerf/server/replay/stored.hpp"
+#include "protocol/codec/byte_io.hpp"
+#include "server/replay/stored.hpp"
 
 namespace kerf {
 

@@ -1,10 +1,10 @@
-#include "kerf/server/replay/inspect.hpp"
+#include "server/replay/inspect.hpp"
 
 #include <array>
 #include <utility>
 
-#include "kerf/server/replay/records.hpp"
-#include "kerf/server/replay/spectator.hpp"
+#include "server/replay/records.hpp"
+#include "server/replay/spectator.hpp"
 
 namespace kerf {
 namespace {

@@ -4,9 +4,9 @@
 #include <functional>
 #include <map>
 
-#include "kerf/server/replay/recorder.hpp"
-#include "kerf/server/replay/replay_source.hpp"
-#include "kerf/server/replay/result.hpp"
+#include "server/replay/recorder.hpp"
+#include "server/replay/replay_source.hpp"
+#include "server/replay/result.hpp"
 
 namespace kerf {
 

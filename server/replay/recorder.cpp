@@ -1,6 +1,6 @@
-#include "kerf/server/replay/recorder.hpp"
+#include "server/replay/recorder.hpp"
 
-#include "kerf/server/replay/records.hpp"
+#include "server/replay/records.hpp"
 
 namespace kerf {
 namespace {

@@ -6,9 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/protocol/prefetch.hpp"
-#include "kerf/server/game/match.hpp"
-#include "kerf/server/replay/stored.hpp"
+#include "server/game/match.hpp"
+#include "server/replay/stored.hpp"
 
 namespace kerf {
 
@@ -52,8 +51,6 @@ class ReplayRecorder {
   /// What has gathered since the last call, for Store::save or Store::finish. Takes that follow each other
   /// may be joined end to end. This is the only call that allocates, once the buffer has grown.
   [[nodiscard]] Bytes take();
-
-  void prefetch_parts() const { prefetch_end(records_, 2 * kCacheLine); }
 
  private:
   struct Tally {

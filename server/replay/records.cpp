@@ -1,8 +1,8 @@
-#include "kerf/server/replay/records.hpp"
+#include "server/replay/records.hpp"
 
 #include <utility>
 
-#include "kerf/server/game/arena_format.hpp"
+#include "server/game/arena_format.hpp"
 
 namespace kerf {
 namespace {

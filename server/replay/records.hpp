@@ -3,9 +3,9 @@
 
 #include <variant>
 
-#include "kerf/server/replay/blocks.hpp"
-#include "kerf/server/replay/recorder.hpp"
-#include "kerf/server/replay/result.hpp"
+#include "server/replay/blocks.hpp"
+#include "server/replay/recorder.hpp"
+#include "server/replay/result.hpp"
 
 namespace kerf {
 

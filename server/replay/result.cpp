@@ -1,4 +1,4 @@
-#include "kerf/server/replay/result.hpp"
+#include "server/replay/result.hpp"
 
 #include <array>
 #include <charconv>
@@ -6,7 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kerf/server/replay/json_line.hpp"
+#include "server/replay/json_line.hpp"
 
 namespace kerf {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/protocol/changes.hpp"
-#include "kerf/server/replay/stored.hpp"
+#include "protocol/changes.hpp"
+#include "server/replay/stored.hpp"
 
 namespace kerf {
 

@@ -1,7 +1,7 @@
-#include "kerf/server/replay/spectator.hpp"
+#include "server/replay/spectator.hpp"
 
-#include "kerf/protocol/message_codec.hpp"
-#include "kerf/protocol/packet.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "protocol/codec/packet.hpp"
 
 namespace kerf {
 

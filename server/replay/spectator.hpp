@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "kerf/protocol/byte_io.hpp"
-#include "kerf/protocol/mirror.hpp"
-#include "kerf/protocol/packed_messages.hpp"
+#include "protocol/client/mirror.hpp"
+#include "protocol/codec/byte_io.hpp"
+#include "protocol/codec/packed_messages.hpp"
 
 namespace kerf {
 

@@ -29,6 +29,12 @@ class BadFile : public std::runtime_error {
   Kind kind_;
 };
 
+/// A file could not be read or written. Its message names the file and the cause.
+class DiskError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// The answer to something that a disk can refuse.
 template <typename Value>
 struct Attempt {

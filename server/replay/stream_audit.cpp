@@ -1,11 +1,11 @@
-#include "kerf/server/replay/stream_audit.hpp"
+#include "server/replay/stream_audit.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "kerf/protocol/checks.hpp"
-#include "kerf/protocol/message_codec.hpp"
-#include "kerf/server/game/arena_views.hpp"
+#include "protocol/checks.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "server/game/arena_views.hpp"
 
 namespace kerf {
 namespace {
@@ -27,7 +27,7 @@ StreamAudit::StreamAudit(const Match& match, const SegmentHead& head)
     : match_{match}, match_id_{head.match}, start_{head.start} {}
 
 void StreamAudit::before_step() const {
-  if (room_tick() % kTicksPerFrame == 0) check_complete();
+  if (room_tick() % kTicksPerSnapshot == 0) check_complete();
 }
 
 void StreamAudit::after_step(const Changes& changes) {
@@ -44,7 +44,7 @@ void StreamAudit::read(ByteView packet) {
   if (tick != room_tick()) throw Malformed{"a packet is of another tick"};
   if (!spectator_.mirror().welcome().scenery) throw Malformed{"it shows no arena"};
   if (!unshown_.empty()) throw Malformed{"it leaves out something that happened"};
-  check_state(tick % kTicksPerFrame == 0);
+  check_state(tick % kTicksPerSnapshot == 0);
   behind_ = false;
 }
 

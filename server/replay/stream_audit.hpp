@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "kerf/server/replay/recorder.hpp"
-#include "kerf/server/replay/spectator.hpp"
+#include "server/replay/recorder.hpp"
+#include "server/replay/spectator.hpp"
 
 namespace kerf {
 

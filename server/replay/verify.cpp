@@ -1,15 +1,15 @@
-#include "kerf/server/replay/verify.hpp"
+#include "server/replay/verify.hpp"
 
 #include <map>
 #include <set>
 #include <tuple>
 #include <utility>
 
-#include "kerf/server/game/arena_format.hpp"
-#include "kerf/server/game/mode.hpp"
-#include "kerf/server/game/mode_registry.hpp"
-#include "kerf/server/replay/records.hpp"
-#include "kerf/server/replay/stream_audit.hpp"
+#include "server/game/arena_format.hpp"
+#include "server/game/mode.hpp"
+#include "server/game/mode_registry.hpp"
+#include "server/replay/records.hpp"
+#include "server/replay/stream_audit.hpp"
 
 namespace kerf {
 namespace {

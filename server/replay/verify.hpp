@@ -1,8 +1,8 @@
 // Plays a replay's inputs again, and holds all else that it says against what comes out.
 #pragma once
 
-#include "kerf/server/replay/replay_source.hpp"
-#include "kerf/server/replay/result.hpp"
+#include "server/replay/replay_source.hpp"
+#include "server/replay/result.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/settings/setting.hpp"
+#include "server/settings/setting.hpp"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 
 #include <toml++/toml.h>
 
-#include "kerf/server/settings/setting_error.hpp"
+#include "server/settings/setting_error.hpp"
 
 namespace kerf {
 namespace {

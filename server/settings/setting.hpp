@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/protocol/units.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/settings/setting_error.hpp"
+#include "server/settings/setting_error.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "kerf/server/settings/small_file.hpp"
+#include "server/settings/small_file.hpp"
 
 #include <fstream>
 #include <stdexcept>

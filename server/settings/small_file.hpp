@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include "kerf/protocol/units.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/web/access.hpp"
+#include "server/web/access.hpp"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "kerf/server/web/http_message.hpp"
+#include "server/web/http_message.hpp"
 
 namespace kerf {
 

@@ -1,11 +1,11 @@
-#include "kerf/server/web/admin_site.hpp"
+#include "server/web/admin_site.hpp"
 
 #include <charconv>
 
-#include "kerf/server/game/mode.hpp"
-#include "kerf/server/host/names.hpp"
-#include "kerf/server/host/room.hpp"
-#include "kerf/server/web/json_body.hpp"
+#include "server/game/mode.hpp"
+#include "server/host/front/names.hpp"
+#include "server/host/room/room.hpp"
+#include "server/web/json_body.hpp"
 
 namespace kerf {
 namespace {
@@ -58,7 +58,7 @@ RoomTerms terms_in(const JsonBody& body) {
   return terms;
 }
 
-Json admin_json_of(const Listing& room) {
+Json admin_json_of(const host::Listing& room) {
   Json json = json_of(room);
   json["kind"] = kVisibilities.at(raw(room.spec.visibility));
   json["match"] = room.status.match;
@@ -69,7 +69,7 @@ Json admin_json_of(const Listing& room) {
   return json;
 }
 
-Json admin_json_of(const SeatReport& seat) {
+Json admin_json_of(const host::SeatReport& seat) {
   return {{"player", raw(seat.player)},
           {"role", name_of(seat.role)},
           {"name", seat.name},
@@ -84,13 +84,14 @@ Json admin_json_of(const SeatReport& seat) {
 std::string notice_in(const Call& call, const char* otherwise) {
   const JsonBody body{call.request};
   body.allow_only({"message"});
-  return or_refuse(checked_text(body.text("message").value_or(otherwise), "message", kMaxNoticeLength));
+  return or_refuse(
+      host::checked_text(body.text("message").value_or(otherwise), "message", host::kMaxNoticeLength));
 }
 
 }  // namespace
 
-AdminSite::AdminSite(Front& front, Archive& archive, std::string token, PublicAddress public_address,
-                     AdminHooks hooks)
+AdminSite::AdminSite(host::Front& front, StorageQueue& storage, std::string token,
+                     PublicAddress public_address, AdminHooks hooks)
     : front_{front},
       token_{std::move(token)},
       public_address_{std::move(public_address)},
@@ -114,7 +115,7 @@ AdminSite::AdminSite(Front& front, Archive& archive, std::string token, PublicAd
                  call.answer(json_response({{"draining", true}}, 202));
                  hooks_.drain();
                }}} {
-  std::ranges::move(admin_archive_routes(archive, hooks_.collected), std::back_inserter(routes_));
+  std::ranges::move(admin_storage_routes(storage, hooks_.collected), std::back_inserter(routes_));
 }
 
 void AdminSite::serve(const HttpRequest& request, const HttpReply& reply) {
@@ -134,7 +135,7 @@ bool AdminSite::authorised(const HttpRequest& request) const {
   constexpr std::string_view kScheme = "Bearer ";
   const std::string_view header = request.header("authorization").value_or("");
   return equal_ignoring_case(header.substr(0, kScheme.size()), kScheme) &&
-         same_secret(header.substr(kScheme.size()), token_);
+         host::same_secret(header.substr(kScheme.size()), token_);
 }
 
 void AdminSite::health(const Call& call) const {
@@ -151,7 +152,7 @@ void AdminSite::readiness(const Call& call) const {
 
 void AdminSite::list_rooms(const Call& call) {
   Json rooms = Json::array();
-  for (const Listing* room : front_.directory().list()) rooms.push_back(admin_json_of(*room));
+  for (const host::Listing* room : front_.directory().list()) rooms.push_back(admin_json_of(*room));
   call.answer(json_response({{"rooms", std::move(rooms)}}));
 }
 
@@ -165,44 +166,44 @@ void AdminSite::open_room(const Call& call, const std::optional<std::string>& id
   serve_past_gate(
       front_.directory(), call,
       [this, room = id.value_or(named.value_or("")), terms = terms_in(body),
-       arena = body.text("arena").value_or(std::string{Front::kDefaultArena})](const Call& ready) {
-        const Front::Opened opened = or_refuse(front_.open_managed(room, arena, terms, ready.now));
+       arena = body.text("arena").value_or(std::string{host::Front::kDefaultArena})](const Call& ready) {
+        const host::Front::Opened opened = or_refuse(front_.open_managed(room, arena, terms, ready.now));
         Json answer = admin_json_of(*opened.room);
         if (opened.closed) answer["phase"] = "closed";
         ready.answer(json_response(answer, opened.is_new ? 201 : 200));
       });
 }
 
-const Listing& AdminSite::room_of(const Call& call) const {
-  const Listing* room = front_.directory().find(call.arguments.at(0));
-  if (room == nullptr) throw Refused{Directory::no_such_room()};
+const host::Listing& AdminSite::room_of(const Call& call) const {
+  const host::Listing* room = front_.directory().find(call.arguments.at(0));
+  if (room == nullptr) throw Refused{host::Directory::no_such_room()};
   return *room;
 }
 
 void AdminSite::inspect_room(const Call& call) {
-  const Listing& room = room_of(call);
-  front_.directory().ask<RoomReport>(
-      room, [](Room& found) { return found.report(); },
-      [answer = call.answer, spec = room.spec](const Refusable<RoomReport>& outcome, Instant) {
-        const auto* report = std::get_if<RoomReport>(&outcome);
+  const host::Listing& room = room_of(call);
+  front_.directory().ask<host::RoomReport>(
+      room, [](host::Room& found) { return found.report(); },
+      [answer = call.answer, spec = room.spec](const Refusable<host::RoomReport>& outcome, Instant) {
+        const auto* report = std::get_if<host::RoomReport>(&outcome);
         if (report == nullptr) {
           answer(response_to(std::get<Refusal>(outcome)));
           return;
         }
-        Json json = admin_json_of(Listing{spec, report->status});
+        Json json = admin_json_of(host::Listing{spec, report->status});
         json["tick"] = report->match_tick;
         json["fragments"] = report->fragments;
         json["cuts"] = report->cuts;
         json["seats"] = Json::array();
-        for (const SeatReport& seat : report->seats) json["seats"].push_back(admin_json_of(seat));
+        for (const host::SeatReport& seat : report->seats) json["seats"].push_back(admin_json_of(seat));
         answer(json_response(json));
       });
 }
 
-void AdminSite::command(const Call& call, std::function<std::optional<Refusal>(Room&)> act) {
+void AdminSite::command(const Call& call, std::function<std::optional<Refusal>(host::Room&)> act) {
   front_.directory().ask<std::monostate>(
       room_of(call),
-      [act = std::move(act)](Room& room) -> Refusable<std::monostate> {
+      [act = std::move(act)](host::Room& room) -> Refusable<std::monostate> {
         if (std::optional<Refusal> refusal = act(room)) return std::move(*refusal);
         return std::monostate{};
       },
@@ -213,14 +214,14 @@ void AdminSite::command(const Call& call, std::function<std::optional<Refusal>(R
 }
 
 void AdminSite::close_room(const Call& call) {
-  command(call, [message = notice_in(call, "the operator closed the room")](Room& room) {
+  command(call, [message = notice_in(call, "the operator closed the room")](host::Room& room) {
     room.close(GoodbyeReason::kRoomClosed, message);
     return std::nullopt;
   });
 }
 
 void AdminSite::start_room(const Call& call) {
-  command(call, [](Room& room) {
+  command(call, [](host::Room& room) {
     room.start();
     return std::nullopt;
   });
@@ -229,8 +230,8 @@ void AdminSite::start_room(const Call& call) {
 void AdminSite::give_token(const Call& call) {
   const JsonBody body{call.request};
   body.allow_only({"account", "name", "role", "team"});
-  SeatRequest request{body.role(), body.text("name").value_or(""), body.text("account").value_or(""),
-                      team_in(body)};
+  host::SeatRequest request{body.role(), body.text("name").value_or(""), body.text("account").value_or(""),
+                            team_in(body)};
   front_.admit(call.arguments.at(0), std::move(request), public_address_(call.request), call.now,
                grant_to(call.answer));
 }
@@ -240,11 +241,12 @@ void AdminSite::kick(const Call& call) {
   std::uint32_t player = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), player).ptr != text.data() + text.size())
     player = 0;
-  command(call, [player, message = notice_in(call, "the operator removed you from the room")](Room& room) {
-    return room.kick(PlayerId{player}, message)
-               ? std::nullopt
-               : std::optional{Refusal{404, "no_such_player", "the room has no such player"}};
-  });
+  command(call,
+          [player, message = notice_in(call, "the operator removed you from the room")](host::Room& room) {
+            return room.kick(PlayerId{player}, message)
+                       ? std::nullopt
+                       : std::optional{Refusal{404, "no_such_player", "the room has no such player"}};
+          });
 }
 
 }  // namespace kerf

@@ -1,8 +1,8 @@
 // The admin port's HTTP: health and metrics for anyone who can reach it, and /v1/admin behind a token.
 #pragma once
 
-#include "kerf/server/web/archive_routes.hpp"
-#include "kerf/server/web/game_site.hpp"
+#include "server/web/game_site.hpp"
+#include "server/web/storage_routes.hpp"
 
 namespace kerf {
 
@@ -17,8 +17,8 @@ struct AdminHooks {
 
 class AdminSite {
  public:
-  /// `front` and `archive` are borrowed.
-  AdminSite(Front& front, Archive& archive, std::string token, PublicAddress public_address,
+  /// `front` and `storage` are borrowed.
+  AdminSite(host::Front& front, StorageQueue& storage, std::string token, PublicAddress public_address,
             AdminHooks hooks);
   AdminSite(const AdminSite&) = delete;
   AdminSite& operator=(const AdminSite&) = delete;
@@ -37,10 +37,10 @@ class AdminSite {
   void start_room(const Call& call);
   void give_token(const Call& call);
   void kick(const Call& call);
-  [[nodiscard]] const Listing& room_of(const Call& call) const;
-  void command(const Call& call, std::function<std::optional<Refusal>(Room&)> act);
+  [[nodiscard]] const host::Listing& room_of(const Call& call) const;
+  void command(const Call& call, std::function<std::optional<Refusal>(host::Room&)> act);
 
-  Front& front_;
+  host::Front& front_;
   std::string token_;
   PublicAddress public_address_;
   AdminHooks hooks_;

@@ -1,4 +1,4 @@
-#include "kerf/server/web/connection_table.hpp"
+#include "server/web/connection_table.hpp"
 
 namespace kerf {
 

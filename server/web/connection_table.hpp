@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "kerf/protocol/netcode/address.hpp"
+#include "protocol/netcode/address.hpp"
 
 namespace kerf {
 

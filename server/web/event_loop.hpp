@@ -6,7 +6,7 @@
 #include <initializer_list>
 #include <memory>
 
-#include "kerf/protocol/units.hpp"
+#include "protocol/units.hpp"
 
 namespace boost::asio {
 class io_context;  // NOLINT(readability-identifier-naming): the name is Asio's.

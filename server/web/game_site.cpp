@@ -1,9 +1,9 @@
-#include "kerf/server/web/game_site.hpp"
+#include "server/web/game_site.hpp"
 
-#include "kerf/server/web/archive_routes.hpp"
-#include "kerf/server/web/json_body.hpp"
-#include "kerf/server/web/page_files.hpp"
-#include "kerf/server/web/play_socket.hpp"
+#include "server/web/json_body.hpp"
+#include "server/web/page_files.hpp"
+#include "server/web/play_socket.hpp"
+#include "server/web/storage_routes.hpp"
 
 namespace kerf {
 namespace {
@@ -31,7 +31,7 @@ Answer with_site_headers(const HttpReply& reply, std::string origin) {
 
 }  // namespace
 
-void serve_past_gate(Directory& directory, const Call& call, std::function<void(const Call&)> serve) {
+void serve_past_gate(host::Directory& directory, const Call& call, std::function<void(const Call&)> serve) {
   directory.gate().pass(
       [request = call.request, reply = call.reply, answer = call.answer, client = call.client,
        arguments = call.arguments, serve = std::move(serve)](Instant now) {
@@ -44,7 +44,8 @@ void serve_past_gate(Directory& directory, const Call& call, std::function<void(
       call.now);
 }
 
-GameSite::GameSite(Front& front, Archive& archive, AccessRules access, PublicAddress public_address)
+GameSite::GameSite(host::Front& front, StorageQueue& storage, AccessRules access,
+                   PublicAddress public_address)
     : front_{front},
       access_{std::move(access)},
       public_address_{std::move(public_address)},
@@ -55,7 +56,7 @@ GameSite::GameSite(Front& front, Archive& archive, AccessRules access, PublicAdd
               {"GET", "/v1/arenas", [this](const Call& call) { list_arenas(call); }},
               {"GET", "/v1/sprites/{hash}.png", [this](const Call& call) { sprite(call); }}} {
   for (HttpRoute& route : page_routes()) routes_.push_back(std::move(route));
-  std::ranges::move(public_archive_routes(archive, front), std::back_inserter(routes_));
+  std::ranges::move(public_storage_routes(storage, front), std::back_inserter(routes_));
 }
 
 void GameSite::serve(const HttpRequest& request, const HttpReply& reply) {
@@ -66,7 +67,7 @@ void GameSite::serve(const HttpRequest& request, const HttpReply& reply) {
   if (!allowed) {
     call.answer(HttpResponse::error(403, "bad_origin",
                                     "pages from this origin may not use this server; see --origins"));
-  } else if (const auto refusal = front_.throttle(Deed::kRead, call.client, call.now)) {
+  } else if (const auto refusal = front_.throttle(host::RequestKind::kRead, call.client, call.now)) {
     call.answer(response_to(*refusal));
   } else if (request.method == "OPTIONS") {
     call.answer(preflight());
@@ -77,8 +78,8 @@ void GameSite::serve(const HttpRequest& request, const HttpReply& reply) {
 
 void GameSite::join(const Call& call) {
   const JsonBody body{call.request};
-  const JoinRequest request{body.text("name"), body.text("arena"), body.text("room"), body.text("seat"),
-                            body.role()};
+  const host::JoinRequest request{body.text("name"), body.text("arena"), body.text("room"), body.text("seat"),
+                                  body.role()};
   const auto serve = [this, request](const Call& ready) {
     front_.join(request, ready.client, public_address_(ready.request), ready.now, grant_to(ready.answer));
   };
@@ -92,17 +93,18 @@ void GameSite::join(const Call& call) {
 void GameSite::list_rooms(const Call& call) {
   or_refuse(front_.require_open());
   Json rooms = Json::array();
-  for (const Listing* room : front_.directory().list()) {
+  for (const host::Listing* room : front_.directory().list()) {
     if (room->spec.visibility == Visibility::kPublic) rooms.push_back(json_of(*room));
   }
   call.answer(json_response({{"rooms", std::move(rooms)}}));
 }
 
 void GameSite::open_room(const Call& call) {
-  const std::string arena = JsonBody{call.request}.text("arena").value_or(std::string{Front::kDefaultArena});
+  const std::string arena =
+      JsonBody{call.request}.text("arena").value_or(std::string{host::Front::kDefaultArena});
   or_refuse(front_.require_open());
   serve_past_gate(front_.directory(), call, [this, arena](const Call& ready) {
-    const Listing* room = or_refuse(front_.open_private(arena, ready.client, ready.now));
+    const host::Listing* room = or_refuse(front_.open_private(arena, ready.client, ready.now));
     Json answer = json_of(*room);
     answer["invite"] = room->spec.invite;
     ready.answer(json_response(answer, 201));

@@ -1,24 +1,24 @@
 // The game port's HTTP: what players and their games may ask for.
 #pragma once
 
-#include "kerf/server/host/front.hpp"
-#include "kerf/server/web/access.hpp"
-#include "kerf/server/web/routes.hpp"
+#include "server/host/front/front.hpp"
+#include "server/web/access.hpp"
+#include "server/web/routes.hpp"
 
 namespace kerf {
 
-class Archive;
+class StorageQueue;
 
 /// The UDP address for the token that answers a request.
 using PublicAddress = std::function<Address(const HttpRequest&)>;
 
 /// For a call that may open a room: serves it now, or once it has waited at the directory's gate.
-void serve_past_gate(Directory& directory, const Call& call, std::function<void(const Call&)> serve);
+void serve_past_gate(host::Directory& directory, const Call& call, std::function<void(const Call&)> serve);
 
 class GameSite {
  public:
-  /// `front` and `archive` are borrowed.
-  GameSite(Front& front, Archive& archive, AccessRules access, PublicAddress public_address);
+  /// `front` and `storage` are borrowed.
+  GameSite(host::Front& front, StorageQueue& storage, AccessRules access, PublicAddress public_address);
   GameSite(const GameSite&) = delete;
   GameSite& operator=(const GameSite&) = delete;
   ~GameSite() = default;
@@ -32,7 +32,7 @@ class GameSite {
   void list_arenas(const Call& call);
   void sprite(const Call& call);
 
-  Front& front_;
+  host::Front& front_;
   AccessRules access_;
   PublicAddress public_address_;
   std::vector<HttpRoute> routes_;

@@ -1,4 +1,4 @@
-#include "kerf/server/web/http_message.hpp"
+#include "server/web/http_message.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <utility>
 
-#include "kerf/protocol/netcode/address.hpp"
-#include "kerf/protocol/units.hpp"
+#include "protocol/netcode/address.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf {
 

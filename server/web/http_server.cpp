@@ -1,13 +1,13 @@
-#include "kerf/server/web/http_server.hpp"
+#include "server/web/http_server.hpp"
 
 #include <array>
 #include <stdexcept>
 
 #include <netinet/tcp.h>
 
-#include "kerf/server/net/bound_socket.hpp"
-#include "kerf/server/web/http_site.hpp"
-#include "kerf/server/web/http_wire.hpp"
+#include "server/net/bound_socket.hpp"
+#include "server/web/http_site.hpp"
+#include "server/web/http_wire.hpp"
 
 namespace kerf {
 namespace {
@@ -240,7 +240,7 @@ std::shared_ptr<WebSocket> HttpReply::accept_websocket(WebSocketCallbacks callba
 
 class HttpServer::Listener : public std::enable_shared_from_this<Listener> {
  public:
-  Listener(std::shared_ptr<HttpSite> shared, BoundSocket&& socket)
+  Listener(std::shared_ptr<HttpSite> shared, net::BoundSocket&& socket)
       : site{std::move(shared)},
         address{socket.address()},
         acceptor_{site->loop.context().get_executor(),
@@ -292,7 +292,7 @@ class HttpServer::Listener : public std::enable_shared_from_this<Listener> {
                 HttpResponse::error(503, "server_full", "the server has no room for another connection"));
     } else {
       ++site->counts.accepted;
-      set_socket_option(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, 1);
+      net::set_socket_option(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, 1);
       const ConnectionTable::Id id = connections.add(group);
       const auto session = std::make_shared<HttpSession>(site, id, std::move(socket), peer);
       connections.set_member(id, session);
@@ -329,7 +329,7 @@ HttpServer::HttpServer(EventLoop& loop, const Address& address, HttpLimits limit
   if (limits.min_write_bytes_per_second == 0) throw std::invalid_argument("the least write rate cannot be 0");
   listener_ = std::make_shared<Listener>(
       std::make_shared<HttpSite>(HttpSite{loop, std::move(limits), std::move(handler), std::move(on_error)}),
-      BoundSocket{Transport::kTcp, address});
+      net::BoundSocket{net::Transport::kTcp, address});
   listener_->accept();
 }
 

@@ -4,9 +4,9 @@
 #include <functional>
 #include <memory>
 
-#include "kerf/server/web/event_loop.hpp"
-#include "kerf/server/web/http_message.hpp"
-#include "kerf/server/web/websocket.hpp"
+#include "server/web/event_loop.hpp"
+#include "server/web/http_message.hpp"
+#include "server/web/websocket.hpp"
 
 namespace kerf {
 

@@ -7,8 +7,8 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
 
-#include "kerf/server/web/connection_table.hpp"
-#include "kerf/server/web/http_server.hpp"
+#include "server/web/connection_table.hpp"
+#include "server/web/http_server.hpp"
 
 namespace kerf {
 

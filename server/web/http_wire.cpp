@@ -1,4 +1,4 @@
-#include "kerf/server/web/http_wire.hpp"
+#include "server/web/http_wire.hpp"
 
 #include <algorithm>
 #include <array>

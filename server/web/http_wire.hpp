@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "kerf/server/web/http_message.hpp"
+#include "server/web/http_message.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/web/json_body.hpp"
+#include "server/web/json_body.hpp"
 
 #include <algorithm>
 
@@ -103,8 +103,8 @@ HttpResponse json_response(const Json& value, int status) {
   return HttpResponse::json(value.dump(-1, ' ', false, Json::error_handler_t::replace), status);
 }
 
-Json json_of(const Listing& room) {
-  const RoomStatus& status = room.status;
+Json json_of(const host::Listing& room) {
+  const host::RoomStatus& status = room.status;
   return {{"room", room.spec.id},
           {"arena", room.spec.arena->name},
           {"mode", room.spec.arena->mode},
@@ -116,9 +116,9 @@ Json json_of(const Listing& room) {
           {"spectators", status.spectators}};
 }
 
-Reply<JoinGrant> grant_to(Answer answer) {
-  return [answer = std::move(answer)](const Refusable<JoinGrant>& outcome, Instant) {
-    const auto* grant = std::get_if<JoinGrant>(&outcome);
+host::Reply<host::JoinGrant> grant_to(Answer answer) {
+  return [answer = std::move(answer)](const Refusable<host::JoinGrant>& outcome, Instant) {
+    const auto* grant = std::get_if<host::JoinGrant>(&outcome);
     answer(grant ? json_response({{"token", netcode::to_base64(grant->token)},
                                   {"room", grant->room},
                                   {"player", raw(grant->player)},

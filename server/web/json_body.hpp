@@ -6,8 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kerf/server/host/front.hpp"
-#include "kerf/server/web/routes.hpp"
+#include "server/host/front/front.hpp"
+#include "server/web/routes.hpp"
 
 namespace kerf {
 
@@ -40,8 +40,8 @@ class JsonBody {
 
 [[nodiscard]] HttpResponse json_response(const Json& value, int status = 200);
 /// What anyone may know of a room.
-[[nodiscard]] Json json_of(const Listing& room);
+[[nodiscard]] Json json_of(const host::Listing& room);
 /// Answers with the grant, or the refusal.
-[[nodiscard]] Reply<JoinGrant> grant_to(Answer answer);
+[[nodiscard]] host::Reply<host::JoinGrant> grant_to(Answer answer);
 
 }  // namespace kerf

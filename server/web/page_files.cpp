@@ -1,4 +1,4 @@
-#include "kerf/server/web/page_files.hpp"
+#include "server/web/page_files.hpp"
 
 #include <array>
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <utility>
 
-#include "kerf/server/web/routes.hpp"
+#include "server/web/routes.hpp"
 
 namespace kerf {
 

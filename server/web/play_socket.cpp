@@ -1,11 +1,11 @@
-#include "kerf/server/web/play_socket.hpp"
+#include "server/web/play_socket.hpp"
 
 namespace kerf {
 namespace {
 
-class PlaySocket final : public FrameOutlet, public std::enable_shared_from_this<PlaySocket> {
+class PlaySocket final : public host::WebSocketOutlet, public std::enable_shared_from_this<PlaySocket> {
  public:
-  PlaySocket(Router& router, const Address& client) : router_{router}, client_{client} {}
+  PlaySocket(host::Router& router, const Address& client) : router_{router}, client_{client} {}
 
   void accept(const HttpReply& reply) {
     const std::shared_ptr<PlaySocket> self = shared_from_this();
@@ -34,20 +34,20 @@ class PlaySocket final : public FrameOutlet, public std::enable_shared_from_this
   }
 
   void end() const {
-    if (inlet_) Router::hang_up(*inlet_);
+    if (inlet_) host::Router::hang_up(*inlet_);
   }
 
-  Router& router_;
+  host::Router& router_;
   Address client_;
   std::weak_ptr<WebSocket> socket_;
   bool has_token_ = false;
-  std::optional<Inlet> inlet_;
+  std::optional<host::ConnectionHandle> inlet_;
   Bytes frame_;
 };
 
 }  // namespace
 
-void serve_play_socket(const Call& call, Router& router) {
+void serve_play_socket(const Call& call, host::Router& router) {
   std::make_shared<PlaySocket>(router, call.client)->accept(call.reply);
 }
 

@@ -1,4 +1,4 @@
-#include "kerf/server/web/routes.hpp"
+#include "server/web/routes.hpp"
 
 namespace kerf {
 namespace {

@@ -5,8 +5,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "kerf/server/host/room_spec.hpp"
-#include "kerf/server/web/http_server.hpp"
+#include "server/base/refusal.hpp"
+#include "server/web/http_server.hpp"
 
 namespace kerf {
 

@@ -1,4 +1,4 @@
-#include "kerf/server/web/websocket.hpp"
+#include "server/web/websocket.hpp"
 
 #include <deque>
 
@@ -6,8 +6,8 @@
 #include <boost/beast/websocket/stream.hpp>
 #include <netinet/tcp.h>
 
-#include "kerf/server/net/bound_socket.hpp"
-#include "kerf/server/web/http_site.hpp"
+#include "server/net/bound_socket.hpp"
+#include "server/web/http_site.hpp"
 
 namespace kerf {
 namespace {
@@ -48,8 +48,8 @@ class WebSocketSession final : public WebSocket,
   void start(std::string_view key) {
     site_->connections.set_member(id_, shared_from_this());
     site_->connections.set_idle(id_, true);  // Until its first frame.
-    set_socket_option(stream_.next_layer().native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT,
-                      kUnsentBytesInSystem);
+    net::set_socket_option(stream_.next_layer().native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT,
+                           kUnsentBytesInSystem);
     stream_.binary(true);
     stream_.auto_fragment(false);
     stream_.read_message_max(site_->limits.max_frame_bytes);

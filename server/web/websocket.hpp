@@ -4,7 +4,7 @@
 #include <functional>
 #include <string_view>
 
-#include "kerf/protocol/units.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf {
 

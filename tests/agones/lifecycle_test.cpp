@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/server/agones/endpoint.hpp"
-#include "kerf/tests/agones/pod.hpp"
+#include "server/agones/endpoint.hpp"
+#include "tests/agones/pod.hpp"
 
 namespace kerf::agones {
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "kerf/server/agones/lifecycle.hpp"
+#include "server/agones/lifecycle.hpp"
 
 namespace kerf::agones {
 

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <string>
 
-#include "kerf/server/arenas/loader.hpp"
+#include "server/arenas/loader.hpp"
 
 namespace kerf {
 

@@ -7,11 +7,11 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/server/arenas/catalog.hpp"
-#include "kerf/server/game/match.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/parts.hpp"
-#include "kerf/server/geometry/shape.hpp"
+#include "server/arenas/catalog.hpp"
+#include "server/game/match.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/parts.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf {
 namespace {

@@ -1,4 +1,4 @@
-#include "kerf/server/arenas/loader.hpp"
+#include "server/arenas/loader.hpp"
 
 #include <numbers>
 #include <random>
@@ -6,14 +6,14 @@
 
 #include <gmock/gmock.h>
 
-#include "kerf/protocol/message_codec.hpp"
-#include "kerf/server/arenas/catalog.hpp"
-#include "kerf/server/cli/arena_command.hpp"
-#include "kerf/server/game/allowed.hpp"
-#include "kerf/server/game/arena_format.hpp"
-#include "kerf/server/game/arena_views.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/tests/arenas/arena_folder.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "server/arenas/catalog.hpp"
+#include "server/cli/arena_command.hpp"
+#include "server/game/allowed.hpp"
+#include "server/game/arena_format.hpp"
+#include "server/game/arena_views.hpp"
+#include "server/geometry/measure.hpp"
+#include "tests/arenas/arena_folder.hpp"
 
 namespace kerf {
 namespace {

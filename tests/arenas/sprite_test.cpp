@@ -4,11 +4,11 @@
 #include <gmock/gmock.h>
 #include <png.h>
 
-#include "kerf/server/arenas/picture.hpp"
-#include "kerf/server/game/allowed.hpp"
-#include "kerf/server/game/arena_views.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/tests/arenas/arena_folder.hpp"
+#include "server/arenas/picture.hpp"
+#include "server/game/allowed.hpp"
+#include "server/game/arena_views.hpp"
+#include "server/geometry/measure.hpp"
+#include "tests/arenas/arena_folder.hpp"
 
 namespace kerf {
 namespace {

@@ -6,11 +6,11 @@
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
-#include "kerf/server/cli/collide_command.hpp"
-#include "kerf/server/cli/command_line.hpp"
-#include "kerf/server/cli/cut_command.hpp"
-#include "kerf/server/cli/cut_picture.hpp"
-#include "kerf/server/cli/json_lines.hpp"
+#include "server/cli/collide_command.hpp"
+#include "server/cli/command_line.hpp"
+#include "server/cli/cut_command.hpp"
+#include "server/cli/cut_picture.hpp"
+#include "server/cli/json_lines.hpp"
 
 namespace kerf {
 namespace {

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "kerf/client_sim/bots/aim.hpp"
-#include "kerf/client_sim/bots/linked_bot.hpp"
-#include "kerf/server/geometry/cut.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/tests/client_sim/scripted_server.hpp"
+#include "client_sim/bots/aim.hpp"
+#include "client_sim/bots/linked_bot.hpp"
+#include "server/geometry/cut.hpp"
+#include "server/geometry/measure.hpp"
+#include "tests/client_sim/scripted_server.hpp"
 
 namespace kerf::sim {
 namespace {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "kerf/client_sim/client/drawing.hpp"
-#include "kerf/tests/client_sim/scripted_server.hpp"
+#include "client_sim/client/drawing.hpp"
+#include "tests/client_sim/scripted_server.hpp"
 
 namespace kerf {
 namespace {

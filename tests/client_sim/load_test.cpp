@@ -11,10 +11,10 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "kerf/client_sim/client/client.hpp"
-#include "kerf/client_sim/load/display.hpp"
-#include "kerf/client_sim/load/flags.hpp"
-#include "kerf/client_sim/load/program.hpp"
+#include "client_sim/client/client.hpp"
+#include "client_sim/load/display.hpp"
+#include "client_sim/load/flags.hpp"
+#include "client_sim/load/program.hpp"
 
 namespace kerf::sim {
 namespace {

@@ -5,12 +5,12 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "kerf/client_sim/load/capacity.hpp"
-#include "kerf/client_sim/load/compare.hpp"
-#include "kerf/client_sim/load/html.hpp"
-#include "kerf/client_sim/load/json.hpp"
-#include "kerf/client_sim/load/scenario.hpp"
-#include "kerf/client_sim/load/server_watch.hpp"
+#include "client_sim/load/capacity.hpp"
+#include "client_sim/load/compare.hpp"
+#include "client_sim/load/html.hpp"
+#include "client_sim/load/json.hpp"
+#include "client_sim/load/scenario.hpp"
+#include "client_sim/load/server_watch.hpp"
 
 namespace kerf::sim {
 namespace {

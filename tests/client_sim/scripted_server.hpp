@@ -7,9 +7,9 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/client_sim/client/client_core.hpp"
-#include "kerf/protocol/message_codec.hpp"
-#include "kerf/protocol/netcode/gate.hpp"
+#include "client_sim/client/client_core.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "protocol/netcode/gate.hpp"
 
 namespace kerf {
 

@@ -5,7 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/tests/fuzz/targets/target.hpp"
+#include "tests/fuzz/targets/target.hpp"
 
 namespace kerf::fuzz {
 

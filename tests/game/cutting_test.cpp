@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "kerf/tests/game/scenes.hpp"
+#include "tests/game/scenes.hpp"
 
 namespace kerf::scenes {
 namespace {
@@ -209,7 +209,7 @@ Match cut_in_the_past(bool compensates) {
   PoseTrack mirror{match.tick(), match.fragments()[0].pose, match.fragments()[0].velocity};
   while (match.tick() < 21) {
     match.step({});
-    if (match.tick() % kTicksPerFrame == 0) mirror.add(match.tick(), match.fragments()[0].pose);
+    if (match.tick() % kTicksPerSnapshot == 0) mirror.add(match.tick(), match.fragments()[0].pose);
   }
   const Moment moment{Moment::of(15).value + 77};
   const Placement seen{mirror.at(moment), {}};

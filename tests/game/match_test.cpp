@@ -6,14 +6,14 @@
 
 #include <gmock/gmock.h>
 
-#include "kerf/server/arenas/catalog.hpp"
-#include "kerf/server/game/arena_check.hpp"
-#include "kerf/server/game/arena_format.hpp"
-#include "kerf/server/game/arena_views.hpp"
-#include "kerf/server/game/budgets.hpp"
-#include "kerf/server/game/mode.hpp"
-#include "kerf/server/game/mode_registry.hpp"
-#include "kerf/tests/game/scenes.hpp"
+#include "server/arenas/catalog.hpp"
+#include "server/game/arena_check.hpp"
+#include "server/game/arena_format.hpp"
+#include "server/game/arena_views.hpp"
+#include "server/game/mode.hpp"
+#include "server/game/mode_registry.hpp"
+#include "server/game/simulation/budgets.hpp"
+#include "tests/game/scenes.hpp"
 
 namespace kerf::scenes {
 namespace {
@@ -31,13 +31,13 @@ bool is_long_mode() { return std::getenv("KERF_LONG") != nullptr; }
 
 /// The hash of each tick while eight players cut.
 std::vector<std::uint64_t> play(Match& match, Tick ticks) {
-  Dice dice{5};
+  Rng rng{5};
   std::vector<std::uint64_t> hashes;
   for (Tick i = 0; i < ticks; ++i) {
     Inputs inputs;
-    while (dice.share() < 0.15) {
-      const auto player = static_cast<std::uint32_t>(1 + dice.bits() % 8);
-      inputs.strokes.push_back(aimed_stroke(match, player, 9, dice));
+    while (rng.share() < 0.15) {
+      const auto player = static_cast<std::uint32_t>(1 + rng.bits() % 8);
+      inputs.strokes.push_back(aimed_stroke(match, player, 9, rng));
       inputs.strokes.back().swipe = player % 2 * (1 + match.tick() / 100);
     }
     match.step(inputs);
@@ -381,8 +381,8 @@ TEST(SavedMatch, IsRefusedOrPlayableWhicheverByteIsDamaged) {
 }
 
 /// A closed box with a thin wall down its middle, hard shapes of very different masses, and bombs.
-Arena rough_box(Dice& dice, bool is_crowded) {
-  Arena arena{.size = {12, 8}, .sides = {.ceiling = true}, .seconds = 3600, .cut_push = dice.within({0, 3})};
+Arena rough_box(Rng& rng, bool is_crowded) {
+  Arena arena{.size = {12, 8}, .sides = {.ceiling = true}, .seconds = 3600, .cut_push = rng.within({0, 3})};
   arena.limits.fragments = is_crowded ? 400 : 48;
   arena.walls = {{shape_of({box(0.3, 10, {0, 4})})}};
   Spawner spawner{.rate = 12,
@@ -397,7 +397,7 @@ Arena rough_box(Dice& dice, bool is_crowded) {
                                                      {gear(12, 0.8, 0.8), box(0.6, 0.6)},
                                                      {box(0.3, 0.3)}}) {
     spawner.shapes.push_back({add_shape(arena, rings)});
-    arena.shapes.back().material = {dice.within({0.2, 8}), dice.share(), dice.within({0, 0.6})};
+    arena.shapes.back().material = {rng.within({0.2, 8}), rng.share(), rng.within({0, 0.6})};
   }
   arena.shapes.back().bomb = Bomb{4, 25};
   arena.spawners = {spawner};
@@ -405,20 +405,20 @@ Arena rough_box(Dice& dice, bool is_crowded) {
 }
 
 /// Straight, scribbled, or from vertex to vertex of a fragment as it is seen.
-StrokeInput random_stroke(const Match& match, Dice& dice) {
-  const auto player = static_cast<std::uint32_t>(1 + dice.bits() % 8);
-  StrokeInput input = aimed_stroke(match, player, dice.within({0.1, 5}), dice);
-  const std::uint64_t kind = dice.bits() % 4;
+StrokeInput random_stroke(const Match& match, Rng& rng) {
+  const auto player = static_cast<std::uint32_t>(1 + rng.bits() % 8);
+  StrokeInput input = aimed_stroke(match, player, rng.within({0.1, 5}), rng);
+  const std::uint64_t kind = rng.bits() % 4;
   if (kind == 0) {
-    for (std::uint64_t more = dice.bits() % 31; more > 0; --more) {
-      const Vec2 step{dice.within({-0.5, 0.5}), dice.within({-0.5, 0.5})};
+    for (std::uint64_t more = rng.bits() % 31; more > 0; --more) {
+      const Vec2 step{rng.within({-0.5, 0.5}), rng.within({-0.5, 0.5})};
       input.points.push_back(to_grid(to_metres(input.points.back()) + step).value());
     }
   } else if (kind == 1 && !match.fragments().empty()) {
-    const FragmentState& fragment = match.fragments()[dice.bits() % match.fragments().size()];
+    const FragmentState& fragment = match.fragments()[rng.bits() % match.fragments().size()];
     const Placement seen{from_wire(fragment.pose), fragment.info->centre};
     const Ring& outline = fragment.info->shape->front();
-    const auto vertex = [&] { return seen.to_world(to_metres(outline[dice.bits() % outline.size()])); };
+    const auto vertex = [&] { return seen.to_world(to_metres(outline[rng.bits() % outline.size()])); };
     input = stroke(match, {vertex(), vertex()}, player);
   }
   input.swipe = player % 2 * (1 + match.tick() / 20);
@@ -458,14 +458,14 @@ TEST(RandomPlay, BreaksNoWallNoLedgerAndNoAssertion) {
   std::uint64_t cuts = 0;
   for (std::uint64_t world = 1; world <= worlds; ++world) {
     const std::uint64_t seed = world == 2 ? 94 : world == 94 ? 2 : world;  // 94 drives a gear at the floor.
-    Dice dice{scrambled(seed)};
-    Match match = joined(rough_box(dice, seed % 50 == 3), 8, seed);
+    Rng rng{scrambled(seed)};
+    Match match = joined(rough_box(rng, seed % 50 == 3), 8, seed);
     Witness witness;
     std::size_t answers = 0;
     for (std::size_t strokes = 0; strokes < kStrokesPerWorld;) {
       Inputs inputs;
-      for (; strokes < kStrokesPerWorld && dice.share() < 0.6; ++strokes) {
-        inputs.strokes.push_back(random_stroke(match, dice));
+      for (; strokes < kStrokesPerWorld && rng.share() < 0.6; ++strokes) {
+        inputs.strokes.push_back(random_stroke(match, rng));
       }
       const TickReport& report = match.step(inputs);
       answers += report.strokes.size();

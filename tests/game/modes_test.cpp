@@ -1,10 +1,10 @@
 // The built-in modes, the example one, and what the Game offers any mode.
 #include <gmock/gmock.h>
 
-#include "kerf/server/game/mode.hpp"
-#include "kerf/server/game/mode_registry.hpp"
-#include "kerf/tests/game/scenes.hpp"
+#include "server/game/mode.hpp"
+#include "server/game/mode_registry.hpp"
 #include "teams_mode.hpp"
+#include "tests/game/scenes.hpp"
 
 namespace kerf::scenes {
 namespace {

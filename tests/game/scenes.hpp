@@ -4,11 +4,11 @@
 #include <numbers>
 #include <string>
 
-#include "kerf/server/game/arena_check.hpp"
-#include "kerf/server/game/chance.hpp"
-#include "kerf/server/game/match.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/shape.hpp"
+#include "server/game/arena_check.hpp"
+#include "server/game/match.hpp"
+#include "server/game/simulation/chance.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf::scenes {
 
@@ -114,13 +114,13 @@ inline void run(Match& match, Tick ticks) {
 inline Vec2 position_of(const FragmentState& fragment) { return from_wire(fragment.pose).position; }
 
 /// A straight stroke about `length` long through one of the fragments, from a player some 100 ms behind.
-inline StrokeInput aimed_stroke(const Match& match, std::uint32_t player, double length, Dice& dice) {
+inline StrokeInput aimed_stroke(const Match& match, std::uint32_t player, double length, Rng& rng) {
   const auto fragments = match.fragments();
-  const Vec2 at = fragments.empty() ? Vec2{} : position_of(fragments[dice.bits() % fragments.size()]);
-  const double angle = dice.within({0, 2 * std::numbers::pi});
+  const Vec2 at = fragments.empty() ? Vec2{} : position_of(fragments[rng.bits() % fragments.size()]);
+  const double angle = rng.within({0, 2 * std::numbers::pi});
   const Vec2 half = Vec2{std::cos(angle), std::sin(angle)} * (length / 2);
   StrokeInput input = stroke(match, {at - half, at + half}, player);
-  input.moment.value -= static_cast<std::int64_t>(dice.bits() % (12 * Moment::kPerTick));
+  input.moment.value -= static_cast<std::int64_t>(rng.bits() % (12 * Moment::kPerTick));
   return input;
 }
 

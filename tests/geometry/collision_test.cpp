@@ -1,4 +1,4 @@
-#include "kerf/server/geometry/collision.hpp"
+#include "server/geometry/collision.hpp"
 
 #include <algorithm>
 #include <fstream>
@@ -8,8 +8,8 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/predicates.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/predicates.hpp"
 
 namespace kerf {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/server/geometry/cut.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/parts.hpp"
-#include "kerf/tests/geometry/support/specimens.hpp"
+#include "server/geometry/cut.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/parts.hpp"
+#include "tests/geometry/support/specimens.hpp"
 
 namespace kerf::test {
 namespace {

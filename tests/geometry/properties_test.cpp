@@ -9,12 +9,12 @@
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
 
-#include "kerf/server/geometry/cut.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/parts.hpp"
-#include "kerf/server/geometry/triangles.hpp"
-#include "kerf/tests/geometry/support/geos.hpp"
-#include "kerf/tests/geometry/support/specimens.hpp"
+#include "server/geometry/cut.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/parts.hpp"
+#include "server/geometry/triangles.hpp"
+#include "tests/geometry/support/geos.hpp"
+#include "tests/geometry/support/specimens.hpp"
 
 namespace kerf::test {
 namespace {

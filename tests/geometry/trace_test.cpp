@@ -1,4 +1,4 @@
-#include "kerf/server/geometry/trace.hpp"
+#include "server/geometry/trace.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,8 +9,8 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/shape.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf {
 namespace {

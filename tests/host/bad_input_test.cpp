@@ -1,6 +1,6 @@
 // What one client can send, and that no other notices.
-#include "kerf/server/host/names.hpp"
-#include "kerf/tests/host/expectations.hpp"
+#include "server/host/front/names.hpp"
+#include "tests/host/expectations.hpp"
 
 namespace kerf::test {
 namespace {

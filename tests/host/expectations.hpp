@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/tests/host/support/raw_client.hpp"
+#include "tests/host/support/raw_client.hpp"
 
 namespace kerf::test {
 

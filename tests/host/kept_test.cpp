@@ -4,9 +4,10 @@
 #include <fstream>
 #include <set>
 
-#include "kerf/server/replay/verify.hpp"
-#include "kerf/server/settings/small_file.hpp"
-#include "kerf/tests/host/expectations.hpp"
+#include "server/replay/verify.hpp"
+#include "server/settings/small_file.hpp"
+#include "server/storage/replay_file.hpp"
+#include "tests/host/expectations.hpp"
 
 namespace kerf::test {
 namespace {
@@ -63,7 +64,7 @@ TEST_F(Kept, ReplaysOpenAndThoseOfThisFingerprintVerify) {
     for (const auto& [result, json] : results) {
       EXPECT_EQ(result.ranking.size(), 2U);
       EXPECT_GT(store.read_stream(result.match, 0, 1 << 20).value.value().bytes.size(), 10'000U);
-      const Verification proof = verify_replay(ReplaySource::of(world.disk(), replay_path(result.match)));
+      const Verification proof = verify_replay(open_replay(world.disk(), replay_path(result.match)));
       if (proof.verdict == Verdict::kProved)
         proved.insert(result.mode);
       else

@@ -1,10 +1,10 @@
-#include "kerf/server/host/load_forecast.hpp"
+#include "server/host/front/load_forecast.hpp"
 
 #include <algorithm>
 
 #include <gtest/gtest.h>
 
-#include "kerf/tests/host/expectations.hpp"
+#include "tests/host/expectations.hpp"
 
 namespace kerf::test {
 namespace {

@@ -1,5 +1,5 @@
 // Whole matches over good and bad links.
-#include "kerf/tests/host/expectations.hpp"
+#include "tests/host/expectations.hpp"
 
 namespace kerf::test {
 namespace {

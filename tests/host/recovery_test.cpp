@@ -1,6 +1,7 @@
 // Crashes, restarts and failing disks.
-#include "kerf/server/replay/verify.hpp"
-#include "kerf/tests/host/expectations.hpp"
+#include "server/replay/verify.hpp"
+#include "server/storage/replay_file.hpp"
+#include "tests/host/expectations.hpp"
 
 namespace kerf::test {
 namespace {
@@ -10,7 +11,7 @@ std::vector<StoredResult> results_on(World& world) {
 }
 
 Verification verified(World& world, const std::string& match) {
-  return verify_replay(ReplaySource::of(world.disk(), replay_path(match)));
+  return verify_replay(open_replay(world.disk(), replay_path(match)));
 }
 
 bool has_logged(const World& world, std::string_view words) {
@@ -150,13 +151,13 @@ TEST(Storage, ThatFailsIsToldToPlayersAndTriedAgain) {
   EXPECT_EQ(bot.mirror().round().ranking.size(), 1U);
   EXPECT_TRUE(has_logged(world, "checkpoints are not being stored"));
   EXPECT_TRUE(has_logged(world, "results are not being stored"));
-  EXPECT_EQ(world.archive().stats().results_waiting.get(), 1U);
-  EXPECT_GT(world.archive().stats().failures.at(raw(Shelf::kReplay)).get(), 0U);
+  EXPECT_EQ(world.storage().stats().results_waiting.get(), 1U);
+  EXPECT_GT(world.storage().stats().failures.at(raw(FileKind::kReplay)).get(), 0U);
 
   await_play(world, bot);  // The next round.
   world.disk().set_read_only(false);
   world.run_for(2s);
-  EXPECT_EQ(world.archive().stats().results_waiting.get(), 0U);
+  EXPECT_EQ(world.storage().stats().results_waiting.get(), 0U);
   EXPECT_EQ(results_on(world).at(0).result.match, match);
   EXPECT_EQ(verified(world, match).verdict, Verdict::kProved);
   expect_clean_finish(world, {&bot});
@@ -165,16 +166,16 @@ TEST(Storage, ThatFailsIsToldToPlayersAndTriedAgain) {
 TEST(Storage, KeepsARoomsResultsInOrderAndHoldsUpNoOtherRoomsRemoval) {
   World world;
   const auto finish = [&](RoomKey room, std::uint32_t round) {
-    return world.archive().finish(room, {.match = match_id_of({}, round), .round = round}, {},
+    return world.storage().finish(room, {.match = match_id_of({}, round), .round = round}, {},
                                   test_arenas().find("plank"));
   };
   const std::string other = ticket_of(world.join({"a", "plank"})).room;
   world.run_for(1050ms);
   world.disk().set_read_only(true);
-  const Receipt first = finish(RoomKey{1}, 1);
+  const StorageReceipt first = finish(RoomKey{1}, 1);
   world.run_for(10ms);
   world.disk().set_read_only(false);
-  const Receipt second = finish(RoomKey{1}, 2);
+  const StorageReceipt second = finish(RoomKey{1}, 2);
   world.with_room(other, [](Room& room) { room.close(GoodbyeReason::kRoomClosed, "closed"); });
   world.run_for(50ms);
   EXPECT_EQ(std::pair(first->load(), second->load()), std::pair(Storage::kFailed, Storage::kFailed));

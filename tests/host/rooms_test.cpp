@@ -1,7 +1,7 @@
 // Rooms, seats and rounds.
 #include <set>
 
-#include "kerf/tests/host/expectations.hpp"
+#include "tests/host/expectations.hpp"
 
 namespace kerf::test {
 namespace {

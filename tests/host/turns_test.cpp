@@ -1,5 +1,5 @@
 // When a shard reads its datagrams and takes its rooms' ticks.
-#include "kerf/tests/host/expectations.hpp"
+#include "tests/host/expectations.hpp"
 
 namespace kerf::test {
 namespace {

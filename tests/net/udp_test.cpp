@@ -5,10 +5,10 @@
 #include <gtest/gtest.h>
 #include <poll.h>
 
-#include "kerf/client_sim/client/client_socket.hpp"
-#include "kerf/server/net/udp_socket.hpp"
+#include "client_sim/client/client_socket.hpp"
+#include "server/net/udp_socket.hpp"
 
-namespace kerf {
+namespace kerf::net {
 namespace {
 
 void await(int descriptor) {
@@ -186,4 +186,4 @@ TEST(ClientSocket, SkipsADatagramThatDoesNotFitAndSurvivesAMove) {
 }
 
 }  // namespace
-}  // namespace kerf
+}  // namespace kerf::net

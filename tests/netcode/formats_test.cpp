@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <sodium.h>
 
-#include "kerf/protocol/netcode/client.hpp"
-#include "kerf/protocol/netcode/connection.hpp"
+#include "protocol/netcode/client.hpp"
+#include "protocol/netcode/connection.hpp"
 
 namespace kerf::netcode {
 namespace {

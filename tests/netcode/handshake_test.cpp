@@ -5,8 +5,8 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/protocol/netcode/client.hpp"
-#include "kerf/protocol/netcode/gate.hpp"
+#include "protocol/netcode/client.hpp"
+#include "protocol/netcode/gate.hpp"
 
 namespace kerf::netcode {
 namespace {
@@ -78,7 +78,7 @@ class Netcode : public testing::Test {
 TEST_F(Netcode, AFreshTokenConnectsAndCarriesPayloadsBothWays) {
   Link link = connected();
   ASSERT_TRUE(link.client.connected());
-  EXPECT_EQ(link.client.place(), (Place{3, 8}));
+  EXPECT_EQ(link.client.slot(), (ClientSlot{3, 8}));
   EXPECT_EQ(link.admission.address, kHome);
   EXPECT_EQ(link.admission.user_data, UserData{42});
   EXPECT_EQ(gate.handshakes(), 0U);
@@ -482,15 +482,15 @@ TEST_F(Netcode, AClientTriesEachAddressWithANewSaltUntilItsTokenExpires) {
 
 struct BadLink {
   void send(bool up, const Bytes& datagram, Instant now) {
-    for (auto copies = dice() % 3; copies > 0 && !datagram.empty(); --copies) {
+    for (auto copies = rng() % 3; copies > 0 && !datagram.empty(); --copies) {
       Bytes copy = datagram;
       // Not a request: with its salt damaged it rightly claims the token.
-      if (dice() % 5 == 0 && copy[0] != 0) copy[dice() % copy.size()] ^= 0x10;
-      in_flight.emplace(now + 1ms * (dice() % 300), std::pair{up, copy});
+      if (rng() % 5 == 0 && copy[0] != 0) copy[rng() % copy.size()] ^= 0x10;
+      in_flight.emplace(now + 1ms * (rng() % 300), std::pair{up, copy});
     }
   }
 
-  std::mt19937 dice;
+  std::mt19937 rng;
   std::multimap<Instant, std::pair<bool, Bytes>> in_flight;  // True for those going up.
 };
 
@@ -516,7 +516,7 @@ TEST_F(Netcode, OverALinkThatLosesRepeatsReordersAndDamagesNoPayloadArrivesTwice
         const Verdict verdict = gate.receive(datagram, kHome, now);
         EXPECT_LT(verdict.answer.size(), datagram.size());
         send(false, kept(verdict.answer));
-        if (verdict.admission) server.emplace(*verdict.admission, Place{}, now);
+        if (verdict.admission) server.emplace(*verdict.admission, ClientSlot{}, now);
       }
       send(true, next(client));
       send(true, written(client.seal_payload(Bytes{0, turn}, out, now)));

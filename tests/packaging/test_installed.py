@@ -1,5 +1,6 @@
 """Other people's projects against the tree that `cmake --install` leaves."""
 
+import os
 import re
 import shutil
 import socket
@@ -45,10 +46,12 @@ class InstalledTest(unittest.TestCase):
         waiting = ["kerf/geometry.hpp", "kerf/client.hpp", "kerf/server.hpp"]
         while waiting:
             needed.add(header := waiting.pop())
-            for name in re.findall(r'^#include [<"](.*)[>"]', (self.include / header).read_text(), re.M):
-                self.assertRegex(name, r"^([a-z_]+|kerf/.*)$", f"in {header}")
-                if name.startswith("kerf/") and name not in needed:
-                    waiting.append(name)
+            text = (self.include / header).read_text()
+            for name in re.findall(r"^#include <(.*)>", text, re.M):
+                self.assertRegex(name, r"^[a-z_]+$", f"in {header}")
+            for name in re.findall(r'^#include "(.*)"', text, re.M):
+                if (path := os.path.normpath(Path(header).parent / name)) not in needed:
+                    waiting.append(path)
         self.assertEqual(files_in(self.include), sorted(needed))
 
     def test_each_header_compiles_by_itself_without_a_warning(self) -> None:

@@ -1,8 +1,8 @@
-#include "kerf/server/physics/world.hpp"
+#include "server/physics/world.hpp"
 
 #include <gtest/gtest.h>
 
-#include "kerf/server/geometry/shape.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf {
 namespace {

@@ -1,4 +1,4 @@
-#include "kerf/server/playtest/playtest.hpp"
+#include "server/playtest/playtest.hpp"
 
 #include <gmock/gmock.h>
 

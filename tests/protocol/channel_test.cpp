@@ -1,4 +1,4 @@
-#include "kerf/protocol/channel.hpp"
+#include "protocol/transport/channel.hpp"
 
 #include <deque>
 #include <map>
@@ -6,7 +6,7 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/tests/protocol/support.hpp"
+#include "tests/protocol/support.hpp"
 
 namespace kerf::test {
 namespace {
@@ -141,20 +141,20 @@ TEST_F(ChannelPair, RepeatsAPacketThatFellOutOfItsHistory) {
 }
 
 TEST_F(ChannelPair, WritesNoPacketOverTheLimitWhateverItHolds) {
-  const std::vector<BodyPose> bodies(kPacketRoom / kPlainPoseBytes);
-  const Bytes packed(kPacketRoom, 1);
+  const std::vector<BodyPose> bodies(kPacketCapacity / kPlainPoseBytes);
+  const Bytes packed(kPacketCapacity, 1);
   std::size_t largest = 0;
   for (const std::size_t plain_count : {std::size_t{0}, std::size_t{1}, bodies.size()}) {
-    for (std::size_t size = 0; size + plain_count * kPlainPoseBytes <= kPacketRoom; ++size) {
+    for (std::size_t size = 0; size + plain_count * kPlainPoseBytes <= kPacketCapacity; ++size) {
       const PoseBlock poses{
           Epoch{1},     1, ByteView{packed}.first(size), std::span{bodies}.first(plain_count), FragmentId{1},
           FragmentId{2}};
       // Every amount of stream within a word of full, so that each padding occurs.
-      for (std::size_t spare = 0; spare < 4 && spare + poses.bytes() <= kPacketRoom; ++spare) {
+      for (std::size_t spare = 0; spare < 4 && spare + poses.bytes() <= kPacketCapacity; ++spare) {
         Channel channel{kDownstream, kUpstream};
         channel.send(Bytes(1));
         write(channel);
-        channel.send(Bytes(kPacketRoom - poses.bytes() - spare + (spare == 0 ? 9 : 0)));
+        channel.send(Bytes(kPacketCapacity - poses.bytes() - spare + (spare == 0 ? 9 : 0)));
         largest = std::max(largest, channel.write({.tick = 1, .poses = poses}, now).size());
       }
     }
@@ -163,7 +163,7 @@ TEST_F(ChannelPair, WritesNoPacketOverTheLimitWhateverItHolds) {
 }
 
 TEST_F(ChannelPair, SendsAGoodbyeAloneAndCutsALongOneBetweenCharacters) {
-  const Bytes packed(kPacketRoom, 1);
+  const Bytes packed(kPacketCapacity, 1);
   server.send(Bytes(2000));
   const auto sent = [&](const std::string& message) {
     const ByteView payload =
@@ -193,20 +193,19 @@ struct Lane {
   std::set<std::uint64_t> taken;  // Packets that `to` took, and `from` has not yet heard of.
   std::size_t arrived = 0;
 
-  void say_something(Dice& dice) {
+  void say_something(Rng& rng) {
     Bytes record;
-    append_record(record,
-                  {false, awaited.emplace_back(dice.bytes(dice.below(dice.percent(2) ? longest : 90)))});
+    append_record(record, {false, awaited.emplace_back(rng.bytes(rng.below(rng.percent(2) ? longest : 90)))});
     from.send(record);
   }
 
-  void transmit(Dice& dice, const Weather& weather, Instant now) {
+  void transmit(Rng& rng, const Weather& weather, Instant now) {
     for (int burst = 0; burst == 0 || (burst < 4 && from.has_stream(now)); ++burst) {
       const std::uint64_t number = from.next_number();
       const Bytes payload = copy_of(from.write({}, now));
-      for (int copies = dice.percent(weather.repeats) ? 2 : 1; copies > 0; --copies) {
-        const std::chrono::milliseconds delay{weather.delay_ms + dice.below(weather.jitter_ms + 1)};
-        if (!dice.percent(weather.loss)) air.insert({now + delay, {number, payload}});
+      for (int copies = rng.percent(weather.repeats) ? 2 : 1; copies > 0; --copies) {
+        const std::chrono::milliseconds delay{weather.delay_ms + rng.below(weather.jitter_ms + 1)};
+        if (!rng.percent(weather.loss)) air.insert({now + delay, {number, payload}});
       }
     }
   }
@@ -229,15 +228,15 @@ struct Lane {
 };
 
 TEST_F(ChannelPair, DeliversEveryMessageOnceAndInOrderInAnyWeather) {
-  Dice dice;
+  Rng rng;
   Lane down{server, client, 60000};
   Lane up{client, server, kUpstream.max_record};
   const auto blow = [&](const Weather& weather, int ticks, unsigned chatter) {
     for (int tick = 0; tick < ticks && !HasFatalFailure(); ++tick) {
       now += kTickPeriod;
       for (Lane* lane : {&down, &up}) {
-        if (dice.percent(chatter)) lane->say_something(dice);
-        lane->transmit(dice, weather, now);
+        if (rng.percent(chatter)) lane->say_something(rng);
+        lane->transmit(rng, weather, now);
       }
       down.land(up, now);
       up.land(down, now);

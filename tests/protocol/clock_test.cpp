@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/protocol/playback_clock.hpp"
-#include "kerf/tests/protocol/support.hpp"
+#include "protocol/client/playback_clock.hpp"
+#include "tests/protocol/support.hpp"
 
 namespace kerf::test {
 namespace {
@@ -40,7 +40,7 @@ class Playback : public testing::Test {
 
   void carry() {
     for (; next_frame_at <= now; next_frame_at += 2 * kTickPeriod, next_tick += 2) {
-      if (link_up) air.emplace(next_frame_at + latency + 1ms * dice.below(jitter_ms + 1), next_tick);
+      if (link_up) air.emplace(next_frame_at + latency + 1ms * rng.below(jitter_ms + 1), next_tick);
     }
     for (; !air.empty() && air.begin()->first <= now; air.erase(air.begin())) {
       const auto [at, tick] = *air.begin();
@@ -64,7 +64,7 @@ class Playback : public testing::Test {
     EXPECT_LT(viewing.fastest, 1.05);
   }
 
-  Dice dice;
+  Rng rng;
   PlaybackClock clock;
   Instant now{1h};
   Instant next_frame_at = now;

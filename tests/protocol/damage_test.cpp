@@ -1,10 +1,10 @@
 // Random and damaged bytes into every reader. Each must read or refuse them; the sanitizers see to the rest.
 #include <gtest/gtest.h>
 
-#include "kerf/protocol/byte_io.hpp"
-#include "kerf/protocol/client_session.hpp"
-#include "kerf/protocol/packed_poses.hpp"
-#include "kerf/tests/protocol/support.hpp"
+#include "protocol/client/client_session.hpp"
+#include "protocol/codec/byte_io.hpp"
+#include "protocol/codec/packed_poses.hpp"
+#include "tests/protocol/support.hpp"
 
 namespace kerf::test {
 namespace {
@@ -12,14 +12,14 @@ namespace {
 class Damage : public testing::Test {
  protected:
   Bytes damaged(Bytes bytes) {
-    if (dice.percent(5)) return dice.bytes(dice.below(80));
-    for (std::uint32_t blows = 1 + dice.below(3); blows > 0 && !bytes.empty(); --blows) {
-      const std::size_t at = dice.below(bytes.size());
-      const std::uint32_t kind = dice.below(10);
+    if (rng.percent(5)) return rng.bytes(rng.below(80));
+    for (std::uint32_t blows = 1 + rng.below(3); blows > 0 && !bytes.empty(); --blows) {
+      const std::size_t at = rng.below(bytes.size());
+      const std::uint32_t kind = rng.below(10);
       if (kind < 4) {
-        bytes[at] ^= static_cast<std::uint8_t>(1U << dice.below(8));
+        bytes[at] ^= static_cast<std::uint8_t>(1U << rng.below(8));
       } else if (kind < 7) {
-        bytes[at] = bytes[dice.below(bytes.size())];
+        bytes[at] = bytes[rng.below(bytes.size())];
       } else if (kind < 9) {
         std::fill_n(&bytes[at], std::min<std::size_t>(4, bytes.size() - at), kind == 7 ? 0 : 0xff);
       } else {
@@ -35,7 +35,7 @@ class Damage : public testing::Test {
     int refused = 0;
     for (int i = 0; i < kTries; ++i) {
       try {
-        read(damaged(samples[dice.below(samples.size())]));
+        read(damaged(samples[rng.below(samples.size())]));
       } catch (const Malformed&) {
         ++refused;
       }
@@ -44,7 +44,7 @@ class Damage : public testing::Test {
     EXPECT_LT(refused, kTries - kTries / 20);
   }
 
-  Dice dice;
+  Rng rng;
 };
 
 TEST_F(Damage, InAPlainMessageIsReadOrRefused) {
@@ -66,22 +66,22 @@ TEST_F(Damage, InAPackedMessageIsReadOrRefused) {
 TEST_F(Damage, InPackedPosesLeavesAViewInOrderThatCanBeBuiltOn) {
   std::vector<BodyPose> bodies;
   for (std::uint32_t id = 1; id < 12; ++id)
-    bodies.push_back({FragmentId{id * 3}, {dice.within(kMaxPoseSteps)}});
+    bodies.push_back({FragmentId{id * 3}, {rng.within(kMaxPoseSteps)}});
   const Fall fall{Fall::kMax, -Fall::kMax};
   std::vector<Bytes> samples(2);
   PoseView first;
   PoseView second;
-  encode_poses(10, bodies, nullptr, fall, {}, kPacketRoom, samples[0], first);
-  for (BodyPose& body : bodies) body.pose.y = dice.within(2) * 9000;
+  encode_poses(10, bodies, nullptr, fall, {}, kPacketCapacity, samples[0], first);
+  for (BodyPose& body : bodies) body.pose.y = rng.within(2) * 9000;
   bodies.back().id = FragmentId{99};
-  encode_poses(11, bodies, &first, fall, {}, kPacketRoom, samples[1], second);
+  encode_poses(11, bodies, &first, fall, {}, kPacketCapacity, samples[1], second);
   feed(samples, [&](ByteView block) {
     PoseView view;
     decode_poses(11, block, baseline_age(block) > 0 ? &first : nullptr, fall, view);
     ASSERT_EQ(std::ranges::adjacent_find(view.entries, std::greater_equal{}, &ViewEntry::id),
               view.entries.end());
     Bytes next;
-    encode_poses(75, bodies, &view, fall, {}, kPacketRoom, next, second);
+    encode_poses(75, bodies, &view, fall, {}, kPacketCapacity, next, second);
     PoseView decoded;
     EXPECT_NO_THROW(decode_poses(75, next, &view, fall, decoded));
   });
@@ -95,7 +95,7 @@ TEST_F(Damage, InAClientsPacketsLeavesTheServersChannelWorking) {
   feed({copy_of(client.write({.ack_bits = 1}, now)), copy_of(write_packet({1, 2, 7})),
         copy_of(write_packet({.goodbye = Goodbye{GoodbyeReason::kLeft, "bye"}}))},
        [&](ByteView payload) {
-         if (dice.percent(20)) server = Channel{kDownstream, kUpstream};
+         if (rng.percent(20)) server = Channel{kDownstream, kUpstream};
          server.send(Bytes(50));
          ASSERT_LE(server.write({}, now).size(), kMaxPayloadBytes);
          const std::optional<Packet> packet = read_packet(payload);
@@ -125,7 +125,7 @@ TEST_F(Damage, AnywhereInAConversationLeavesASessionThatCanBeDrawn) {
   for (int round = 0; round < 3000; ++round) {
     ClientSession session;
     for (const Bytes& payload : payloads) {
-      session.receive(dice.percent(20) ? damaged(payload) : payload, now += kTickPeriod);
+      session.receive(rng.percent(20) ? damaged(payload) : payload, now += kTickPeriod);
       session.advance(now);
       (void)session.poll(now);
       for (const MirrorFragment* fragment : session.mirror().fragments()) {

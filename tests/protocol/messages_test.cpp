@@ -3,9 +3,9 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/protocol/byte_io.hpp"
-#include "kerf/protocol/checks.hpp"
-#include "kerf/tests/protocol/support.hpp"
+#include "protocol/checks.hpp"
+#include "protocol/codec/byte_io.hpp"
+#include "tests/protocol/support.hpp"
 
 namespace kerf::test {
 namespace {
@@ -179,29 +179,29 @@ TEST(PackedMessages, APieceCostsAboutTheSameHoweverManyOfItsParentsVerticesItKee
 }
 
 TEST(PackedMessages, RandomFamiliesComeBack) {
-  Dice dice;
+  Rng rng;
   std::vector<Birth> alive{spawn(1), spawn(2, {}, 1)};
   std::uint32_t id = 2;
   for (Tick tick = 0; tick < 150; ++tick) {
     Changes changes{tick};
     for (int count = 0; count < 3; ++count) {
-      const std::vector<Birth>& elders = count > 0 && dice.percent(40) ? changes.born : alive;
-      const Birth parent = elders[dice.below(elders.size())];
-      Shape shape(1 + dice.below(2));
+      const std::vector<Birth>& elders = count > 0 && rng.percent(40) ? changes.born : alive;
+      const Birth parent = elders[rng.below(elders.size())];
+      Shape shape(1 + rng.below(2));
       for (Ring& ring : shape) {
-        const Ring& source = (*parent.fragment.shape)[dice.below(parent.fragment.shape->size())];
-        for (std::size_t i = dice.below(9), end = i + 3 + dice.below(9); i < end; ++i) {
-          ring.push_back(dice.percent(70) ? source[i % source.size()]
-                                          : Point{dice.within(kMaxCoordinate), dice.within(kMaxCoordinate)});
+        const Ring& source = (*parent.fragment.shape)[rng.below(parent.fragment.shape->size())];
+        for (std::size_t i = rng.below(9), end = i + 3 + rng.below(9); i < end; ++i) {
+          ring.push_back(rng.percent(70) ? source[i % source.size()]
+                                         : Point{rng.within(kMaxCoordinate), rng.within(kMaxCoordinate)});
         }
       }
-      Birth& birth = changes.born.emplace_back(piece(id += 1 + dice.below(200), parent, shape));
-      birth.fragment.centre = {dice.within(kMaxCoordinate), dice.within(kMaxCoordinate)};
-      birth.pose = {dice.within(kMaxPoseSteps), dice.within(kMaxPoseSteps)};
-      if (dice.percent(30)) birth.fragment.colour = Colour{dice.below(1 << 24)};
-      if (dice.percent(20)) birth.fragment.tag = static_cast<std::uint16_t>(dice.word());
-      if (dice.percent(20)) birth.fragment.model = ModelId{static_cast<std::uint16_t>(dice.below(4))};
-      if (dice.percent(10)) birth.fragment.parent = FragmentId{dice.below(2) * (id - 1)};
+      Birth& birth = changes.born.emplace_back(piece(id += 1 + rng.below(200), parent, shape));
+      birth.fragment.centre = {rng.within(kMaxCoordinate), rng.within(kMaxCoordinate)};
+      birth.pose = {rng.within(kMaxPoseSteps), rng.within(kMaxPoseSteps)};
+      if (rng.percent(30)) birth.fragment.colour = Colour{rng.below(1 << 24)};
+      if (rng.percent(20)) birth.fragment.tag = static_cast<std::uint16_t>(rng.word());
+      if (rng.percent(20)) birth.fragment.model = ModelId{static_cast<std::uint16_t>(rng.below(4))};
+      if (rng.percent(10)) birth.fragment.parent = FragmentId{rng.below(2) * (id - 1)};
     }
     ASSERT_EQ(describe(after_packing(changes, alive)), describe(changes));
     alive.insert(alive.end(), changes.born.begin(), changes.born.end());

@@ -1,11 +1,11 @@
 // The mirror, alone and inside a client's session.
-#include "kerf/protocol/mirror.hpp"
+#include "protocol/client/mirror.hpp"
 
 #include <gtest/gtest.h>
 
-#include "kerf/protocol/checks.hpp"
-#include "kerf/protocol/client_session.hpp"
-#include "kerf/tests/protocol/support.hpp"
+#include "protocol/checks.hpp"
+#include "protocol/client/client_session.hpp"
+#include "tests/protocol/support.hpp"
 
 namespace kerf::test {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/protocol/byte_io.hpp"
-#include "kerf/protocol/checks.hpp"
-#include "kerf/protocol/pose_decoder.hpp"
-#include "kerf/tests/protocol/support.hpp"
+#include "protocol/checks.hpp"
+#include "protocol/client/pose_decoder.hpp"
+#include "protocol/codec/byte_io.hpp"
+#include "tests/protocol/support.hpp"
 
 namespace kerf::test {
 namespace {
@@ -115,7 +115,7 @@ Bodies spoken_for(const PoseView& view) {
 // One block, and what its sender then believes.
 struct Coded {
   Coded(Tick tick, const Bodies& bodies, const Coded* baseline, Fall fall = kEarth, FragmentId from = {},
-        std::size_t room = kPacketRoom) {
+        std::size_t room = kPacketCapacity) {
     const auto run =
         encode_poses(tick, bodies, baseline ? &baseline->view : nullptr, fall, from, room, bytes, view);
     told.assign(run.begin(), run.end());
@@ -134,13 +134,13 @@ struct Coded {
 // Bodies that fly, rest, sleep, jump to the ends of the world, are born and die.
 class Swarm {
  public:
-  explicit Swarm(Dice& dice) : dice_{dice} {}
+  explicit Swarm(Rng& rng) : rng_{rng} {}
 
   const Bodies& step(std::size_t wanted) {
-    std::erase_if(bodies_, [&](const BodyPose&) { return dice_.percent(bodies_.size() > wanted ? 30 : 2); });
-    while (bodies_.size() < wanted && !dice_.percent(2)) {
-      last_id_ += dice_.below(2000) == 0 ? 1U << 25U : 1 + dice_.below(3);
-      bodies_.push_back({FragmentId{last_id_}, {dice_.within(4000), dice_.within(4000)}});
+    std::erase_if(bodies_, [&](const BodyPose&) { return rng_.percent(bodies_.size() > wanted ? 30 : 2); });
+    while (bodies_.size() < wanted && !rng_.percent(2)) {
+      last_id_ += rng_.below(2000) == 0 ? 1U << 25U : 1 + rng_.below(3);
+      bodies_.push_back({FragmentId{last_id_}, {rng_.within(4000), rng_.within(4000)}});
     }
     for (BodyPose& body : bodies_) move(body);
     return bodies_;
@@ -149,39 +149,39 @@ class Swarm {
  private:
   void move(BodyPose& body) {
     WirePose& pose = body.pose;
-    if (dice_.percent(5)) pose.asleep = !pose.asleep;
-    if (pose.asleep && dice_.percent(97)) return;
+    if (rng_.percent(5)) pose.asleep = !pose.asleep;
+    if (pose.asleep && rng_.percent(97)) return;
     const auto own = static_cast<std::int32_t>(raw(body.id) % 41) - 20;
     const auto next = [&](std::int32_t place) {
-      if (dice_.percent(1)) return dice_.percent(50) ? kMaxPoseSteps : -kMaxPoseSteps;
-      return std::clamp(place + own + dice_.within(3), -kMaxPoseSteps, kMaxPoseSteps);
+      if (rng_.percent(1)) return rng_.percent(50) ? kMaxPoseSteps : -kMaxPoseSteps;
+      return std::clamp(place + own + rng_.within(3), -kMaxPoseSteps, kMaxPoseSteps);
     };
-    const std::uint32_t turn = dice_.percent(5) ? dice_.word() : own;
+    const std::uint32_t turn = rng_.percent(5) ? rng_.word() : own;
     pose = {next(pose.x), next(pose.y), static_cast<std::uint16_t>((pose.angle + turn) % kAngleSteps),
             pose.asleep};
   }
 
-  Dice& dice_;
+  Rng& rng_;
   Bodies bodies_;
   std::uint32_t last_id_ = 0;
 };
 
 TEST(PackedPoses, TheDecodersViewIsTheEncodersWhateverHappens) {
-  Dice dice;
+  Rng rng;
   int cut_short = 0;
   int far_back = 0;
   for (const Fall fall : {kEarth, Fall{}, Fall{Fall::kMax, -Fall::kMax}}) {
-    Swarm swarm{dice};
+    Swarm swarm{rng};
     std::vector<Coded> sent;
-    Tick tick = dice.word() / 2;
+    Tick tick = rng.word() / 2;
     for (std::size_t frame = 0; frame < 300; ++frame) {
-      tick += dice.percent(90) ? 2 : 1 + dice.below(70);
+      tick += rng.percent(90) ? 2 : 1 + rng.below(70);
       const Bodies& bodies = swarm.step(std::array<std::size_t, 4>{30, 0, 60, kMaxFragments}[frame / 80]);
-      const std::size_t back = 1 + dice.below(dice.percent(80) ? 3 : 50);
+      const std::size_t back = 1 + rng.below(rng.percent(80) ? 3 : 50);
       const Coded* baseline = back <= sent.size() ? &sent[sent.size() - back] : nullptr;
       const FragmentId from =
-          bodies.empty() || dice.percent(70) ? FragmentId{} : bodies[dice.below(bodies.size())].id;
-      const std::size_t room = dice.percent(70) ? kPacketRoom : 64 + dice.below(200);
+          bodies.empty() || rng.percent(70) ? FragmentId{} : bodies[rng.below(bodies.size())].id;
+      const std::size_t room = rng.percent(70) ? kPacketCapacity : 64 + rng.below(200);
       Coded coded{tick, bodies, baseline, fall, from, room};
       ASSERT_LE(coded.bytes.size(), room);
       ASSERT_EQ(baseline_age(coded.bytes), baseline ? tick - baseline->view.tick : 0);
@@ -233,8 +233,8 @@ TEST(PackedPoses, SpendUnderTwoBytesOnAFlyingBodyAndNothingOnRest) {
 
 // The server shares one encoding among clients on the strength of this.
 TEST(PackedPoses, AViewDependsOnItsLastThreeBlocksAlone) {
-  Dice dice;
-  Swarm swarm{dice};
+  Rng rng;
+  Swarm swarm{rng};
   std::vector<Bodies> frames(60);
   for (Bodies& frame : frames) frame = swarm.step(40);
   const auto by_way_of = [&](std::initializer_list<Tick> path) {
@@ -307,7 +307,7 @@ TEST_F(PoseDecoding, ReadsALateBlockIfItCanAndPassesOverItIfNot) {
 }
 
 TEST_F(PoseDecoding, KeepsEveryBaselineThatASenderCanChooseOverABadLink) {
-  Dice dice;
+  Rng rng;
   std::map<Tick, Coded> sent;
   std::multimap<Tick, Tick> blocks;  // When each arrives, and its own tick.
   std::multimap<Tick, Tick> acks;
@@ -321,14 +321,14 @@ TEST_F(PoseDecoding, KeepsEveryBaselineThatASenderCanChooseOverABadLink) {
     const bool usable = newest_acked > 0 && now - newest_acked <= kMaxBaselineAge;
     sent.emplace(now, Coded{now, tossed(now % 120, 3), usable ? &sent.at(newest_acked) : nullptr});
     const bool acks_fail = now % 1000 > 800;
-    if (dice.percent(75)) blocks.emplace(now + dice.below(24), now);
+    if (rng.percent(75)) blocks.emplace(now + rng.below(24), now);
     for (; !blocks.empty() && blocks.begin()->first <= now; blocks.erase(blocks.begin())) {
       const Tick tick = blocks.begin()->second;
       const std::size_t count = read(sent.at(tick));
       ASSERT_TRUE(count == 3 || tick < newest_read) << tick;
       decoded += count / 3;
       newest_read = std::max(newest_read, tick);
-      if (!acks_fail && dice.percent(75)) acks.emplace(now + dice.below(24), newest_read);
+      if (!acks_fail && rng.percent(75)) acks.emplace(now + rng.below(24), newest_read);
     }
   }
   EXPECT_GT(decoded, 1500U);

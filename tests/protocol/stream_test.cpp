@@ -1,24 +1,24 @@
 // Ranges, varints, bit codes, and the reliable stream that is made of them.
-#include "kerf/protocol/stream.hpp"
+#include "protocol/transport/stream.hpp"
 
 #include <bitset>
 
 #include <gtest/gtest.h>
 
-#include "kerf/protocol/bit_io.hpp"
-#include "kerf/tests/protocol/support.hpp"
+#include "protocol/codec/bit_io.hpp"
+#include "tests/protocol/support.hpp"
 
 namespace kerf::test {
 namespace {
 
 TEST(RangeSet, AgreesWithASetOfBitsAndKeepsItsRangesApart) {
-  Dice dice;
+  Rng rng;
   RangeSet set;
   std::bitset<80> model;
   for (int step = 0; step < 3000; ++step) {
-    const std::uint64_t begin = dice.below(64);
-    const ByteRange range{begin, begin + dice.below(12)};
-    const bool adds = dice.percent(55);
+    const std::uint64_t begin = rng.below(64);
+    const ByteRange range{begin, begin + rng.below(12)};
+    const bool adds = rng.percent(55);
     adds ? set.add(range) : set.remove(range);
     for (std::uint64_t i = range.begin; i < range.end; ++i) model[i] = adds;
 
@@ -32,13 +32,13 @@ TEST(RangeSet, AgreesWithASetOfBitsAndKeepsItsRangesApart) {
 }
 
 TEST(Arrivals, AreAPrefixAndTheRangesBeyondItsGap) {
-  Dice dice;
+  Rng rng;
   for (int stream = 0; stream < 100; ++stream) {
     Arrivals arrivals;
     RangeSet model;
     for (int step = 0; step < 30; ++step) {
-      const std::uint64_t begin = dice.below(40);
-      const ByteRange range{begin, begin + dice.below(8)};
+      const std::uint64_t begin = rng.below(40);
+      const ByteRange range{begin, begin + rng.below(8)};
       arrivals.add(range);
       model.add(range);
       std::vector<ByteRange> ranges = arrivals.islands();
@@ -91,7 +91,7 @@ TEST(BitCodes, FillEachByteFromItsLowEnd) {
 }
 
 TEST(BitCodes, ComeBackAtEveryOrderSizeAndOffset) {
-  Dice dice;
+  Rng rng;
   struct Code {
     std::uint32_t value;
     unsigned order;
@@ -101,7 +101,7 @@ TEST(BitCodes, ComeBackAtEveryOrderSizeAndOffset) {
   for (unsigned order = 0; order <= 12; ++order) {
     for (unsigned width = 0; width <= 27; ++width) {
       codes.push_back({(1U << width) - 1, order, 0xffffffffU >> width});
-      codes.push_back({dice.below(1U << width), order, dice.word() >> dice.below(32)});
+      codes.push_back({rng.below(1U << width), order, rng.word() >> rng.below(32)});
     }
   }
   Bytes bytes(codes.size() * 16 + BitWriter::kSlack);
@@ -142,14 +142,14 @@ TEST(Stream, CarriesARecordOfAnyLegalSize) {
   StreamSender sender{kDownstream};
   StreamReceiver receiver{kDownstream};
   const std::vector<std::size_t> sizes{
-      0, 1, 63, 64, kPacketRoom, 8191, 8192, kDownstream.window + 1, kDownstream.max_record, 2};
+      0, 1, 63, 64, kPacketCapacity, 8191, 8192, kDownstream.window + 1, kDownstream.max_record, 2};
   for (const std::size_t size : sizes) {
     Bytes body(size);
     for (std::size_t i = 0; i < size; i += 251) body[i] = static_cast<std::uint8_t>(i / 251 + 1);
     sender.append(record_of(body, size % 2 == 1));
     while (sender.has_chunk()) {
       ASSERT_FALSE(receiver.next());
-      const StreamSender::Chunk chunk = sender.take_chunk(kPacketRoom);
+      const StreamSender::Chunk chunk = sender.take_chunk(kPacketCapacity);
       ASSERT_TRUE(receiver.take(static_cast<std::uint32_t>(chunk.range.begin), chunk.bytes));
       sender.acknowledge(chunk.range);
     }
@@ -243,8 +243,8 @@ TEST(Stream, GoesOnPastTheWrapOfItsPlace) {
   for (int count = 0; count < (1 << 19) - 1; ++count, at += 8192) {
     ASSERT_TRUE(receiver.take(at, filler) && receiver.next());
   }
-  Dice dice;
-  const Bytes body = dice.bytes(10000);
+  Rng rng;
+  const Bytes body = rng.bytes(10000);
   const Bytes across = record_of(body);
   ASSERT_TRUE(receiver.take(at + 9000, ByteView{across}.subspan(9000)));
   ASSERT_TRUE(receiver.take(at, ByteView{across}.first(9000)));

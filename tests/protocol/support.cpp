@@ -1,9 +1,9 @@
-#include "kerf/tests/protocol/support.hpp"
+#include "tests/protocol/support.hpp"
 
 #include <sstream>
 #include <tuple>
 
-#include "kerf/protocol/byte_io.hpp"
+#include "protocol/codec/byte_io.hpp"
 
 namespace kerf::test {
 namespace {

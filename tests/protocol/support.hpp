@@ -6,10 +6,10 @@
 #include <random>
 #include <string>
 
-#include "kerf/protocol/message_codec.hpp"
-#include "kerf/protocol/packed_messages.hpp"
-#include "kerf/protocol/packet.hpp"
-#include "kerf/protocol/stream.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "protocol/codec/packed_messages.hpp"
+#include "protocol/codec/packet.hpp"
+#include "protocol/transport/stream.hpp"
 
 namespace kerf::test {
 
@@ -33,9 +33,9 @@ inline Bytes unhex(std::string text) {
 inline Bytes copy_of(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
 
 /// Prints its seed, which is 1 unless KERF_SEED gives another.
-class Dice {
+class Rng {
  public:
-  Dice() {
+  Rng() {
     const char* chosen = std::getenv("KERF_SEED");  // NOLINT(concurrency-mt-unsafe): tests have one thread.
     const std::uint64_t seed = chosen ? std::stoull(chosen) : 1;
     std::cout << "KERF_SEED=" << seed << '\n';

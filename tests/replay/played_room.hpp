@@ -1,15 +1,15 @@
 // A room in little: it plays a match with two aiming players, and records it as a host does.
 #pragma once
 
-#include "kerf/protocol/checks.hpp"
-#include "kerf/protocol/message_codec.hpp"
-#include "kerf/protocol/packed_messages.hpp"
-#include "kerf/protocol/packed_poses.hpp"
-#include "kerf/server/arenas/catalog.hpp"
-#include "kerf/server/game/arena_views.hpp"
-#include "kerf/server/replay/recorder.hpp"
-#include "kerf/server/replay/store.hpp"
-#include "kerf/tests/game/scenes.hpp"
+#include "protocol/checks.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "protocol/codec/packed_messages.hpp"
+#include "protocol/codec/packed_poses.hpp"
+#include "server/arenas/catalog.hpp"
+#include "server/game/arena_views.hpp"
+#include "server/replay/recorder.hpp"
+#include "server/storage/store.hpp"
+#include "tests/game/scenes.hpp"
 
 namespace kerf {
 
@@ -48,7 +48,7 @@ class PlayedRoom {
       : room{std::move(saved)},
         match{room.state.empty() ? Match{room.arena, room.seed} : Match::restore(room.arena, room.state)},
         scenery_{std::make_shared<const Scenery>(scenery_of(*room.arena))},
-        dice_{room.seed + match.tick()} {
+        rng_{room.seed + match.tick()} {
     const SegmentHead head{room.match,  room.id,       room.round, room.seed,
                            "kerf test", 1'700'000'000, room.start, fingerprint(room.arena->mode)};
     if (room.state.empty()) {
@@ -63,7 +63,7 @@ class PlayedRoom {
     if (match.tick() == 0) seat_players(inputs);
     for (const Score& score : match.scores()) {
       if ((match.tick() + 7 * raw(score.player)) % stroke_every != 0) continue;
-      inputs.strokes.push_back(scenes::aimed_stroke(match, raw(score.player), stroke_length, dice_));
+      inputs.strokes.push_back(scenes::aimed_stroke(match, raw(score.player), stroke_length, rng_));
       inputs.strokes.back().ticket = ++ticket_;
     }
     const TickReport& report = match.step(inputs);
@@ -174,7 +174,7 @@ class PlayedRoom {
   }
 
   std::shared_ptr<const Scenery> scenery_;
-  Dice dice_;
+  Rng rng_;
   std::uint32_t ticket_ = 0;
   std::vector<FragmentInfo> known_;
   Bytes stream_;

@@ -5,13 +5,14 @@
 #include <nlohmann/json.hpp>
 #include <zstd.h>
 
-#include "kerf/server/cli/replay_command.hpp"
-#include "kerf/server/replay/inspect.hpp"
-#include "kerf/server/replay/records.hpp"
-#include "kerf/server/replay/verify.hpp"
-#include "kerf/tests/arenas/arena_folder.hpp"
-#include "kerf/tests/replay/played_room.hpp"
-#include "kerf/tests/replay/support/memory_disk.hpp"
+#include "server/cli/replay_command.hpp"
+#include "server/replay/inspect.hpp"
+#include "server/replay/records.hpp"
+#include "server/replay/verify.hpp"
+#include "server/storage/replay_file.hpp"
+#include "tests/arenas/arena_folder.hpp"
+#include "tests/replay/played_room.hpp"
+#include "tests/storage/support/memory_disk.hpp"
 
 namespace kerf {
 namespace {
@@ -52,7 +53,7 @@ void expect_verdict(ByteView file, Verdict verdict, const std::string& words) {
 /// Writes the honest replay again with its checksums mended, after `edit` has had each record.
 Bytes forged(const std::function<void(ReplayRecord&)>& edit) {
   Bytes file;
-  ReplayPlace place = BlockWriter::open(file);
+  ReplayPosition place = BlockWriter::open(file);
   BlockWriter writer;
   writer.put(file, place, BlockKind::kArena, arena_block(*short_arena("frenzy", 4)));
   ReplayRecorder recorder;
@@ -87,7 +88,7 @@ Bytes forged_in(const std::function<void(Record&)>& edit) {
 /// A preamble and one block with sound checksums, whatever it claims.
 Bytes with_block(ByteView stored, std::uint32_t claimed_stored, std::uint32_t claimed_size) {
   Bytes file;
-  const ReplayPlace place = BlockWriter::open(file);
+  const ReplayPosition place = BlockWriter::open(file);
   Bytes block;
   for (const std::uint32_t word : {raw(BlockKind::kArena), claimed_stored, claimed_size})
     put_word(block, word);
@@ -282,7 +283,7 @@ TEST(BadReplay, ABombIsRefusedUnopened) {
 
   // So the writer stores what would compress that well as it is.
   Bytes file;
-  ReplayPlace place = BlockWriter::open(file);
+  ReplayPosition place = BlockWriter::open(file);
   BlockWriter{}.put(file, place, BlockKind::kArena, zeros);
   const ReplaySource source = ReplaySource::of(file);
   EXPECT_EQ(BlockReader{source}.next()->content.size(), zeros.size());
@@ -294,14 +295,14 @@ TEST(BadReplay, NoNoiseBehindMendedChecksumsCrashesAReader) {
   std::size_t caught = 0;
   for (std::uint64_t seed = 0; seed < 120; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
-    Dice dice{seed};
+    Rng rng{seed};
     Bytes file;
-    ReplayPlace place = BlockWriter::open(file);
+    ReplayPosition place = BlockWriter::open(file);
     BlockWriter writer;
     BlockReader reader{source};
     for (std::uint64_t index = 0; const std::optional<Block> block = reader.next(); ++index) {
       Bytes content{block->content.begin(), block->content.end()};
-      if (index == seed % 4) content[dice.bits() % content.size()] = static_cast<std::uint8_t>(dice.bits());
+      if (index == seed % 4) content[rng.bits() % content.size()] = static_cast<std::uint8_t>(rng.bits());
       writer.put(file, place, block->kind, content);
     }
     caught += verified(file).verdict == Verdict::kProved ? 0 : 1;
@@ -379,8 +380,8 @@ TEST(ReplayCommands, VerifyExitsAsDocumented) {
     EXPECT_THAT(foreign.err, HasSubstr("a.kerf: not a kerf replay"));
     EXPECT_EQ(run_on(command, FileFormat{"KERFPLAY", 2}.preamble()).status, 3);
   }
-  EXPECT_THROW(static_cast<void>(ReplaySource::of_file("/no/such/file.kerf")), DiskError);
-  EXPECT_THROW(static_cast<void>(ReplaySource::of_file("/")), DiskError);
+  EXPECT_THROW(static_cast<void>(open_replay_file("/no/such/file.kerf")), DiskError);
+  EXPECT_THROW(static_cast<void>(open_replay_file("/")), DiskError);
 }
 
 TEST(ReplayCommands, InfoCountsTheSameWithOrWithoutTheResult) {

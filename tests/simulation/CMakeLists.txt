@@ -1,1 +1,1 @@
-kerf_test(simulation kerf_ordeal)
+kerf_test(simulation kerf_simulation_run)

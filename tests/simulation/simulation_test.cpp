@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "kerf/tests/simulation/ordeal/ordeal.hpp"
+#include "tests/simulation/run/simulation_run.hpp"
 
 namespace kerf::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "kerf/server/web/event_loop.hpp"
+#include "server/web/event_loop.hpp"
 
 #include <csignal>
 #include <filesystem>

@@ -5,10 +5,10 @@
 #include <poll.h>
 #include <sys/resource.h>
 
-#include "kerf/client_sim/client/http_client.hpp"
-#include "kerf/server/net/bound_socket.hpp"
-#include "kerf/server/web/http_wire.hpp"
-#include "kerf/tests/web/web_rig.hpp"
+#include "client_sim/client/http_client.hpp"
+#include "server/net/bound_socket.hpp"
+#include "server/web/http_wire.hpp"
+#include "tests/web/web_rig.hpp"
 
 namespace kerf {
 namespace {
@@ -259,8 +259,8 @@ TEST(HttpServer, RefusesAPortInUseButBindsAgainAtOnceAfterAStop) {
   std::optional<WebRig> rig{std::in_place, HttpLimits{}, routes};
   const Address address = rig->address;
   EXPECT_THAT([&] { WebRig({}, routes, address); },
-              testing::ThrowsMessage<ListenError>("cannot listen on TCP " + address.to_string() +
-                                                  ": the port is in use"));
+              testing::ThrowsMessage<net::ListenError>("cannot listen on TCP " + address.to_string() +
+                                                       ": the port is in use"));
   const TcpPeer peer{address};
   ASSERT_TRUE(rig->reaches(1));
   rig.emplace(HttpLimits{}, routes, address);
@@ -321,7 +321,7 @@ TEST(HttpClient, SaysWhatIsWrongWithACall) {
 }
 
 HttpAnswer fetch_canned(const std::string& bytes) {
-  const BoundSocket listener{Transport::kTcp, Address::loopback()};
+  const net::BoundSocket listener{net::Transport::kTcp, Address::loopback()};
   const std::jthread server{[&] {
     pollfd watch{listener.descriptor(), POLLIN, 0};
     poll(&watch, 1, 20'000);

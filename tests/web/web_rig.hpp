@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "kerf/server/web/http_server.hpp"
+#include "server/web/http_server.hpp"
 
 namespace kerf {
 

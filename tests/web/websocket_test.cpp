@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "kerf/tests/web/web_rig.hpp"
+#include "tests/web/web_rig.hpp"
 
 namespace kerf {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <gtest/gtest.h>
 
-#include "kerf/protocol/byte_io.hpp"
-#include "kerf/protocol/checks.hpp"
-#include "kerf/protocol/client_session.hpp"
+#include "protocol/checks.hpp"
+#include "protocol/client/client_session.hpp"
+#include "protocol/codec/byte_io.hpp"
 
 namespace kerf {
 namespace {

@@ -6,10 +6,10 @@
 
 #include <benchmark/benchmark.h>
 
-#include "kerf/server/geometry/cut.hpp"
-#include "kerf/server/geometry/parts.hpp"
-#include "kerf/tests/geometry/support/geos.hpp"
-#include "kerf/tests/geometry/support/specimens.hpp"
+#include "server/geometry/cut.hpp"
+#include "server/geometry/parts.hpp"
+#include "tests/geometry/support/geos.hpp"
+#include "tests/geometry/support/specimens.hpp"
 
 namespace kerf::test {
 namespace {

@@ -6,9 +6,9 @@
 
 #include <sys/socket.h>
 
-#include "kerf/protocol/netcode/connection.hpp"
-#include "kerf/protocol/netcode/random.hpp"
-#include "kerf/server/net/udp_socket.hpp"
+#include "protocol/netcode/connection.hpp"
+#include "protocol/netcode/random.hpp"
+#include "server/net/udp_socket.hpp"
 
 namespace kerf {
 namespace {
@@ -26,42 +26,42 @@ double thread_seconds() {
 netcode::Connection loop_connection() { return {{.timeout = {-1}}, {}, Instant{}}; }
 
 double cost_of_sending(std::size_t bytes, std::size_t clients) {
-  UdpSocket server{Address::loopback()};
-  SendBatch out{server};
-  std::deque<UdpSocket> sockets;
+  net::UdpSocket server{Address::loopback()};
+  net::SendBatch out{server};
+  std::deque<net::UdpSocket> sockets;
   while (sockets.size() < clients) sockets.emplace_back(Address::loopback());
   netcode::Connection connection = loop_connection();
   const Bytes payload(bytes - kNetcodeBytes);
   double seconds = 0;
   for (int round = 0; round < kRounds; ++round) {
     const double start = thread_seconds();
-    for (const UdpSocket& socket : sockets)
+    for (const net::UdpSocket& socket : sockets)
       out.commit(connection.seal_payload(payload, out.buffer(), {}), {socket.address()});
     out.flush();
     seconds += thread_seconds() - start;
     std::array<std::uint8_t, 1> first_byte{};
-    for (const UdpSocket& socket : sockets)
+    for (const net::UdpSocket& socket : sockets)
       recv(socket.descriptor(), first_byte.data(), first_byte.size(), 0);
   }
   return seconds / static_cast<double>(server.counts().sent);
 }
 
 double cost_of_receiving(std::size_t bytes) {
-  UdpSocket server{Address::loopback()};
-  UdpSocket client{Address::loopback()};
-  ReceiveBatch in{server};
-  SendBatch out{client};
+  net::UdpSocket server{Address::loopback()};
+  net::UdpSocket client{Address::loopback()};
+  net::ReceiveBatch in{server};
+  net::SendBatch out{client};
   netcode::Connection sender = loop_connection();
   netcode::Connection receiver = loop_connection();
   const Bytes payload(bytes - kNetcodeBytes);
   double seconds = 0;
   double opened = 0;
   for (int round = 0; round < 4 * kRounds; ++round) {
-    for (std::size_t i = 0; i < kDatagramsPerBatch; ++i)
+    for (std::size_t i = 0; i < net::kDatagramsPerBatch; ++i)
       out.commit(sender.seal_payload(payload, out.buffer(), {}), {server.address()});
     out.flush();
     const double start = thread_seconds();
-    for (const Datagram& datagram : in.receive())
+    for (const net::Datagram& datagram : in.receive())
       opened += receiver.open(datagram.bytes, {}).payload.empty() ? 0 : 1;
     seconds += thread_seconds() - start;
   }

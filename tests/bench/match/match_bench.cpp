@@ -9,8 +9,8 @@
 
 #include <benchmark/benchmark.h>
 
-#include "kerf/server/arenas/catalog.hpp"
-#include "kerf/tests/game/scenes.hpp"
+#include "server/arenas/catalog.hpp"
+#include "tests/game/scenes.hpp"
 
 namespace kerf::scenes {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 constexpr int kPlays = 3;
 constexpr std::uint32_t kPlayers = 8;
 
-using Players = std::function<Inputs(const Match&, Dice&)>;
+using Players = std::function<Inputs(const Match&, Rng&)>;
 
 /// This thread's own time, so that a busy machine does not count against it.
 double cpu_microseconds() {
@@ -58,10 +58,10 @@ Costs costs_of(const Room& room) {
     Match match = joined(room.arena, kPlayers);
     PhysicsTimer timer;
     match.observe(&timer);
-    Dice dice;
-    for (Tick i = 0; i < room.warm_up; ++i) match.step(room.players(match, dice));
+    Rng rng;
+    for (Tick i = 0; i < room.warm_up; ++i) match.step(room.players(match, rng));
     for (Tick i = 0; i < room.ticks; ++i) {
-      const Inputs inputs = room.players(match, dice);
+      const Inputs inputs = room.players(match, rng);
       const double start = cpu_microseconds();
       match.step(inputs);
       benchmark::DoNotOptimize(match.hash());
@@ -82,20 +82,20 @@ Costs costs_of(const Room& room) {
 /// Sixteen strokes a second. With segments, each is a swipe that takes a frame for each of them.
 Players ordinary_players(double length, std::size_t segments) {
   constexpr Tick kPause = kTicksPerSecond / 2;
-  return [=, lines = std::vector<StrokeInput>(kPlayers)](const Match& match, Dice& dice) mutable {
+  return [=, lines = std::vector<StrokeInput>(kPlayers)](const Match& match, Rng& rng) mutable {
     Inputs inputs;
     for (std::uint32_t seat = 0; seat < kPlayers; ++seat) {
       const Tick clock = match.tick() + seat * kPause / kPlayers;
-      const std::size_t segment = clock % kPause / kTicksPerFrame;
-      if (clock % kTicksPerFrame != 0 || segment >= segments) continue;
+      const std::size_t segment = clock % kPause / kTicksPerSnapshot;
+      if (clock % kTicksPerSnapshot != 0 || segment >= segments) continue;
       if (segment == 0 || lines[seat].points.empty())
-        lines[seat] = aimed_stroke(match, seat + 1, length, dice);
+        lines[seat] = aimed_stroke(match, seat + 1, length, rng);
       const Vec2 from = to_metres(lines[seat].points[0]);
       const Vec2 step = (to_metres(lines[seat].points[1]) - from) * (1 / static_cast<double>(segments));
       StrokeInput& input = inputs.strokes.emplace_back(lines[seat]);
       input.points = on_grid(
           {from + step * static_cast<double>(segment), from + step * static_cast<double>(segment + 1)});
-      input.moment.value += Moment::of(static_cast<Tick>(segment) * kTicksPerFrame).value;
+      input.moment.value += Moment::of(static_cast<Tick>(segment) * kTicksPerSnapshot).value;
       input.swipe = segments > 1 ? 1 + clock / kPause : 0;
       input.lifts = segment + 1 == segments;
     }
@@ -105,17 +105,17 @@ Players ordinary_players(double length, std::size_t segments) {
 
 /// Each player draws the longest zigzag that there is, ten times a second.
 Players scribblers(double width, double low, double high) {
-  return [=](const Match& match, Dice& dice) {
+  return [=](const Match& match, Rng& rng) {
     Inputs inputs;
     for (std::uint32_t player = 1; player <= kPlayers; ++player) {
       if ((match.tick() + player) % 6 != 0) continue;
-      inputs.strokes.push_back(stroke(match, zigzag(width, low + dice.share(), high), player));
+      inputs.strokes.push_back(stroke(match, zigzag(width, low + rng.share(), high), player));
     }
     return inputs;
   };
 }
 
-Inputs nobody(const Match& /*match*/, Dice& /*dice*/) { return {}; }
+Inputs nobody(const Match& /*match*/, Rng& /*rng*/) { return {}; }
 
 Room built_in_room(const char* name, double length, std::size_t segments, Tick warm_up) {
   static const ArenaCatalog kCatalog;

@@ -1,1 +1,1 @@
-kerf_bench(replay kerf_replay kerf_arenas kerf_geometry)
+kerf_bench(replay kerf_storage kerf_arenas kerf_geometry)

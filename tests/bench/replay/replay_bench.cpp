@@ -3,11 +3,12 @@
 
 #include <benchmark/benchmark.h>
 
-#include "kerf/server/replay/folder_disk.hpp"
-#include "kerf/server/replay/records.hpp"
-#include "kerf/server/replay/verify.hpp"
-#include "kerf/tests/arenas/arena_folder.hpp"
-#include "kerf/tests/replay/played_room.hpp"
+#include "server/replay/records.hpp"
+#include "server/replay/verify.hpp"
+#include "server/storage/folder_disk.hpp"
+#include "server/storage/replay_file.hpp"
+#include "tests/arenas/arena_folder.hpp"
+#include "tests/replay/played_room.hpp"
 
 namespace kerf {
 namespace {
@@ -73,7 +74,7 @@ void store_frenzy(benchmark::State& state) {
       for (const RoomCheckpoint& saved : next.recover(0).rooms) next.resume_replay(saved);
     });
     const double finishing = cpu_micros([&] { store.finish(room.result(), {}); });
-    const ReplaySource replay = ReplaySource::of(*disk, replay_path(room.room.match));
+    const ReplaySource replay = open_replay(*disk, replay_path(room.room.match));
     Verification found;
     const double verifying = cpu_micros([&] { found = verify_replay(replay); });
     if (found.verdict != Verdict::kProved) state.SkipWithError(found.message.c_str());

@@ -1,15 +1,15 @@
-// How many rooms two workers carry, against one. The front, the workers, the archive and the clock are the
-// server's own. Each bot is in this process and runs on the thread that sends to it, so no core is needed for
-// a load tool, and a room's cost includes its bots'.
+// How many rooms two workers carry, against one. The front, the workers, the storage queue and the clock are
+// the server's own. Each bot is in this process and runs on the thread that sends to it, so no core is needed
+// for a load tool, and a room's cost includes its bots'.
 #include <deque>
 #include <iomanip>
 #include <iostream>
 #include <mutex>
 
-#include "kerf/client_sim/bots/bot.hpp"
-#include "kerf/server/host/archive_thread.hpp"
-#include "kerf/server/host/worker.hpp"
-#include "kerf/tests/host/support/world.hpp"
+#include "client_sim/bots/bot.hpp"
+#include "server/host/shard/worker.hpp"
+#include "server/storage/storage_thread.hpp"
+#include "tests/host/support/world.hpp"
 
 namespace kerf::test {
 namespace {
@@ -18,7 +18,8 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kMostGuests = 8000;
 constexpr std::size_t kRoomSize = 8;
-constexpr double kMaxLoad = 0.6;  // On two cores, the front and the archive need some of the workers' time.
+constexpr double kMaxLoad =
+    0.6;  // On two cores, the front and the storage queue need some of the workers' time.
 
 /// A bot whose datagrams, and requests to join, become tasks for the front's thread.
 class Guest final : private ClientPort {
@@ -76,11 +77,11 @@ class Guest final : private ClientPort {
 /// By port. A place is filled before anything is sent to it.
 using Guests = std::vector<std::unique_ptr<Guest>>;
 
-class GuestOutlet final : public DatagramOutlet {
+class GuestOutlet final : public net::DatagramOutlet {
  public:
   explicit GuestOutlet(const Guests& guests) : guests_{guests} {}
   netcode::DatagramBuffer buffer() override { return buffer_; }
-  void commit(std::size_t size, const Peer& to) override {
+  void commit(std::size_t size, const net::Peer& to) override {
     guests_.at(to.address.port())->receive({buffer_.data(), size});
   }
   void flush() override {}
@@ -102,7 +103,7 @@ class Hall {
     std::vector<ShardPort*> shards;
     while (shards.size() < threads) {
       shards.push_back(
-          &workers_.emplace_back(ShardWiring{outlets_.emplace_back(guests_), archive_.archive(), to_front,
+          &workers_.emplace_back(ShardWiring{outlets_.emplace_back(guests_), storage_.storage(), to_front,
                                              Clock::now, date, netcode::system_random(), ignore_}));
     }
     front_.emplace(
@@ -132,7 +133,7 @@ class Hall {
     }
   }
 
-  [[nodiscard]] double sum_of(Count HostStats::* counter) const {
+  [[nodiscard]] double sum_of(Counter HostStats::* counter) const {
     double sum = 0;
     for (const Worker& worker : workers_) sum += static_cast<double>((worker.stats().*counter).get());
     return sum;
@@ -148,7 +149,7 @@ class Hall {
   std::vector<Guest*> joining_;
   std::uint16_t next_port_ = 1;
   MemoryDisk disk_{1};
-  ArchiveThread archive_{disk_, {}, ignore_};
+  StorageThread storage_{disk_, {}, ignore_};
   std::deque<GuestOutlet> outlets_;
   std::deque<Worker> workers_;
   std::optional<Front> front_;

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "kerf/tests/fuzz/targets/target.hpp"
+#include "tests/fuzz/targets/target.hpp"
 
 namespace {
 

@@ -2,17 +2,17 @@
 #include <array>
 #include <random>
 
-#include "kerf/protocol/message_codec.hpp"
-#include "kerf/server/arenas/arena_svg.hpp"
-#include "kerf/server/arenas/builtin_files.hpp"
-#include "kerf/server/arenas/loader.hpp"
-#include "kerf/server/game/arena_format.hpp"
-#include "kerf/server/game/arena_views.hpp"
-#include "kerf/server/settings/small_file.hpp"
-#include "kerf/tests/fuzz/targets/png.hpp"
-#include "kerf/tests/fuzz/targets/properties.hpp"
-#include "kerf/tests/fuzz/targets/script.hpp"
-#include "kerf/tests/fuzz/targets/stage.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "server/arenas/arena_svg.hpp"
+#include "server/arenas/builtin_files.hpp"
+#include "server/arenas/loader.hpp"
+#include "server/game/arena_format.hpp"
+#include "server/game/arena_views.hpp"
+#include "server/settings/small_file.hpp"
+#include "tests/fuzz/targets/png.hpp"
+#include "tests/fuzz/targets/properties.hpp"
+#include "tests/fuzz/targets/script.hpp"
+#include "tests/fuzz/targets/stage.hpp"
 
 namespace kerf::fuzz {
 namespace {
@@ -79,27 +79,27 @@ Bytes mutate_arena(ByteView input, unsigned seed) {
     for (const Bytes& text : arena_seeds()) all += as_text(text);
     return all;
   }();
-  std::minstd_rand dice{seed};
+  std::minstd_rand rng{seed};
   const auto line_around = [&](std::string_view text) {
-    const std::size_t begin = text.rfind('\n', dice() % text.size()) + 1;
+    const std::size_t begin = text.rfind('\n', rng() % text.size()) + 1;
     return std::pair{begin, std::min(text.find('\n', begin), text.size()) - begin};
   };
   std::string text = as_text(input);
   if (text.empty()) return {};
   const auto [at, size] = line_around(text);
-  if (const auto kind = dice() % 8; kind == 0) {
+  if (const auto kind = rng() % 8; kind == 0) {
     text.erase(at, size);
   } else if (kind == 1) {
     const auto [from, count] = line_around(lines);
     text.insert(at, lines.substr(from, count) + "\n");
   } else if (kind == 2) {
-    const std::size_t table = lines.find("\n[", dice() % lines.size());
+    const std::size_t table = lines.find("\n[", rng() % lines.size());
     if (table != std::string::npos) text += lines.substr(table, lines.find("\n\n", table) - table);
   } else {
-    const std::size_t number = text.find_first_of("-0123456789", dice() % text.size());
+    const std::size_t number = text.find_first_of("-0123456789", rng() % text.size());
     if (number == std::string::npos) return {};
     text.replace(number, text.find_first_not_of("-.0123456789e", number) - number,
-                 kValues.at(dice() % kValues.size()));
+                 kValues.at(rng() % kValues.size()));
   }
   return copied(as_view(text));
 }

@@ -1,15 +1,15 @@
 // The channel over a link that does as the input says; or a client, with a server that says anything.
 #include <deque>
 
-#include "kerf/protocol/checks.hpp"
-#include "kerf/protocol/client_session.hpp"
-#include "kerf/protocol/message_codec.hpp"
-#include "kerf/protocol/packed_messages.hpp"
-#include "kerf/protocol/packed_poses.hpp"
-#include "kerf/server/game/arena_views.hpp"
-#include "kerf/tests/fuzz/targets/properties.hpp"
-#include "kerf/tests/fuzz/targets/script.hpp"
-#include "kerf/tests/fuzz/targets/stage.hpp"
+#include "protocol/checks.hpp"
+#include "protocol/client/client_session.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "protocol/codec/packed_messages.hpp"
+#include "protocol/codec/packed_poses.hpp"
+#include "server/game/arena_views.hpp"
+#include "tests/fuzz/targets/properties.hpp"
+#include "tests/fuzz/targets/script.hpp"
+#include "tests/fuzz/targets/stage.hpp"
 
 namespace kerf::fuzz {
 namespace {
@@ -52,7 +52,7 @@ class StormyLink {
       end.channel.send(record);
       end.owed.push_back(std::move(body));
     } else if (weather == Weather::kWrite) {
-      const Bytes poses(kPacketRoom * amount / 255);
+      const Bytes poses(kPacketCapacity * amount / 255);
       end.in_flight.push_back(copied(end.channel.write({.poses = {.packed = poses}}, now_)));
       require(end.in_flight.back().size() <= kMaxPayloadBytes, "a packet fits a payload");
     } else if (weather == Weather::kPause) {
@@ -165,7 +165,7 @@ class MisledClient {
       for (const BodyPose& body : bodies)
         poses.check += static_cast<std::uint16_t>(check_of(body.id, body.pose));
       PoseView view;
-      encode_poses(tick_, bodies, nullptr, {}, {}, kPacketRoom, bytes, view);
+      encode_poses(tick_, bodies, nullptr, {}, {}, kPacketCapacity, bytes, view);
       if (saying == Saying::kPackedPoses) poses.packed = bytes;
       if (saying == Saying::kPlainPoses)
         poses = {poses.epoch, poses.check, {}, bodies, {}, FragmentId{in.byte()}};

@@ -1,9 +1,9 @@
 // A checkpoint and its stored arena, with their checksums mended: whatever loads must also play.
-#include "kerf/server/game/arena_format.hpp"
-#include "kerf/server/replay/checkpoint_format.hpp"
-#include "kerf/tests/fuzz/targets/properties.hpp"
-#include "kerf/tests/fuzz/targets/script.hpp"
-#include "kerf/tests/fuzz/targets/stage.hpp"
+#include "server/game/arena_format.hpp"
+#include "server/storage/checkpoint_format.hpp"
+#include "tests/fuzz/targets/properties.hpp"
+#include "tests/fuzz/targets/script.hpp"
+#include "tests/fuzz/targets/stage.hpp"
 
 namespace kerf::fuzz {
 namespace {

@@ -1,11 +1,11 @@
 // Any rings, judged as GEOS judges them, and then cut again and again.
-#include "kerf/server/geometry/cut.hpp"
+#include "server/geometry/cut.hpp"
 
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/tests/fuzz/targets/properties.hpp"
-#include "kerf/tests/fuzz/targets/script.hpp"
-#include "kerf/tests/geometry/support/geos.hpp"
-#include "kerf/tests/geometry/support/specimens.hpp"
+#include "server/geometry/measure.hpp"
+#include "tests/fuzz/targets/properties.hpp"
+#include "tests/fuzz/targets/script.hpp"
+#include "tests/geometry/support/geos.hpp"
+#include "tests/geometry/support/specimens.hpp"
 
 namespace kerf::fuzz {
 namespace {

@@ -1,9 +1,9 @@
 // The bytes of an HTTP connection, whole and in pieces; and a body as the routes read it.
-#include "kerf/server/host/names.hpp"
-#include "kerf/server/web/access.hpp"
-#include "kerf/server/web/http_wire.hpp"
-#include "kerf/server/web/json_body.hpp"
-#include "kerf/tests/fuzz/targets/script.hpp"
+#include "server/host/front/names.hpp"
+#include "server/web/access.hpp"
+#include "server/web/http_wire.hpp"
+#include "server/web/json_body.hpp"
+#include "tests/fuzz/targets/script.hpp"
 
 namespace kerf::fuzz {
 namespace {

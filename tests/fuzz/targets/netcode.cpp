@@ -4,9 +4,9 @@
 
 #include <sodium.h>
 
-#include "kerf/protocol/netcode/client.hpp"
-#include "kerf/protocol/netcode/gate.hpp"
-#include "kerf/tests/fuzz/targets/script.hpp"
+#include "protocol/netcode/client.hpp"
+#include "protocol/netcode/gate.hpp"
+#include "tests/fuzz/targets/script.hpp"
 
 namespace kerf::fuzz {
 namespace {
@@ -234,7 +234,7 @@ class Path {
     require(was_sent(datagram) && verdict.admission->address == party.address,
             "only a true response is admitted");
     admit(*verdict.admission);
-    party.connection.emplace(*verdict.admission, netcode::Place{}, now_);
+    party.connection.emplace(*verdict.admission, netcode::ClientSlot{}, now_);
     go_down(party, sent(party.connection->seal_keep_alive(buffer_, now_)));
   }
 

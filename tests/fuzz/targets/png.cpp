@@ -1,4 +1,4 @@
-#include "kerf/tests/fuzz/targets/png.hpp"
+#include "tests/fuzz/targets/png.hpp"
 
 #include <array>
 

@@ -1,7 +1,7 @@
 // A PNG as a script: each chunk's type and data, with no length or checksum, and its pixels not compressed.
 #pragma once
 
-#include "kerf/tests/fuzz/targets/script.hpp"
+#include "tests/fuzz/targets/script.hpp"
 
 namespace kerf::fuzz {
 

@@ -2,9 +2,9 @@
 // other block is refused, or leaves a view that can be built on.
 #include <map>
 
-#include "kerf/protocol/checks.hpp"
-#include "kerf/protocol/pose_decoder.hpp"
-#include "kerf/tests/fuzz/targets/script.hpp"
+#include "protocol/checks.hpp"
+#include "protocol/client/pose_decoder.hpp"
+#include "tests/fuzz/targets/script.hpp"
 
 namespace kerf::fuzz {
 namespace {
@@ -167,7 +167,7 @@ std::vector<Bytes> poses_seeds() {
   std::array<PoseView, 2> views;
   for (const Tick tick : {0, 1}) {
     Bytes block;
-    encode_poses(2 * tick, bodies, tick == 0 ? nullptr : views.data(), {}, {}, kPacketRoom, block,
+    encode_poses(2 * tick, bodies, tick == 0 ? nullptr : views.data(), {}, {}, kPacketCapacity, block,
                  views.at(tick));
     write(foreign, kForeignBlock, block, 1);
     bodies[0].pose.x += 17;

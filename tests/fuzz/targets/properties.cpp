@@ -1,11 +1,11 @@
-#include "kerf/tests/fuzz/targets/properties.hpp"
+#include "tests/fuzz/targets/properties.hpp"
 
-#include "kerf/server/geometry/collision.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/server/geometry/parts.hpp"
-#include "kerf/server/geometry/shape.hpp"
-#include "kerf/server/geometry/triangles.hpp"
-#include "kerf/tests/fuzz/targets/script.hpp"
+#include "server/geometry/collision.hpp"
+#include "server/geometry/measure.hpp"
+#include "server/geometry/parts.hpp"
+#include "server/geometry/shape.hpp"
+#include "server/geometry/triangles.hpp"
+#include "tests/fuzz/targets/script.hpp"
 
 namespace kerf::fuzz {
 

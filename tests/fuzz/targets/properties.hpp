@@ -1,8 +1,8 @@
 // What several targets hold a shape, a match or a mirror to.
 #pragma once
 
-#include "kerf/protocol/mirror.hpp"
-#include "kerf/server/game/match.hpp"
+#include "protocol/client/mirror.hpp"
+#include "server/game/match.hpp"
 
 namespace kerf::fuzz {
 

@@ -1,11 +1,11 @@
 // A replay, given as its blocks' contents: the target compresses them and chains their checksums.
-#include "kerf/server/game/arena_format.hpp"
-#include "kerf/server/replay/inspect.hpp"
-#include "kerf/server/replay/records.hpp"
-#include "kerf/server/replay/verify.hpp"
-#include "kerf/tests/fuzz/targets/properties.hpp"
-#include "kerf/tests/fuzz/targets/script.hpp"
-#include "kerf/tests/fuzz/targets/stage.hpp"
+#include "server/game/arena_format.hpp"
+#include "server/replay/inspect.hpp"
+#include "server/replay/records.hpp"
+#include "server/replay/verify.hpp"
+#include "tests/fuzz/targets/properties.hpp"
+#include "tests/fuzz/targets/script.hpp"
+#include "tests/fuzz/targets/stage.hpp"
 
 namespace kerf::fuzz {
 namespace {
@@ -17,7 +17,8 @@ enum class Framing : std::uint8_t {
   kCount,
 };
 
-void put_stored_block(Bytes& file, ReplayPlace& place, BlockKind kind, std::uint32_t size, ByteView stored) {
+void put_stored_block(Bytes& file, ReplayPosition& place, BlockKind kind, std::uint32_t size,
+                      ByteView stored) {
   Bytes block;
   write(block, raw(kind), static_cast<std::uint32_t>(stored.size()), size);
   put_word(block, static_cast<std::uint32_t>(checksum_of(block)));
@@ -30,7 +31,7 @@ void put_stored_block(Bytes& file, ReplayPlace& place, BlockKind kind, std::uint
 Bytes replay_from(Script in) {
   static BlockWriter writer;
   Bytes file;
-  ReplayPlace place = BlockWriter::open(file);
+  ReplayPosition place = BlockWriter::open(file);
   while (!in.done()) {
     const auto framing = in.choice<Framing>();
     const BlockKind kind{in.byte()};

@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "kerf/server/replay/framing.hpp"
-#include "kerf/tests/fuzz/targets/target.hpp"
+#include "server/replay/framing.hpp"
+#include "tests/fuzz/targets/target.hpp"
 
 namespace kerf::fuzz {
 

@@ -1,9 +1,9 @@
 // The server's side of a connection: one client does as the input says, beside one that keeps to the rules.
-#include "kerf/protocol/message_codec.hpp"
-#include "kerf/server/replay/verify.hpp"
-#include "kerf/tests/fuzz/targets/properties.hpp"
-#include "kerf/tests/fuzz/targets/script.hpp"
-#include "kerf/tests/fuzz/targets/stage.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "server/replay/verify.hpp"
+#include "tests/fuzz/targets/properties.hpp"
+#include "tests/fuzz/targets/script.hpp"
+#include "tests/fuzz/targets/stage.hpp"
 
 namespace kerf::fuzz {
 namespace {

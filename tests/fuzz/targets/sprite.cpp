@@ -1,9 +1,9 @@
 // A sprite: a PNG with its checksums mended, through an arena's loader; or a mask, straight into the tracer.
-#include "kerf/server/arenas/loader.hpp"
-#include "kerf/server/arenas/picture.hpp"
-#include "kerf/server/geometry/measure.hpp"
-#include "kerf/tests/fuzz/targets/png.hpp"
-#include "kerf/tests/fuzz/targets/properties.hpp"
+#include "server/arenas/loader.hpp"
+#include "server/arenas/picture.hpp"
+#include "server/geometry/measure.hpp"
+#include "tests/fuzz/targets/png.hpp"
+#include "tests/fuzz/targets/properties.hpp"
 
 namespace kerf::fuzz {
 namespace {

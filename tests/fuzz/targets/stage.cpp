@@ -1,8 +1,8 @@
-#include "kerf/tests/fuzz/targets/stage.hpp"
+#include "tests/fuzz/targets/stage.hpp"
 
-#include "kerf/protocol/message_codec.hpp"
-#include "kerf/server/arenas/loader.hpp"
-#include "kerf/tests/fuzz/targets/script.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "server/arenas/loader.hpp"
+#include "tests/fuzz/targets/script.hpp"
 
 namespace kerf::fuzz {
 namespace {
@@ -48,16 +48,16 @@ void Guest::send(ByteView payload, Instant now) {
   mirror.advance(Moment::of(seen = packet->tick));
 }
 
-void Stage::start_archive() {
+void Stage::start_storage() {
   const Logger log = [](const LogLine&) {};
   room_.reset();
-  archive_.emplace(disk, Retention{}, log, [] {});
-  context_.emplace(RoomContext{stats_, *archive_, [] { return kDate; }, random_, log});
+  storage_.emplace(disk, Retention{}, log, [] {});
+  context_.emplace(RoomContext{stats_, *storage_, [] { return kDate; }, random_, log});
 }
 
 void Stage::open(std::shared_ptr<const Arena> arena) {
-  start_archive();
-  require(archive_->recover(kDate).empty(), "a new disk has no room");
+  start_storage();
+  require(storage_->recover(kDate).empty(), "a new disk has no room");
   room_.emplace(RoomSpec{RoomKey{7},
                          "room",
                          std::move(arena),
@@ -68,20 +68,20 @@ void Stage::open(std::shared_ptr<const Arena> arena) {
 }
 
 bool Stage::resume() {
-  start_archive();
-  const std::vector<Resumption> rooms = archive_->recover(kDate);
+  start_storage();
+  const std::vector<RecoveredRoom> rooms = storage_->recover(kDate);
   if (!rooms.empty()) room_.emplace(rooms.front(), *context_);
   return !rooms.empty();
 }
 
 void Stage::suspend() {
   room_->suspend();
-  archive_->close(now, kDate);
+  storage_->close(now, kDate);
 }
 
 void Stage::close() {
   room_->close(GoodbyeReason::kRoomClosed, "the script is over");
-  archive_->close(now, kDate);
+  storage_->close(now, kDate);
 }
 
 Guest* Stage::join(Role role, Encoding encoding) {
@@ -116,7 +116,7 @@ void Stage::run(Tick ticks) {
     for (const Guest& guest : guests_) {
       if (guest.session.goodbye()) room_->detach(guest.seat.player, guest.session);
     }
-    archive_->work(now, kDate);
+    storage_->work(now, kDate);
   }
 }
 

@@ -3,12 +3,13 @@
 
 #include <list>
 
-#include "kerf/protocol/mirror.hpp"
-#include "kerf/server/host/room.hpp"
-#include "kerf/tests/replay/support/memory_disk.hpp"
+#include "protocol/client/mirror.hpp"
+#include "server/host/room/room.hpp"
+#include "tests/storage/support/memory_disk.hpp"
 
 namespace kerf::fuzz {
 
+using namespace host;
 /// Those of tests/fuzz/arenas, one for each built-in mode.
 const std::vector<std::shared_ptr<const Arena>>& small_arenas();
 
@@ -47,7 +48,7 @@ class Stage {
   Guest* join(Role role, Encoding encoding);
   Guest& connect(SeatId seat, Encoding encoding);
   void deliver(Guest& guest, ByteView payload);
-  /// Every guest's packets go up, the room ticks, and the archive works.
+  /// Every guest's packets go up, the room ticks, and the storage queue works.
   void run(Tick ticks);
 
   /// Every file in a folder of the disk.
@@ -58,11 +59,11 @@ class Stage {
   Instant now{std::chrono::hours{1}};
 
  private:
-  void start_archive();
+  void start_storage();
 
   HostStats stats_;
   RandomSource random_ = netcode::seeded_random(1);
-  std::optional<Archive> archive_;
+  std::optional<StorageQueue> storage_;
   std::optional<RoomContext> context_;
   std::list<Guest> guests_;
   std::optional<Room> room_;

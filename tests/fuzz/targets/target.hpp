@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "kerf/protocol/units.hpp"
+#include "protocol/units.hpp"
 
 namespace kerf::fuzz {
 

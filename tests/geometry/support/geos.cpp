@@ -1,4 +1,4 @@
-#include "kerf/tests/geometry/support/geos.hpp"
+#include "tests/geometry/support/geos.hpp"
 
 #include <stdexcept>
 

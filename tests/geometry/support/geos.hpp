@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kerf/protocol/units.hpp"
+#include "protocol/units.hpp"
 
 struct GEOSGeom_t;
 

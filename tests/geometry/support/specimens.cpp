@@ -1,4 +1,4 @@
-#include "kerf/tests/geometry/support/specimens.hpp"
+#include "tests/geometry/support/specimens.hpp"
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <random>
 
-#include "kerf/server/geometry/shape.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf::test {
 

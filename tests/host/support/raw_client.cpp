@@ -1,4 +1,4 @@
-#include "kerf/tests/host/support/raw_client.hpp"
+#include "tests/host/support/raw_client.hpp"
 
 namespace kerf::test {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "kerf/protocol/client_session.hpp"
-#include "kerf/protocol/netcode/client.hpp"
-#include "kerf/tests/host/support/world.hpp"
+#include "protocol/client/client_session.hpp"
+#include "protocol/netcode/client.hpp"
+#include "tests/host/support/world.hpp"
 
 namespace kerf::test {
 

@@ -1,4 +1,4 @@
-#include "kerf/tests/host/support/world.hpp"
+#include "tests/host/support/world.hpp"
 
 #include <algorithm>
 
@@ -61,11 +61,11 @@ void World::start_server() {
     log_.push_back(std::move(line));
   };
   disk_.restart();
-  archive_ = std::make_unique<Archive>(disk_, Retention{}, log, [this] { archive_due_ = now_; });
-  archive_due_ = started_at_ = now_;
+  storage_ = std::make_unique<StorageQueue>(disk_, Retention{}, log, [this] { storage_due_ = now_; });
+  storage_due_ = started_at_ = now_;
   ShardWiring wiring{
       *this,
-      *archive_,
+      *storage_,
       [this](std::vector<Task> tasks) { std::ranges::move(tasks, std::back_inserter(tasks_)); },
       [this] { return now_; },
       [this] { return date(); },
@@ -77,9 +77,9 @@ void World::start_server() {
     ports.push_back(
         shards_.emplace_back(std::make_unique<LocalShard>(wiring, [this] { woken_ = true; })).get());
   }
-  front_ = std::make_unique<Front>(setup_.front, *setup_.arenas, ports, static_cast<DatagramOutlet&>(*this),
-                                   random_, now_, date());
-  for (Resumption& room : archive_->recover(date())) front_->directory().resume(std::move(room), now_);
+  front_ = std::make_unique<Front>(setup_.front, *setup_.arenas, ports,
+                                   static_cast<net::DatagramOutlet&>(*this), random_, now_, date());
+  for (RecoveredRoom& room : storage_->recover(date())) front_->directory().resume(std::move(room), now_);
   settle();
 }
 
@@ -92,14 +92,14 @@ void World::stop_server() {
   front_->directory().stop();
   for (const auto& shard : shards_) shard->post([](Shard& worker, Instant now) { worker.stop(now); });
   settle();
-  archive_->close(now_, date());
+  storage_->close(now_, date());
   forget_server();
 }
 
 void World::forget_server() {
   front_ = nullptr;
   shards_.clear();
-  archive_ = nullptr;
+  storage_ = nullptr;
   tasks_.clear();
 }
 
@@ -138,15 +138,15 @@ void World::step(Instant limit) {
   Instant next = limit;
   for (const auto& visitor : visitors_) next = std::min(next, visitor->wake_at());
   for (const auto& shard : shards_) next = std::min(next, shard->shard().next_turn().value_or(limit));
-  if (archive_ && !disk_stalled) next = std::min(next, archive_due_);
+  if (storage_ && !disk_stalled) next = std::min(next, storage_due_);
   now_ = std::max(now_, next);
   woken_ = true;
   settle();
 
-  if (!archive_ || disk_stalled || now_ < archive_due_) return;
-  archive_due_ = now_ + 100ms;
+  if (!storage_ || disk_stalled || now_ < storage_due_) return;
+  storage_due_ = now_ + 100ms;
   disk_.set_time(date());
-  archive_->work(now_, date());
+  storage_->work(now_, date());
   if (disk_.crashed()) forget_server();
 }
 
@@ -192,7 +192,7 @@ void World::send(const Address& from, ByteView datagram) {
   up_.push_back({from, {datagram.begin(), datagram.end()}});
 }
 
-void World::commit(std::size_t size, const Peer& to) {
+void World::commit(std::size_t size, const net::Peer& to) {
   down_.push_back({to.address, {buffer_.data(), buffer_.data() + size}});
 }
 

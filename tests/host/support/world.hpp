@@ -5,13 +5,14 @@
 #include <map>
 #include <memory>
 
-#include "kerf/client_sim/bots/linked_bot.hpp"
-#include "kerf/server/host/front.hpp"
-#include "kerf/server/host/local_shard.hpp"
-#include "kerf/tests/replay/support/memory_disk.hpp"
+#include "client_sim/bots/linked_bot.hpp"
+#include "server/host/front/front.hpp"
+#include "server/host/shard/local_shard.hpp"
+#include "tests/storage/support/memory_disk.hpp"
 
 namespace kerf::test {
 
+using namespace host;
 using namespace std::chrono_literals;
 
 /// The built-in arenas, and those of tests/host/arenas.
@@ -39,7 +40,7 @@ class Visitor {
 
 class SimBot;
 
-class World final : private DatagramOutlet {
+class World final : private net::DatagramOutlet {
  public:
   static const Address kServer;
 
@@ -73,7 +74,7 @@ class World final : private DatagramOutlet {
   [[nodiscard]] bool server_is_up() const { return front_ != nullptr; }
   [[nodiscard]] Instant started_at() const { return started_at_; }
   [[nodiscard]] MemoryDisk& disk() { return disk_; }
-  [[nodiscard]] Archive& archive() { return *archive_; }
+  [[nodiscard]] StorageQueue& storage() { return *storage_; }
   /// While it is set, nothing that is posted reaches the disk.
   bool disk_stalled = false;
 
@@ -104,7 +105,7 @@ class World final : private DatagramOutlet {
   };
 
   netcode::DatagramBuffer buffer() override { return buffer_; }
-  void commit(std::size_t size, const Peer& to) override;
+  void commit(std::size_t size, const net::Peer& to) override;
   void flush() override {}
 
   void forget_server();
@@ -124,8 +125,8 @@ class World final : private DatagramOutlet {
   std::deque<LogLine> log_;  // The latest.
 
   MemoryDisk disk_;
-  std::unique_ptr<Archive> archive_;
-  Instant archive_due_;
+  std::unique_ptr<StorageQueue> storage_;
+  Instant storage_due_;
   Instant started_at_;
   std::vector<std::unique_ptr<LocalShard>> shards_;
   std::unique_ptr<Front> front_;

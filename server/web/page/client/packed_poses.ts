@@ -1,4 +1,4 @@
-// A packed block turns one view, its baseline, into the next. This must match protocol/packed_poses.cpp to
+// A packed block turns one view, its baseline, into the next. This must match protocol/codec/packed_poses.cpp to
 // the bit: `| 0` stands where C++ divides integers.
 import type { BodyPose } from "./messages.js";
 import { BitReader, Malformed, present, unzigzag } from "./readers.js";

@@ -1,0 +1,62 @@
+// A client's end of one connection, with no socket and no clock: payloads in, payloads out.
+#pragma once
+
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "protocol/client/mirror.hpp"
+#include "protocol/client/playback_clock.hpp"
+#include "protocol/transport/channel.hpp"
+
+namespace kerf {
+
+class ClientSession {
+ public:
+  explicit ClientSession(Choice choice = {}) { send(choice); }
+
+  /// False for a payload that is no packet.
+  bool receive(ByteView payload, Instant now);
+
+  /// Queues a message. It leaves with the next poll, once the server's Hello has come.
+  void send(const ClientMessage& message);
+
+  /// The next payload that is due, valid as write_packet says. Call until there is none.
+  std::optional<ByteView> poll(Instant now);
+  /// When to poll again, if nothing is received or sent before then.
+  [[nodiscard]] std::optional<Instant> wake_at() const;
+
+  /// Moves the mirror on to the moment that should be drawn now.
+  void advance(Instant now) { mirror_.advance(clock_.advance(now)); }
+
+  /// The results that have come since the last call.
+  std::vector<StrokeResult> take_results() { return std::exchange(results_, {}); }
+
+  [[nodiscard]] const Mirror& mirror() const { return mirror_; }
+  [[nodiscard]] Mirror& mirror() { return mirror_; }
+  [[nodiscard]] const PlaybackClock& clock() const { return clock_; }
+  [[nodiscard]] Duration round_trip() const { return channel_.round_trip(); }
+  /// Whether the server has every message sent so far.
+  [[nodiscard]] bool delivered() const {
+    return greeted_ && channel_.stream().delivered() == channel_.stream().appended();
+  }
+  /// Set once the connection is over: the server's reason, or ours if its stream cannot be read.
+  [[nodiscard]] const std::optional<Goodbye>& goodbye() const { return goodbye_; }
+
+ private:
+  void read_stream();
+  void release_unsent();
+  void schedule_ack(const Packet& packet, bool after_gap, Instant now);
+
+  bool greeted_ = false;
+  Mirror mirror_;
+  PlaybackClock clock_;
+  std::vector<StrokeResult> results_;
+  std::optional<Goodbye> goodbye_;
+  std::optional<Instant> ack_at_;
+  std::uint64_t resynced_at_ = 0;  // The count of desyncs when the state was last asked for.
+  Bytes unsent_;                   // Records that wait for the Hello, the Choice first.
+  Channel channel_{kUpstream, kDownstream};
+};
+
+}  // namespace kerf

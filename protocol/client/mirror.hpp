@@ -1,0 +1,134 @@
+// A client's copy of a room: fragments, scores and the round, checked against the server's own.
+#pragma once
+
+#include <deque>
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "protocol/messages.hpp"
+
+namespace kerf {
+
+struct PoseBlock;
+struct Record;
+class PoseDecoder;
+
+struct MirrorFragment {
+  static constexpr Tick kAlive = std::numeric_limits<Tick>::max();
+
+  FragmentInfo info;
+  PlayerId cut_by{};
+  Tick born = 0;  // 0 for one that came with the whole state.
+  Tick gone = kAlive;
+  PoseTrack track;
+  std::vector<Ring> parts;  // Only if they were asked for.
+  std::uint32_t check = 0;  // Its part of the digest.
+
+  /// As far as the news goes, which is ahead of what is drawn.
+  [[nodiscard]] bool alive() const { return gone == kAlive; }
+  [[nodiscard]] bool visible_at(Moment moment) const { return born <= moment.tick() && moment.tick() < gone; }
+  [[nodiscard]] Placement placement_at(Moment moment) const { return {track.at(moment), info.centre}; }
+};
+
+struct MirrorCounts {
+  std::uint64_t digests_checked = 0;
+  std::uint64_t desyncs = 0;
+  std::uint64_t pose_blocks = 0;
+  std::uint64_t bodies = 0;  // Summed over the blocks, as is the next.
+  std::uint64_t moving_bodies = 0;
+};
+
+class Mirror {
+ public:
+  /// What a block of poses did.
+  struct PoseNews {
+    bool motion = false;
+    std::optional<Tick> follows;  // The newest poses before these, unless these are older or the first.
+  };
+
+  Mirror();
+  Mirror(Mirror&&) noexcept;
+  Mirror& operator=(Mirror&&) noexcept;
+  ~Mirror();
+
+  /// Applies a record of the stream. Gives back the messages that are not about the room: Hello and
+  /// StrokeResult. One that is malformed counts as a desync.
+  std::optional<ServerMessage> read(const Record& record);
+  void apply(ServerMessage message);
+  PoseNews read(Tick tick, const PoseBlock& poses);
+
+  /// Moves on to drawing `moment`: forgets what is gone by then, and makes that stretch's effects due.
+  void advance(Moment moment);
+
+  /// In order of id. Draw those that are visible_at(moment()).
+  [[nodiscard]] std::span<const MirrorFragment* const> fragments() const { return order_; }
+  [[nodiscard]] const MirrorFragment* find(FragmentId id) const;
+  [[nodiscard]] Moment moment() const { return moment_; }
+  /// The changes that the last advance passed, for debris, slashes, awards and blasts.
+  [[nodiscard]] std::span<const Changes> effects() const { return due_; }
+  /// For a client that shows none: it forgets those that are not yet due.
+  void drop_effects() { waiting_.clear(); }
+
+  /// Its scenery is null until the server's welcome has come.
+  [[nodiscard]] const Welcome& welcome() const { return welcome_; }
+  [[nodiscard]] const Roster& roster() const { return roster_; }
+  [[nodiscard]] const Round& round() const { return round_; }
+  [[nodiscard]] const std::string& match() const { return reset_.match; }
+  [[nodiscard]] Epoch epoch() const { return reset_.epoch; }
+  [[nodiscard]] std::span<const Score> scores() const { return scores_; }
+  [[nodiscard]] std::span<const TeamScore> team_scores() const { return team_scores_; }
+  [[nodiscard]] ByteView mode_state() const { return mode_state_; }
+
+  /// Whether it has the whole state, and every check since has agreed.
+  [[nodiscard]] bool in_step() const { return state_ == State::kInStep; }
+  /// Whether a check has failed, and the server has not sent the state again yet.
+  [[nodiscard]] bool desynced() const { return state_ == State::kDesynced; }
+  [[nodiscard]] std::uint32_t digest() const;
+  [[nodiscard]] const MirrorCounts& counts() const { return counts_; }
+
+ private:
+  enum class State : std::uint8_t { kEmpty, kAwaitingState, kInStep, kDesynced };
+
+  struct EarlyPose {
+    FragmentId id{};
+    PoseTrack::Sample sample;
+  };
+
+  void take(Reset reset);
+  void take(Changes changes);
+  void take(Digest digest);
+  void take_birth(const Birth& birth, Tick tick);
+  void take_scores(Changes& changes);
+  void note_early(FragmentId id, Tick tick, const WirePose& pose);
+  void hold_unlisted(Tick tick, const PoseBlock& poses);
+  void desync();
+  [[nodiscard]] std::size_t index_of(FragmentId id) const;
+
+  State state_ = State::kEmpty;
+  Welcome welcome_;
+  Reset reset_;
+  Roster roster_;
+  Round round_;
+  std::vector<Score> scores_;
+  std::vector<TeamScore> team_scores_;
+  Bytes mode_state_;
+
+  std::vector<std::unique_ptr<MirrorFragment>> fragments_;
+  std::vector<const MirrorFragment*> order_;  // The same, as they are handed out.
+  std::vector<FragmentId> ids_;               // Theirs, side by side, so that a search touches no fragment.
+  std::vector<std::pair<Tick, FragmentId>> departures_;  // Those of them that are gone, and when.
+  std::uint32_t alive_checks_ = 0;                       // The others' part of the digest.
+  FragmentId newest_id_{};
+  std::vector<EarlyPose> early_;  // Poses may overtake the births of their fragments. In order of id.
+  std::unique_ptr<PoseDecoder> decoder_;
+  std::optional<Tick> newest_poses_;
+
+  Moment moment_;
+  std::deque<Changes> waiting_;
+  std::vector<Changes> due_;
+  MirrorCounts counts_;
+};
+
+}  // namespace kerf

@@ -1,0 +1,215 @@
+#include "protocol/codec/flat.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "protocol/codec/record.hpp"
+
+namespace kerf {
+namespace {
+
+static_assert(raw(StrokeOutcome::kSpectator) == raw(wire::Outcome::MAX));
+static_assert(raw(GoneReason::kExploded) == raw(wire::GoneReason::MAX));
+static_assert(raw(Phase::kResults) == raw(wire::Phase::MAX));
+
+using Builder = flatbuffers::FlatBufferBuilder;
+
+wire::Point flat(Point point) { return {point.x, point.y}; }
+wire::Vec2 flat(Vec2 vector) { return {vector.x, vector.y}; }
+wire::Extent flat(const Extent& extent) { return {flat(extent.low), flat(extent.high)}; }
+wire::Gone flat(const Gone& gone) { return {raw(gone.id), wire::GoneReason{raw(gone.reason)}}; }
+wire::Debris flat(const Debris& debris) { return {flat(debris.at), raw(debris.colour), debris.area}; }
+wire::Blast flat(const Blast& blast) { return {raw(blast.player), flat(blast.at), blast.radius}; }
+wire::Score flat(const Score& score) { return {raw(score.player), score.points, raw(score.team)}; }
+wire::TeamScore flat(const TeamScore& score) { return {score.points, raw(score.team)}; }
+wire::Standing flat(const Standing& place) {
+  return {raw(place.player), place.points, place.rank, raw(place.team)};
+}
+
+// An empty list is left out, as is every default.
+template <typename Item>
+auto structs(Builder& builder, const std::vector<Item>& items) {
+  return struct_vector(builder, items, [](const Item& item) { return flat(item); });
+}
+
+template <typename Item, typename Convert>
+auto list(Builder& builder, const std::vector<Item>& items, Convert convert) {
+  std::vector<decltype(convert(items[0]))> converted;
+  converted.reserve(items.size());
+  for (const Item& item : items) converted.push_back(convert(item));
+  return items.empty() ? 0 : builder.CreateVector(converted);
+}
+
+auto text(Builder& builder, const std::string& string) {
+  return string.empty() ? 0 : builder.CreateString(string);
+}
+
+auto rings(Builder& builder, const Shape& shape) {
+  return list(builder, shape,
+              [&](const Ring& ring) { return wire::CreateRing(builder, structs(builder, ring)); });
+}
+
+// Below, no call has two arguments that write: compilers evaluate arguments in different orders, and the
+// bytes must not depend on that.
+
+auto table(Builder& builder, const Model& model) {
+  const auto name = text(builder, model.name);
+  const auto shape = rings(builder, *model.shape);
+  if (!model.sprite) return wire::CreateModel(builder, name, shape, raw(model.colour));
+  const wire::Extent extent = flat(model.sprite->extent);
+  return wire::CreateModel(builder, name, shape, raw(model.colour), text(builder, model.sprite->hash),
+                           &extent);
+}
+
+auto table(Builder& builder, const WallView& wall) {
+  return wire::CreateWall(builder, rings(builder, wall.shape), raw(wall.colour));
+}
+
+auto table(Builder& builder, const ZoneView& zone) {
+  const auto name = text(builder, zone.name);
+  const auto label = text(builder, zone.label);
+  return wire::CreateZone(builder, name, structs(builder, zone.outline), raw(zone.colour), label);
+}
+
+auto table(Builder& builder, const Member& member) {
+  return wire::CreateMember(builder, raw(member.player), text(builder, member.name), raw(member.colour),
+                            member.connected);
+}
+
+auto table(Builder& builder, const Birth& birth) {
+  const FragmentInfo& info = birth.fragment;
+  const wire::Point centre = flat(info.centre);
+  const wire::Pose pose = to_flat(birth.pose);
+  const wire::Velocity velocity{birth.velocity.x, birth.velocity.y, birth.velocity.spin};
+  return wire::CreateBirth(builder, raw(info.id), raw(info.parent), raw(info.model), raw(info.colour),
+                           info.tag, info.anchored, info.uncuttable, info.bomb, &centre,
+                           rings(builder, *info.shape), raw(birth.cut_by), &pose, &velocity);
+}
+
+auto table(Builder& builder, const Slash& slash) {
+  return wire::CreateSlash(builder, raw(slash.player), slash.continues, structs(builder, slash.points));
+}
+
+auto table(Builder& builder, const Award& award) {
+  const wire::Point at = flat(award.at);
+  return wire::CreateAward(builder, raw(award.player), award.points, &at, text(builder, award.label));
+}
+
+template <typename Item>
+auto tables(Builder& builder, const std::vector<Item>& items) {
+  return list(builder, items, [&](const Item& item) { return table(builder, item); });
+}
+
+auto table(Builder& builder, const Scenery& scenery) {
+  const auto arena = text(builder, scenery.arena);
+  const auto mode = text(builder, scenery.mode);
+  const auto models = tables(builder, scenery.models);
+  const auto walls = tables(builder, scenery.walls);
+  const auto zones = tables(builder, scenery.zones);
+  const wire::Extent view = flat(scenery.view);
+  const wire::Vec2 gravity = flat(scenery.gravity);
+  return wire::CreateScenery(builder, arena, mode, &view, &gravity, raw(scenery.background), scenery.swipes,
+                             models, walls, zones);
+}
+
+auto body(Builder& builder, const Hello& hello) {
+  const auto versions = builder.CreateVector(hello.versions);
+  const auto encodings =
+      list(builder, hello.encodings, [](Encoding each) { return wire::Encoding{raw(each)}; });
+  return wire::CreateHello(builder, versions, encodings, text(builder, hello.build));
+}
+
+auto body(Builder& builder, const Welcome& welcome) {
+  const auto room = text(builder, welcome.room);
+  return wire::CreateWelcome(builder, room, raw(welcome.player), wire::Role{raw(welcome.role)},
+                             table(builder, *welcome.scenery));
+}
+
+auto body(Builder& builder, const Reset& reset) {
+  return wire::CreateReset(builder, raw(reset.epoch), text(builder, reset.match), reset.fall.x, reset.fall.y);
+}
+
+auto body(Builder& builder, const Roster& roster) {
+  return wire::CreateRoster(builder, tables(builder, roster.players), roster.spectators);
+}
+
+auto body(Builder& builder, const Round& round) {
+  return wire::CreateRound(builder, round.number, wire::Phase{raw(round.phase)}, round.ends_at,
+                           structs(builder, round.ranking), wire::Storage{raw(round.storage)});
+}
+
+auto body(Builder& builder, Tick tick, const Changes& changes) {
+  const auto born = tables(builder, changes.born);
+  const auto gone = structs(builder, changes.gone);
+  const auto debris = structs(builder, changes.debris);
+  const auto slashes = tables(builder, changes.slashes);
+  const auto awards = tables(builder, changes.awards);
+  const auto blasts = structs(builder, changes.blasts);
+  const auto scores = structs(builder, changes.scores);
+  const auto team_scores = structs(builder, changes.team_scores);
+  const auto left = list(builder, changes.left, [](PlayerId player) { return raw(player); });
+  const auto mode_state = changes.mode_state ? builder.CreateVector(*changes.mode_state) : 0;
+  return wire::CreateChanges(builder, tick, born, gone, debris, slashes, awards, blasts, scores, team_scores,
+                             left, mode_state);
+}
+
+auto body(Builder& builder, const StrokeResult& result) {
+  return wire::CreateStrokeResult(builder, result.id, wire::Outcome{raw(result.outcome)}, result.cuts,
+                                  result.points);
+}
+
+auto body(Builder& builder, const Parts& parts) {
+  return wire::CreateParts(builder, raw(parts.fragment), rings(builder, parts.polygons));
+}
+
+auto body(Builder& builder, const Choice& choice) {
+  return wire::CreateChoice(builder, choice.version, wire::Encoding{raw(choice.encoding)});
+}
+
+auto body(Builder& builder, const Stroke& stroke) {
+  return wire::CreateStroke(builder, stroke.id, raw(stroke.epoch), stroke.moment.tick(),
+                            stroke.moment.fraction(), structs(builder, stroke.points), stroke.swipe,
+                            stroke.lifts);
+}
+
+auto body(Builder& builder, const ModeInput& input) {
+  return wire::CreateModeInput(builder, builder.CreateVector(input.data));
+}
+
+auto body(Builder& builder, const Digest& digest) { return wire::CreateDigest(builder, digest.value); }
+auto body(Builder& builder, const Resync&) { return wire::CreateResync(builder); }
+auto body(Builder& builder, const Leave&) { return wire::CreateLeave(builder); }
+auto body(Builder& builder, const ShowParts& show) { return wire::CreateShowParts(builder, show.on); }
+
+Builder& cleared_builder() {
+  static thread_local Builder builder;
+  builder.Clear();
+  return builder;
+}
+
+template <typename Table>
+void finish(Bytes& stream, Builder& builder, flatbuffers::Offset<Table> content) {
+  builder.Finish(wire::CreateMessage(builder, wire::BodyTraits<Table>::enum_value, content.Union()));
+  append_record(stream, {false, {builder.GetBufferPointer(), builder.GetSize()}});
+}
+
+template <typename... Content>
+void append_flat(Bytes& stream, const Content&... content) {
+  Builder& builder = cleared_builder();
+  finish(stream, builder, body(builder, content...));
+}
+
+}  // namespace
+
+void append_message(Bytes& stream, const Hello& message) { append_flat(stream, message); }
+void append_message(Bytes& stream, const Welcome& message) { append_flat(stream, message); }
+void append_message(Bytes& stream, const Reset& message) { append_flat(stream, message); }
+void append_message(Bytes& stream, const Roster& message) { append_flat(stream, message); }
+void append_message(Bytes& stream, const Round& message) { append_flat(stream, message); }
+void append_message(Bytes& stream, Tick tick, const Changes& message) { append_flat(stream, tick, message); }
+void append_message(Bytes& stream, const StrokeResult& message) { append_flat(stream, message); }
+void append_message(Bytes& stream, const Digest& message) { append_flat(stream, message); }
+void append_message(Bytes& stream, const Parts& message) { append_flat(stream, message); }
+
+void append_message(Bytes& stream, const ClientMessage& message) {
+  std::visit([&](const auto& each) { append_flat(stream, each); }, message);
+}
+
+}  // namespace kerf

@@ -1,0 +1,79 @@
+// The reliable, ordered stream: records in, chunks over the network in any order, the same records out.
+// A record is a varint, twice its body's length plus one if the body is packed, and then the body.
+#pragma once
+
+#include <optional>
+
+#include "protocol/codec/record.hpp"
+#include "protocol/transport/range_set.hpp"
+#include "protocol/units.hpp"
+
+namespace kerf {
+
+struct StreamLimits {
+  std::size_t window = 0;      // How far past the first unacknowledged byte a sender may go.
+  std::size_t max_record = 0;  // The longest body.
+};
+
+/// From the server. The longest message is the whole state: 512 fragments of 1,024 vertices, in plain.
+inline constexpr StreamLimits kDownstream{256 * 1024, 16 * 1024 * 1024};
+/// From a client. It leaves room for a stroke far over the limit, so that such a stroke gets its refusal.
+inline constexpr StreamLimits kUpstream{16 * 1024, 16 * 1024};
+
+class StreamSender {
+ public:
+  struct Chunk {
+    ByteRange range;
+    ByteView bytes;
+  };
+
+  explicit StreamSender(StreamLimits limits) : window_{limits.window} {}
+
+  /// `records` are whole ones, from append_record.
+  void append(ByteView records);
+
+  [[nodiscard]] bool has_chunk() const { return !lost_.empty() || sent_ < sendable_end(); }
+  /// Up to `room` bytes: the oldest lost ones, or else new ones. They last until the next append.
+  /// Room that is over goes to the last `repeat` bytes that were sent, if they are not yet acknowledged.
+  Chunk take_chunk(std::size_t room, std::size_t repeat = 0);
+  void acknowledge(ByteRange range);
+  void lose(ByteRange range);
+
+  [[nodiscard]] std::uint64_t appended() const { return start_ + buffer_.size(); }
+  [[nodiscard]] std::uint64_t sent() const { return sent_; }
+  /// The peer has every byte before this.
+  [[nodiscard]] std::uint64_t delivered() const { return acknowledged_.prefix(); }
+
+ private:
+  [[nodiscard]] std::uint64_t sendable_end() const { return std::min(appended(), delivered() + window_); }
+
+  std::size_t window_;
+  Bytes buffer_;
+  std::uint64_t start_ = 0;  // The place of buffer_[0].
+  std::uint64_t sent_ = 0;
+  Arrivals acknowledged_;
+  RangeSet lost_;
+};
+
+class StreamReceiver {
+ public:
+  static constexpr std::size_t kMaxGaps = 256;  // More than a window of full packets can leave.
+
+  explicit StreamReceiver(StreamLimits limits) : limits_{limits} {}
+
+  /// False for a chunk that lies beyond the window or leaves too many gaps. Its packet must not be
+  /// acknowledged. `at` is the low 32 bits of its place.
+  [[nodiscard]] bool take(std::uint32_t at, ByteView bytes);
+
+  /// The next whole record, which lasts until the next take. Throws Malformed for one over the limit.
+  std::optional<Record> next();
+
+ private:
+  StreamLimits limits_;
+  Bytes buffer_;
+  std::uint64_t start_ = 0;  // The place of buffer_[0].
+  std::uint64_t read_ = 0;
+  Arrivals received_;
+};
+
+}  // namespace kerf

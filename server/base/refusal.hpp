@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+namespace kerf {
+
+/// Why something was not done.
+struct Refusal {
+  int status = 400;   // As HTTP has it.
+  std::string error;  // Such as "room_full"; for programs.
+  std::string message;
+};
+
+template <typename Value>
+using Refusable = std::variant<Value, Refusal>;
+
+}  // namespace kerf

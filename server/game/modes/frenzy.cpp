@@ -1,0 +1,59 @@
+// Cut what is tossed up: many with one stroke, evenly, and never a bomb.
+#include <algorithm>
+
+#include "server/game/modes/builtin_modes.hpp"
+
+namespace kerf {
+namespace {
+
+class Frenzy final : public Mode {
+ public:
+  explicit Frenzy(const RuleValues& rules)
+      : cut_points_{whole(rules, "cut_points")},
+        combo_points_{whole(rules, "combo_points")},
+        max_combo_{whole(rules, "max_combo")},
+        even_points_{whole(rules, "even_points")},
+        bomb_penalty_{whole(rules, "bomb_penalty")},
+        even_share_{rules.at("even_share")} {}
+
+  void on_cut(Game& game, const Cut& cut) override {
+    const std::int32_t earlier = std::min(static_cast<std::int32_t>(cut.combo), max_combo_) - 1;
+    const bool is_even = cut.areas[1] >= even_share_ * cut.parent.area;
+    const std::string_view label = earlier > 0 ? (is_even ? "even combo" : "combo") : (is_even ? "even" : "");
+    game.award(cut.player, cut_points_ + earlier * combo_points_ + (is_even ? even_points_ : 0), cut.at,
+               label);
+  }
+
+  void on_bomb(Game& game, PlayerId player, const Fragment& bomb) override {
+    game.award(player, -bomb_penalty_, bomb.pose.position, "bomb");
+  }
+
+ private:
+  static std::int32_t whole(const RuleValues& rules, const char* name) {
+    return static_cast<std::int32_t>(std::lround(rules.at(name)));
+  }
+
+  std::int32_t cut_points_;
+  std::int32_t combo_points_;
+  std::int32_t max_combo_;
+  std::int32_t even_points_;
+  std::int32_t bomb_penalty_;
+  double even_share_;
+};
+
+}  // namespace
+
+ModeType frenzy_mode() {
+  constexpr Range kPoints{0, 100'000};
+  return {
+      .name = "frenzy",
+      .rules = {{"cut_points", 10, kPoints, "For each fragment that is split"},
+                {"combo_points", 5, kPoints, "More for each earlier cut of the same stroke or swipe"},
+                {"max_combo", 8, {1, 1000}, "The cut of a stroke or swipe from which a combo grows no more"},
+                {"even_points", 10, kPoints, "More for a cut into even halves"},
+                {"even_share", 0.45, {0, 0.5}, "The share of the area that the smaller half must have"},
+                {"bomb_penalty", 50, kPoints, "Lost for setting off a bomb"}},
+      .make = [](const RuleValues& rules) { return std::make_unique<Frenzy>(rules); }};
+}
+
+}  // namespace kerf

@@ -1,0 +1,99 @@
+// The inside of a Match: the order of a tick, and the Game that its mode is handed.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "server/game/simulation/blades.hpp"
+#include "server/game/simulation/field.hpp"
+#include "server/game/simulation/scoreboard.hpp"
+
+namespace kerf {
+
+class Simulation final : public Game, private Referee {
+ public:
+  /// Empty, until `start` or `restore` fills it.
+  Simulation(std::shared_ptr<const Arena> arena, const ModeType& type, std::uint64_t seed, Tick tick);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+
+  void start();
+  // These two are in match_format.cpp.
+  [[nodiscard]] Bytes save() const;
+  [[nodiscard]] static std::unique_ptr<Simulation> restore(std::shared_ptr<const Arena> arena,
+                                                           ByteView bytes);
+
+  const TickReport& step(const Inputs& inputs);
+  void observe(StepObserver* observer) { observer_ = observer; }
+
+  [[nodiscard]] Blades& blades() { return blades_; }
+  [[nodiscard]] const Field& field() const { return field_; }
+  [[nodiscard]] const Scoreboard& scoreboard() const { return scoreboard_; }
+  [[nodiscard]] Ranking ranking() const { return ranking_; }
+  [[nodiscard]] ByteView published() const { return published_; }
+  [[nodiscard]] std::uint64_t cuts() const { return cuts_; }
+  [[nodiscard]] Tick last_tick() const { return last_tick_; }
+  [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] std::uint64_t hash() const;
+
+  [[nodiscard]] const Arena& arena() const override { return *arena_; }
+  [[nodiscard]] Tick tick() const override { return report_.changes.tick; }
+  double random() override { return rng_.share(); }
+  [[nodiscard]] std::span<const Score> players() const override { return scoreboard_.players(); }
+  [[nodiscard]] TeamId team_of(PlayerId player) const override;
+  [[nodiscard]] std::int32_t team_points(TeamId team) const override;
+  void award(PlayerId player, std::int32_t points, Vec2 at, std::string_view label) override;
+  void award_team(TeamId team, std::int32_t points) override { scoreboard_.add_to_team(team, points); }
+  [[nodiscard]] std::vector<FragmentId> fragments() const override;
+  [[nodiscard]] std::optional<Fragment> find(FragmentId id) const override;
+  std::span<const FragmentId> touching(const Zone& zone) override { return field_.touching(zone.outline); }
+  FragmentId spawn(const Spawn& spawn) override;
+  void remove(FragmentId id) override;
+  void reset_fragments() override;
+  bool set_tag(FragmentId id, std::uint16_t tag) override;
+  bool set_colour(FragmentId id, Colour colour) override;
+  void set_owner(FragmentId id, PlayerId owner) override;
+  void set_velocity(FragmentId id, const Velocity& velocity) override;
+  void blast(PlayerId player, Vec2 at, const Bomb& bomb) override;
+  void publish(ByteView state) override;
+  void finish() override { ends_now_ = true; }
+
+ private:
+  [[nodiscard]] bool plays(PlayerId player) const override;
+  bool allows(PlayerId player, const FieldEntry& entry) override;
+  std::int32_t make_cut(PlayerId player, FieldEntry& entry, Split& split, std::uint32_t combo) override;
+  std::int32_t set_off(PlayerId player, FieldEntry& bomb) override;
+
+  void clear_report();
+  void settle();
+  void seat_players(const Inputs& inputs);
+  void remove_strays();
+  void run_spawners();
+  bool spawn_for_arena(const Spawn& spawn, std::span<const Point> anchors);
+  [[nodiscard]] std::int64_t points_of(PlayerId player) const;
+  [[nodiscard]] FieldEntry* unannounced(FragmentId id) const;
+
+  std::shared_ptr<const Arena> arena_;
+  TickReport report_;
+  Field field_;
+  Blades blades_;
+  Scoreboard scoreboard_;
+  std::unique_ptr<Mode> mode_;
+  Ranking ranking_;
+  StepObserver* observer_ = nullptr;
+
+  std::uint64_t seed_;
+  Rng rng_;
+  Tick last_tick_;
+  bool ends_now_ = false;
+  bool finished_ = false;
+  std::uint64_t cuts_ = 0;
+  std::vector<double> spawn_credits_;  // For each spawner; a shape costs kTicksPerSecond.
+  Bytes published_;
+
+  // Kept between cuts for their memory.
+  std::vector<FragmentId> piece_ids_;
+  std::vector<double> piece_areas_;
+};
+
+}  // namespace kerf

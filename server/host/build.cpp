@@ -1,7 +1,0 @@
-#include "kerf/server/host/build.hpp"
-
-namespace kerf {
-
-std::string_view build_name() { return KERF_BUILD_NAME; }
-
-}  // namespace kerf

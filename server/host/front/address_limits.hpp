@@ -1,0 +1,51 @@
+// What one address may do. Loopback and the operator's allow-list are exempt.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "protocol/netcode/address.hpp"
+#include "server/host/limits.hpp"
+
+namespace kerf::host {
+
+/// A household or a classroom shares an address, and all of it rejoins at once after a restart.
+inline constexpr Rate kJoinRate{2, 64};
+inline constexpr Rate kOpenRoomRate{1.0 / 30, 5};  // Private rooms, which wait for minutes.
+inline constexpr Rate kReadRate{20, 200};          // Every other request.
+inline constexpr Rate kReadStoredRate{1, 30};      // Results and replays, which are read from the disk.
+inline constexpr std::size_t kMaxConnectionsPerAddress = 64;
+inline constexpr std::size_t kMaxPrivateRoomsPerAddress = 16;
+inline constexpr std::size_t kMaxTrackedAddresses = 65536;
+
+enum class RequestKind : std::uint8_t { kJoin, kOpenRoom, kRead, kReadStored };
+
+class AddressLimits {
+ public:
+  explicit AddressLimits(std::vector<Subnet> exempt) : exempt_{std::move(exempt)} {}
+
+  [[nodiscard]] bool is_exempt(const Address& address) const;
+  [[nodiscard]] bool allows(RequestKind kind, const Address& address, Instant now);
+
+  /// False if the address has its fill; otherwise it must be released.
+  [[nodiscard]] bool add_connection(const Address& address);
+  void remove_connection(const Address& address);
+
+  [[nodiscard]] std::size_t tracked() const { return uses_.size(); }
+
+ private:
+  struct Use {
+    std::array<TokenBucket, 4> buckets{TokenBucket{kJoinRate}, TokenBucket{kOpenRoomRate},
+                                       TokenBucket{kReadRate}, TokenBucket{kReadStoredRate}};
+    std::size_t connections = 0;
+  };
+
+  Use& use_of(const Address& address, Instant now);
+
+  std::vector<Subnet> exempt_;
+  std::unordered_map<Address, Use, AddressHash> uses_;
+  Use overflow_;  // Shared by the addresses that find the table full.
+  Instant swept_at_;
+};
+
+}  // namespace kerf::host

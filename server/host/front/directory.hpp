@@ -1,0 +1,145 @@
+// Which rooms there are and where, and who may have a seat in them. It lives on the front's thread.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <span>
+
+#include "server/host/front/credentials.hpp"
+#include "server/host/front/opening_gate.hpp"
+#include "server/host/room_spec.hpp"
+#include "server/host/shard_port.hpp"
+
+namespace kerf {
+struct RecoveredRoom;
+}
+
+namespace kerf::host {
+
+class Room;
+struct RoomWatcher;
+
+template <typename Value>
+using Reply = std::function<void(Refusable<Value>, Instant)>;
+
+struct DirectoryLimits {
+  std::size_t max_rooms = 2000;
+  /// No room is opened on a worker that is busier than this, or will be once its new rooms have filled.
+  double max_load = 0.8;
+};
+
+struct Listing {
+  RoomSpec spec;
+  RoomStatus status;
+};
+
+/// A seat that is waiting for its holder.
+struct Reservation {
+  SeatId seat;
+  std::string room;
+};
+
+struct DirectoryCounts {
+  std::size_t rooms = 0;
+  std::size_t players = 0;  // Connected.
+  std::size_t spectators = 0;
+  std::uint64_t rooms_opened = 0;  // Since the start.
+};
+
+class Directory {
+ public:
+  /// The shards are borrowed.
+  Directory(std::vector<ShardPort*> shards, DirectoryLimits limits, RandomSource random);
+
+  /// Fills in the key, the invite of a private room, and the id unless it is given.
+  Refusable<const Listing*> open(RoomSpec spec, Instant now);
+
+  /// Rooms of the last run come back whatever the limits.
+  void resume(RecoveredRoom room, Instant now);
+
+  /// A seat in the fullest public room of the arena that has one, or else in a new room.
+  /// It tries again if that room closes or fills while the request is on its way.
+  void quick_join(const std::shared_ptr<const Arena>& arena, const SeatRequest& request, Instant now,
+                  const Reply<Reservation>& reply, int tries_left = 4);
+  void join(const Listing& room, SeatRequest request, Reply<Reservation> reply);
+  void rejoin(SeatId seat, Instant now, Reply<Reservation> reply);
+
+  /// Runs `visit` on the room's thread, and gives its answer to `reply` on this one.
+  template <typename Value>
+  void ask(const Listing& room, std::function<Refusable<Value>(Room&)> visit, Reply<Value> reply) {
+    visit_room(room.spec.key, [visit = std::move(visit), reply = std::move(reply)](Room* found) -> Task {
+      return [reply, answer = found ? visit(*found) : Refusable<Value>{no_such_room()}](Instant now) {
+        reply(answer, now);
+      };
+    });
+  }
+
+  // Each is null if there is none, and lasts until the front's next task.
+  [[nodiscard]] const Listing* find(std::string_view id) const;
+  /// A public room by its id, or a private one by its invite code.
+  [[nodiscard]] const Listing* find_open(std::string_view id_or_invite) const;
+  [[nodiscard]] ShardPort* shard_of(RoomKey key) const;
+  /// Oldest first.
+  [[nodiscard]] std::vector<const Listing*> list() const;
+  /// A managed room that closed lately, so that a backend's retry does not play it again.
+  [[nodiscard]] const Listing* find_closed(std::string_view id) const;
+
+  [[nodiscard]] DirectoryCounts counts() const;
+  /// Whether the limits allow no further room.
+  [[nodiscard]] bool full(Instant now) const { return std::holds_alternative<Refusal>(shard_with_room(now)); }
+  [[nodiscard]] OpeningGate& gate() { return gate_; }
+
+  /// No new room opens and no new player enters. Rounds under way go on, and their seats still rejoin.
+  void drain();
+  /// The same, but a managed room with a number of rounds may still start and play them all.
+  void retire();
+  /// For good. Rounds in play get their results.
+  void close_all();
+  /// The rooms are about to be checkpointed and closed. Their seats are not gone.
+  void stop() { service_ = Service::kStopping; }
+  /// Once it has stopped, the answer to every question about a room.
+  [[nodiscard]] std::optional<Refusal> restarting() const;
+  [[nodiscard]] bool draining() const { return service_ != Service::kOpen; }
+  /// Whether no round under way has a player, connected or awaited, and no room may start another.
+  [[nodiscard]] bool drained() const;
+
+  [[nodiscard]] static Refusal no_such_room();
+
+ private:
+  enum class Service : std::uint8_t { kOpen, kRetiring, kDraining, kStopping };
+
+  struct Entry {
+    Listing listing;
+    std::size_t shard = 0;
+    std::uint64_t serial = 0;
+    Instant opened_at;
+    std::optional<Instant> in_play_since;
+    std::array<std::uint32_t, 2> requests{};  // For seats, by Role, on their way to the room or back.
+  };
+  struct Closed {
+    Listing listing;
+    Instant at;
+  };
+
+  void visit_room(RoomKey key, std::function<Task(Room*)> visit) const;
+  void tell_room(RoomKey key, void (*order)(Room&)) const;
+  [[nodiscard]] Refusable<std::size_t> shard_with_room(Instant now) const;
+  RoomWatcher enlist(const RoomSpec& spec, std::size_t shard, Instant now);
+  void note_status(RoomKey key, const RoomStatus& status);
+  void forget(RoomKey key, Instant now);
+
+  std::vector<ShardPort*> shards_;
+  std::vector<std::size_t> rooms_in_shard_;
+  DirectoryLimits limits_;
+  RandomSource random_;
+  std::map<RoomKey, Entry> rooms_;
+  std::map<std::string, RoomKey, std::less<>> by_id_;
+  std::map<std::string, RoomKey, std::less<>> by_invite_;
+  std::deque<Closed> closed_;
+  std::uint64_t opened_ = 0;
+  OpeningGate gate_;
+  Service service_ = Service::kOpen;
+};
+
+}  // namespace kerf::host

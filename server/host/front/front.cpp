@@ -1,0 +1,192 @@
+#include "server/host/front/front.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "server/host/front/names.hpp"
+
+namespace kerf::host {
+namespace {
+
+netcode::GateConfig gate_config() {
+  return {.token_lifetime = kTokenLifetime, .timeout = {static_cast<std::int32_t>(kSilenceTimeout.count())}};
+}
+
+// Replaces `text` with its checked form.
+std::optional<Refusal> check(std::string& text, std::string_view what, std::size_t max_length) {
+  Refusable<std::string> checked = checked_text(text, what, max_length);
+  if (auto* refusal = std::get_if<Refusal>(&checked)) return std::move(*refusal);
+  text = std::get<std::string>(std::move(checked));
+  return std::nullopt;
+}
+
+std::optional<Refusal> check_account(std::string& account, std::string& name) {
+  if (auto refusal = check(account, "account", kMaxAccountLength)) return refusal;
+  return name.empty() ? std::nullopt : check(name, "name", kMaxNameLength);
+}
+
+std::optional<Refusal> check_terms(RoomTerms& terms, const Arena& arena) {
+  if (terms.roster.size() > arena.max_players) {
+    return Refusal{400, "bad_roster",
+                   "the roster has " + std::to_string(terms.roster.size()) + " accounts, and " + arena.name +
+                       " seats " + std::to_string(arena.max_players)};
+  }
+  std::set<std::string> accounts;
+  for (Entrant& entrant : terms.roster) {
+    if (auto refusal = check_account(entrant.account, entrant.name)) return refusal;
+    if (!accounts.insert(entrant.account).second) {
+      return Refusal{400, "bad_roster", "the roster has the account \"" + entrant.account + "\" twice"};
+    }
+  }
+  if (terms.start == StartRule::kAtDeadline && !terms.deadline) {
+    return Refusal{400, "bad_start", "a room that starts at a deadline needs deadline_seconds"};
+  }
+  return std::nullopt;
+}
+
+bool is_room_id(std::string_view id) {
+  constexpr std::size_t kMaxIdBytes = 64;
+  return id.size() <= kMaxIdBytes && std::ranges::all_of(id, [](char c) {
+           return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' ||
+                  c == '_';
+         });
+}
+
+}  // namespace
+
+Front::Front(const FrontSettings& settings, const ArenaCatalog& arenas, const std::vector<ShardPort*>& shards,
+             net::DatagramOutlet& datagrams, const RandomSource& random, Instant now,
+             netcode::UnixSeconds unix_now)
+    : arenas_{arenas},
+      open_join_{settings.open_join},
+      seat_key_{settings.seat_key},
+      limits_{settings.exempt},
+      directory_{shards, settings.limits, random},
+      router_{directory_, limits_, *shards.front(), datagrams,
+              netcode::Gate{gate_config(), now, unix_now, random}} {}
+
+void Front::join(const JoinRequest& request, const Address& client, const Address& server, Instant now,
+                 Reply<JoinGrant> reply) {
+  const Reply<Reservation> grant = granting(server, client, std::move(reply));
+  std::optional<Refusal> refusal = throttle(RequestKind::kJoin, client, now);
+  if (!refusal) refusal = try_join(request, now, grant);
+  if (refusal) grant(*refusal, now);
+}
+
+std::optional<Refusal> Front::try_join(const JoinRequest& request, Instant now,
+                                       const Reply<Reservation>& reply) {
+  if (request.seat) {
+    const std::optional<SeatId> seat = seat_key_.open(*request.seat);
+    if (!seat) return Refusal{403, "bad_seat", "this is not a seat that this server gave out"};
+    directory_.rejoin(*seat, now, reply);
+    return std::nullopt;
+  }
+  if (auto refusal = require_open()) return refusal;
+  if (!request.name) return Refusal{400, "bad_name", "a join needs a name"};
+  if (request.arena && request.room)
+    return Refusal{400, "bad_request", "a join names an arena or a room, not both"};
+  SeatRequest seat{request.role, *request.name};
+  if (auto refusal = check(seat.name, "name", kMaxNameLength)) return refusal;
+
+  if (request.room) {
+    const Listing* room = directory_.find_open(*request.room);
+    if (room == nullptr) return Directory::no_such_room();
+    directory_.join(*room, std::move(seat), reply);
+    return std::nullopt;
+  }
+  auto arena = find_arena(request.arena ? std::string_view{*request.arena} : kDefaultArena);
+  if (auto* refusal = std::get_if<Refusal>(&arena)) return std::move(*refusal);
+  directory_.quick_join(std::get<0>(arena), seat, now, reply);
+  return std::nullopt;
+}
+
+void Front::admit(std::string_view room, SeatRequest request, const Address& server, Instant now,
+                  Reply<JoinGrant> reply) {
+  const Listing* listing = directory_.find(room);
+  const std::optional<Refusal> refusal =
+      listing ? check_account(request.account, request.name) : Directory::no_such_room();
+  if (refusal) {
+    reply(*refusal, now);
+  } else {
+    directory_.join(*listing, std::move(request), granting(server, std::nullopt, std::move(reply)));
+  }
+}
+
+Reply<Reservation> Front::granting(const Address& server, const std::optional<Address>& client,
+                                   Reply<JoinGrant> reply) {
+  return [this, server, client, reply = std::move(reply)](Refusable<Reservation> answer, Instant now) {
+    if (const auto* held = std::get_if<Reservation>(&answer)) {
+      reach_.note_token(server, client, now);
+      reply(JoinGrant{router_.mint(held->seat, server, now), held->room, held->seat.player,
+                      seat_key_.sign(held->seat)},
+            now);
+    } else {
+      reply(std::get<Refusal>(std::move(answer)), now);
+    }
+  };
+}
+
+Refusable<const Listing*> Front::open_private(std::string_view arena, const Address& client, Instant now) {
+  if (auto refusal = require_open()) return *refusal;
+  auto found = find_arena(arena);
+  if (const auto* refusal = std::get_if<Refusal>(&found)) return *refusal;
+  if (auto refusal = throttle(RequestKind::kOpenRoom, client, now)) return *refusal;
+  std::erase_if(private_rooms_,
+                [this](const auto& room) { return directory_.shard_of(room.second) == nullptr; });
+  const auto own =
+      std::ranges::count(private_rooms_, client.limit_key(), &std::pair<Address, RoomKey>::first);
+  if (static_cast<std::size_t>(own) >= kMaxPrivateRoomsPerAddress) {
+    return Refusal{429, "too_many_requests",
+                   "this address has " + std::to_string(own) + " private rooms open already"};
+  }
+  const Refusable<const Listing*> room = directory_.open({.arena = std::get<0>(std::move(found)),
+                                                          .visibility = Visibility::kPrivate,
+                                                          .terms = {.patience = kPrivateRoomWaitTicks}},
+                                                         now);
+  if (room.index() == 0 && !limits_.is_exempt(client))
+    private_rooms_.emplace_back(client.limit_key(), std::get<0>(room)->spec.key);
+  return room;
+}
+
+Refusable<Front::Opened> Front::open_managed(std::string id, std::string_view arena_name, RoomTerms terms,
+                                             Instant now) {
+  if (!is_room_id(id))
+    return Refusal{400, "bad_id", R"(a room's id is up to 64 ASCII letters, digits, "-" and "_")"};
+  auto found = find_arena(arena_name);
+  if (const auto* refusal = std::get_if<Refusal>(&found)) return *refusal;
+  const std::shared_ptr<const Arena> arena = std::get<0>(std::move(found));
+  if (auto refusal = check_terms(terms, *arena)) return *refusal;
+
+  const Listing* open = directory_.find(id);
+  if (const Listing* earlier = open ? open : directory_.find_closed(id)) {
+    const RoomSpec& spec = earlier->spec;
+    if (spec.visibility == Visibility::kManaged && spec.arena->name == arena->name && spec.terms == terms) {
+      return Opened{earlier, false, open == nullptr};
+    }
+    return Refusal{409, "id_taken", "a room with this id was opened on other terms"};
+  }
+  const auto room = directory_.open(
+      {.id = std::move(id), .arena = arena, .visibility = Visibility::kManaged, .terms = std::move(terms)},
+      now);
+  if (const auto* refusal = std::get_if<Refusal>(&room)) return *refusal;
+  return Opened{std::get<const Listing*>(room), true, false};
+}
+
+Refusable<std::shared_ptr<const Arena>> Front::find_arena(std::string_view name) const {
+  if (auto arena = arenas_.find(name)) return arena;
+  std::string known;
+  for (const auto& arena : arenas_.list()) known += (known.empty() ? "" : ", ") + arena->name;
+  return Refusal{404, "no_such_arena", "there is no such arena; this server has " + known};
+}
+
+std::optional<Refusal> Front::throttle(RequestKind kind, const Address& client, Instant now) {
+  if (limits_.allows(kind, client, now)) return std::nullopt;
+  return Refusal{429, "too_many_requests", "too many requests from this address; wait a little"};
+}
+
+std::optional<Refusal> Front::require_open() const {
+  if (open_join_) return std::nullopt;
+  return Refusal{403, "token_required", "this server lets players in only through its operator's backend"};
+}
+
+}  // namespace kerf::host

@@ -1,0 +1,87 @@
+// The host as the outside meets it: joins, tokens and datagrams. One thread calls it. It has no socket or
+// clock.
+#pragma once
+
+#include "server/arenas/catalog.hpp"
+#include "server/host/front/reachability.hpp"
+#include "server/host/front/router.hpp"
+
+namespace kerf::host {
+
+struct FrontSettings {
+  DirectoryLimits limits;
+  std::vector<Subnet> exempt;  // From the limits per address.
+  std::string seat_key;
+  bool open_join = true;  // Otherwise only the operator's backend lets players in.
+};
+
+/// As a client sends it: nothing is checked yet.
+struct JoinRequest {
+  std::optional<std::string> name;
+  std::optional<std::string> arena;
+  std::optional<std::string> room;
+  std::optional<std::string> seat;
+  Role role{};
+};
+
+struct JoinGrant {
+  Bytes token;
+  std::string room;
+  PlayerId player{};
+  std::string seat;
+};
+
+class Front {
+ public:
+  static constexpr std::string_view kDefaultArena = "frenzy";
+
+  /// The catalog, the shards and the outlet are borrowed.
+  Front(const FrontSettings& settings, const ArenaCatalog& arenas, const std::vector<ShardPort*>& shards,
+        net::DatagramOutlet& datagrams, const RandomSource& random, Instant now,
+        netcode::UnixSeconds unix_now);
+
+  /// `server` is the UDP address that the client is to dial.
+  void join(const JoinRequest& request, const Address& client, const Address& server, Instant now,
+            Reply<JoinGrant> reply);
+  /// For the operator's backend: a seat for one of its accounts, in any room.
+  void admit(std::string_view room, SeatRequest request, const Address& server, Instant now,
+             Reply<JoinGrant> reply);
+
+  Refusable<const Listing*> open_private(std::string_view arena, const Address& client, Instant now);
+
+  struct Opened {
+    const Listing* room = nullptr;
+    bool is_new = false;
+    bool closed = false;
+  };
+  /// The same id and terms again give the same room, even for a while after it has closed.
+  Refusable<Opened> open_managed(std::string id, std::string_view arena, RoomTerms terms, Instant now);
+
+  [[nodiscard]] Refusable<std::shared_ptr<const Arena>> find_arena(std::string_view name) const;
+  /// A refusal if the address is over its rate.
+  [[nodiscard]] std::optional<Refusal> throttle(RequestKind kind, const Address& client, Instant now);
+  /// A refusal if the public may not do what is asked, since only the backend may.
+  [[nodiscard]] std::optional<Refusal> require_open() const;
+
+  [[nodiscard]] const ArenaCatalog& arenas() const { return arenas_; }
+  [[nodiscard]] const AddressLimits& address_limits() const { return limits_; }
+  [[nodiscard]] Directory& directory() { return directory_; }
+  [[nodiscard]] Router& router() { return router_; }
+  [[nodiscard]] ReachabilityMonitor& reach() { return reach_; }
+
+ private:
+  std::optional<Refusal> try_join(const JoinRequest& request, Instant now, const Reply<Reservation>& reply);
+  Reply<Reservation> granting(const Address& server, const std::optional<Address>& client,
+                              Reply<JoinGrant> reply);
+
+  const ArenaCatalog& arenas_;
+  bool open_join_;
+  SeatKey seat_key_;
+  AddressLimits limits_;
+  Directory directory_;
+  std::vector<std::pair<Address, RoomKey>> private_rooms_;  // And who opened them. Some may have closed.
+  Router router_;
+  ReachabilityMonitor reach_;
+};
+
+}  // namespace kerf::host

@@ -1,0 +1,20 @@
+// Text that people choose, and that other people will see.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "server/base/refusal.hpp"
+
+namespace kerf::host {
+
+inline constexpr std::size_t kMaxNameLength = 32;  // In code points, as are the next.
+inline constexpr std::size_t kMaxAccountLength = 128;
+inline constexpr std::size_t kMaxNoticeLength = 200;
+
+/// The text without the spaces around it. It may be in any script, but is refused, as "bad_<what>", if it is
+/// empty, too long or not UTF-8, or has a character that could forge a line or turn its neighbours around.
+[[nodiscard]] Refusable<std::string> checked_text(std::string_view text, std::string_view what,
+                                                  std::size_t max_length);
+
+}  // namespace kerf::host

@@ -1,0 +1,105 @@
+#include "server/host/front/router.hpp"
+
+#include <algorithm>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "server/host/shard/shard.hpp"
+
+namespace kerf::host {
+
+// Flat, since each datagram looks in it.
+struct Router::HandlesByAddress : boost::unordered_flat_map<Address, ConnectionHandle, AddressHash> {};
+
+Router::Router(const Directory& directory, AddressLimits& limits, ShardPort& spare,
+               net::DatagramOutlet& datagrams, netcode::Gate gate)
+    : directory_{directory},
+      limits_{limits},
+      spare_{spare},
+      datagrams_{datagrams},
+      gate_{std::move(gate)},
+      handles_{std::make_unique<HandlesByAddress>()} {}
+
+Router::~Router() = default;
+
+Bytes Router::mint(SeatId seat, const Address& server, Instant now) {
+  // A server on every interface names the one that each client came by. There are few, so the oldest may go.
+  if (std::ranges::find(gate_.public_addresses(), server) == gate_.public_addresses().end()) {
+    std::vector<Address> addresses = gate_.public_addresses();
+    if (addresses.size() == netcode::kMaxTokenAddresses) addresses.erase(addresses.begin());
+    addresses.push_back(server);
+    gate_.set_public_addresses(std::move(addresses));
+  }
+  netcode::UserData user_data{};
+  write_seat(seat, user_data.data());
+  return gate_.mint(user_data, now, {&server, 1}).to_bytes();
+}
+
+void Router::receive(std::span<std::uint8_t> datagram, const net::Peer& from, Instant now) {
+  if (const auto known = handles_->find(from.address); known != handles_->end()) {
+    deliver(known->second, datagram, now);
+    return;
+  }
+  const netcode::Verdict verdict = gate_.receive(datagram, from.address, now);
+  if (verdict.drop) stats_.dropped.at(raw(*verdict.drop)).add();
+  if (!verdict.answer.empty()) {
+    std::ranges::copy(verdict.answer, datagrams_.buffer().begin());
+    datagrams_.commit(verdict.answer.size(), from);
+  }
+  if (verdict.admission) (*handles_)[from.address] = admit(*verdict.admission, from.route, nullptr);
+}
+
+std::optional<ConnectionHandle> Router::open_socket(ByteView token, const Address& from,
+                                                    std::shared_ptr<WebSocketOutlet> socket, Instant now) {
+  const netcode::Verdict verdict = gate_.redeem(token, from, now);
+  if (verdict.admission) return admit(*verdict.admission, {}, std::move(socket));
+
+  const netcode::Drop drop = verdict.drop.value_or(netcode::Drop::kMalformed);
+  stats_.dropped.at(raw(drop)).add();
+  const GoodbyeReason reason =
+      drop == netcode::Drop::kServerFull ? GoodbyeReason::kFull : GoodbyeReason::kBadToken;
+  socket->send(
+      write_packet({.goodbye = Goodbye{reason, "the token was refused: " + std::string{name_of(drop)}}}));
+  socket->close(reason);
+  return std::nullopt;
+}
+
+ConnectionHandle Router::admit(const netcode::Admission& admission, const net::Route& route,
+                               std::shared_ptr<WebSocketOutlet> socket) {
+  const SeatId seat = read_seat(admission.user_data.data());
+  ShardPort* shard = directory_.shard_of(seat.room);
+  const ConnectionHandle handle{shard ? shard : &spare_, ConnectionId{++connections_made_}};
+  const bool counted = limits_.add_connection(admission.address);
+  if (!counted) stats_.dropped_address_limit.add();
+
+  Task on_end = [this, counted, udp = !socket, address = admission.address,
+                 client = admission.client_id](Instant) {
+    gate_.release(client);
+    if (counted) limits_.remove_connection(address);
+    if (udp) handles_->erase(address);
+  };
+  NewConnection arrival{handle.id, seat, admission, route, std::move(socket), std::move(on_end)};
+  if (!counted) arrival.refusal = Goodbye{GoodbyeReason::kFull, "this address has too many connections"};
+  handle.shard->post(
+      [arrival = std::move(arrival)](Shard& worker, Instant now) { worker.attach(arrival, now); });
+  return handle;
+}
+
+void Router::receive(ConnectionHandle handle, std::span<std::uint8_t> frame, Instant now) {
+  stats_.frames_received.add();
+  if (frame.size() > kMaxPayloadBytes) {
+    stats_.dropped_not_a_packet.add();
+    return;
+  }
+  deliver(handle, frame, now);
+}
+
+void Router::deliver(ConnectionHandle handle, std::span<std::uint8_t> bytes, Instant now) {
+  if (!handle.shard->deliver(handle.id, bytes, now)) stats_.dropped_queue_full.add();
+}
+
+void Router::hang_up(ConnectionHandle handle) {
+  handle.shard->post([id = handle.id](Shard& worker, Instant) { worker.hang_up(id); });
+}
+
+}  // namespace kerf::host

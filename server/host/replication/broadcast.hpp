@@ -1,0 +1,45 @@
+// What every client of a room is told of one match, encoded once for all of them.
+#pragma once
+
+#include <memory>
+
+#include "server/game/match.hpp"
+#include "server/host/replication/snapshot.hpp"
+
+namespace kerf::host {
+
+class Broadcast {
+ public:
+  /// `match` and `scenery` are borrowed. `tick` is the room's, as everywhere here.
+  Broadcast(const Match& match, std::string match_id, const Scenery& scenery, Tick tick);
+
+  /// Call once for each of the room's ticks. `changes` is null if the match did not step.
+  void advance(Tick tick, const Changes* changes);
+
+  /// The records of this tick; often none.
+  [[nodiscard]] ByteView news(Encoding encoding);
+  /// The records that bring a client up to this tick, from nothing.
+  [[nodiscard]] Bytes whole_state(Encoding encoding, Epoch epoch) const;
+
+  [[nodiscard]] Tick tick() const { return tick_; }
+  /// Null at odd ticks.
+  [[nodiscard]] Snapshot* snapshot() { return snapshot_.tick() == tick_ ? &snapshot_ : nullptr; }
+
+ private:
+  void remember(const Changes& changes);
+  [[nodiscard]] Digest digest() const;
+
+  const Match& match_;
+  std::string match_id_;
+  const Scenery& scenery_;
+  Tick tick_;
+  Snapshot snapshot_;
+  std::vector<FragmentInfo> known_;  // What clients have, which packed births refer to. In order of id.
+
+  const Changes* changes_ = nullptr;
+  std::optional<Digest> digest_;
+  Bytes packed_;
+  Bytes plain_;
+};
+
+}  // namespace kerf::host

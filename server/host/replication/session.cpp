@@ -1,0 +1,204 @@
+#include "server/host/replication/session.hpp"
+
+#include "protocol/codec/byte_io.hpp"
+#include "protocol/codec/message_codec.hpp"
+#include "protocol/codec/packed_messages.hpp"
+#include "server/base/build.hpp"
+
+namespace kerf::host {
+namespace {
+
+constexpr Tick kHeartbeatTicks = 6;  // netcode would send a keep-alive this often anyway.
+// After this long without a word, the link is taken to be down, and gets heartbeats alone.
+constexpr Duration kOutageSilence = std::chrono::milliseconds{700};
+
+}  // namespace
+
+Session::Session(PayloadSink& sink, Instant now)
+    : sink_{sink}, opened_at_{now}, heard_at_{now}, progress_at_{now}, congestion_{now} {
+  Bytes hello;
+  append_message(hello,
+                 Hello{{kProtocolVersion}, {Encoding::kPlain, Encoding::kPacked}, std::string{build_name()}});
+  channel_.send(hello);
+  has_answers_ = true;
+}
+
+Session::Intake Session::receive(ByteView payload, Instant now) {
+  if (!packets_.take(now)) return Intake::kTooFrequent;
+  const std::optional<Packet> packet = read_packet(payload);
+  if (!packet) return Intake::kNotAPacket;
+  if (const auto feedback = channel_.receive(*packet, now)) {
+    heard_at_ = now;
+    congestion_.learn(*feedback, now);
+    if (snapshots_) snapshots_->acknowledge(feedback->acked);
+  }
+  return Intake::kTaken;
+}
+
+// After a bad length, nothing in the stream can be found again.
+std::optional<Record> Session::next_record() {
+  try {
+    return goodbye_ ? std::nullopt : channel_.next_record();
+  } catch (const Malformed& error) {
+    ++bad_messages_;
+    end(GoodbyeReason::kBadMessage, error.what());
+    return std::nullopt;
+  }
+}
+
+// A bad body can be stepped over.
+std::optional<ClientMessage> Session::message_in(const Record& record) {
+  try {
+    return record.packed ? std::nullopt : read_client_message(record.body);
+  } catch (const Malformed&) {
+    ++bad_messages_;
+    return std::nullopt;
+  }
+}
+
+std::optional<ClientMessage> Session::next_message() {
+  while (const std::optional<Record> record = next_record()) {
+    std::optional<ClientMessage> message = message_in(*record);
+    if (!message) continue;
+    if (const auto* choice = std::get_if<Choice>(&*message)) {
+      choose(*choice);
+    } else if (!greeted()) {
+      end(GoodbyeReason::kBadMessage, "the first message must be a Choice");
+    } else if (std::holds_alternative<Resync>(*message)) {
+      resyncs_ += std::exchange(wants_state_, true) ? 0 : 1;
+    } else {
+      return message;
+    }
+  }
+  return std::nullopt;
+}
+
+void Session::choose(const Choice& choice) {
+  if (greeted()) return;
+  if (choice.version != kProtocolVersion || choice.encoding > Encoding::kPacked) {
+    end(GoodbyeReason::kWrongVersion,
+        "this server speaks protocol version " + std::to_string(kProtocolVersion) +
+            ", plain or packed; the client chose version " + std::to_string(choice.version) + ", encoding " +
+            std::to_string(raw(choice.encoding)));
+    return;
+  }
+  encoding_ = choice.encoding;
+}
+
+bool Session::is_current(Epoch epoch) const {
+  const auto since_match = [this](Epoch of) {
+    return static_cast<std::uint8_t>(raw(of) - raw(match_epoch_));
+  };
+  return following() && since_match(epoch) <= since_match(epoch_);
+}
+
+void Session::answer(const StrokeResult& result) {
+  static thread_local Bytes record;
+  record.clear();
+  if (encoding_ == Encoding::kPacked) {
+    append_packed(record, result);
+  } else {
+    append_message(record, result);
+  }
+  channel_.send(record);
+  has_answers_ = true;
+}
+
+void Session::forget_match() { snapshots_ = nullptr; }
+
+bool Session::follow(Broadcast& broadcast, Instant now) {
+  const bool resync = wants_state_ && channel_.stream().delivered() >= state_end_ && whole_states_.take(now);
+  if (following() && !resync) {
+    const ByteView news = broadcast.news(*encoding_);
+    if (!news.empty()) channel_.send(news);
+    return false;
+  }
+  epoch_ = Epoch{static_cast<std::uint8_t>(raw(epoch_) + 1)};
+  if (!following()) match_epoch_ = epoch_;
+  snapshots_ = SnapshotSender::make(*encoding_);
+  wants_state_ = false;
+
+  const Bytes state = broadcast.whole_state(*encoding_, epoch_);
+  ByteReader first{state};
+  const std::size_t reset_bytes = first.varint() / 2;
+  reset_end_ = channel_.stream().appended() + state.size() - first.left() + reset_bytes;
+  channel_.send(state);
+  state_end_ = channel_.stream().appended();
+  state_bytes_ = state.size();
+  return true;
+}
+
+void Session::flush(Broadcast& broadcast, Instant now) {
+  const Tick tick = broadcast.tick();
+  Snapshot* snapshot = broadcast.snapshot();
+  if (snapshot == nullptr && !has_answers_) return;
+  check_pace(now);
+  if (goodbye_) return;
+
+  const bool heartbeat = tick - sent_tick_ >= kHeartbeatTicks;
+  const bool link_down = now - heard_at_ > kOutageSilence + channel_.round_trip();
+  const std::uint64_t first_packet = channel_.next_number();
+  // When the budget is short, poses and the stream take turns, so that neither starves.
+  if (stream_waits_ && !link_down && congestion_.allows(now)) {
+    stream_waits_ = false;
+    if (channel_.has_stream(now)) transmit(tick, {}, now);
+  }
+  if (snapshot && (heartbeat || !link_down) && congestion_.allows(now)) {
+    // Poses wait for their epoch's Reset: a client must be able to use every block that it acknowledges.
+    const bool has_poses = snapshots_ && channel_.stream().delivered() >= reset_end_;
+    if (has_poses && (heartbeat || !snapshots_->settled(*snapshot) || channel_.has_stream(now))) {
+      send_snapshot(*snapshot, now);
+      stream_waits_ = true;
+    } else if (heartbeat || channel_.owes_ack()) {
+      transmit(tick, {}, now);
+    }
+  }
+  // Answers do not wait for the budget.
+  if (std::exchange(has_answers_, false) && channel_.next_number() == first_packet &&
+      channel_.has_stream(now)) {
+    transmit(tick, {}, now);
+  }
+  while (!link_down && channel_.has_stream(now) && congestion_.allows(now)) transmit(tick, {}, now);
+  stream_waits_ = stream_waits_ && channel_.has_stream(now);
+}
+
+void Session::send_snapshot(Snapshot& snapshot, Instant now) {
+  do {
+    PoseBlock poses = snapshots_->next(snapshot, channel_.next_number());
+    poses.epoch = epoch_;
+    transmit(snapshot.tick(), poses, now);
+  } while (snapshots_->has_more() && congestion_.allows(now));
+}
+
+void Session::transmit(Tick tick, PoseBlock poses, Instant now) {
+  channel_.allow_repeats(!congestion_.is_short(now));
+  const ByteView payload = channel_.write({.tick = tick, .poses = poses}, now);
+  congestion_.spend(payload.size());
+  sent_tick_ = tick;
+  sink_.send(payload, now);
+}
+
+void Session::check_pace(Instant now) {
+  if (backlog() == 0 || progress_ != channel_.stream().delivered()) {
+    progress_ = channel_.stream().delivered();
+    progress_at_ = now;
+  }
+  if (!greeted() && now - opened_at_ > kMaxStall) {
+    end(GoodbyeReason::kTooSlow, "no Choice came in answer to the Hello");
+  } else if (now - progress_at_ > kMaxStall) {
+    end(GoodbyeReason::kTooSlow, "nothing was acknowledged for " + std::to_string(kMaxStall.count()) + " s");
+  } else if (backlog() > kMaxBacklogBytes + state_bytes_) {
+    end(GoodbyeReason::kTooSlow, "the connection fell too far behind the match");
+  }
+}
+
+void Session::end(GoodbyeReason reason, std::string message) {
+  if (!goodbye_) goodbye_ = Goodbye{reason, std::move(message)};
+  snapshots_ = nullptr;
+}
+
+void Session::send_goodbye(Instant now) {
+  sink_.send(channel_.write({.tick = sent_tick_, .goodbye = goodbye_}, now), now);
+}
+
+}  // namespace kerf::host

@@ -1,0 +1,151 @@
+#include "server/host/replication/snapshot_sender.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "protocol/checks.hpp"
+#include "protocol/transport/channel.hpp"
+
+namespace kerf::host {
+namespace {
+
+class PackedSender final : public SnapshotSender {
+ public:
+  PoseBlock next(Snapshot& snapshot, std::uint64_t packet) override {
+    const auto stale = [&](const auto& sent) { return snapshot.tick() - sent->view.tick > kMaxBaselineAge; };
+    if (baseline_ && stale(baseline_)) baseline_ = nullptr;
+    if (!flying_.empty() && stale(flying_.front().view)) flying_.erase(flying_.begin());
+
+    const PackedBlock& block = snapshot.packed(baseline_, resume_at_, kPacketCapacity);
+    resume_at_ = block.resume_at;
+    flying_.push_back({packet, block.view,
+                       snapshot.tick() % kTicksPerAck != 0 && block.view->whole_blocks > 0 &&
+                           block.bytes.size() < kLargePacketBytes});
+    return {.check = block.check, .packed = block.bytes};
+  }
+
+  // A second block would need the first as its baseline.
+  [[nodiscard]] bool has_more() const override { return false; }
+
+  // Only the newest will do: the client may have passed over one that was overtaken.
+  void acknowledge(std::span<const std::uint64_t> packets) override {
+    const auto newest =
+        std::find_first_of(flying_.rbegin(), flying_.rend(), packets.begin(), packets.end(),
+                           [](const Flying& sent, std::uint64_t packet) { return sent.packet == packet; });
+    if (newest == flying_.rend()) return;
+    if (!newest->is_between_acks || !baseline_ ||
+        newest->view->view.tick - baseline_->view.tick >= kTicksPerAck) {
+      baseline_ = std::move(newest->view);
+    }
+    flying_.erase(flying_.begin(), newest.base());
+  }
+
+  [[nodiscard]] bool settled(const Snapshot& snapshot) const override {
+    return baseline_ && baseline_->whole_blocks > 0 && baseline_->view.tick > snapshot.last_change();
+  }
+
+ private:
+  struct Flying {
+    std::uint64_t packet = 0;
+    std::shared_ptr<const SentView> view;
+    // Only a client that happens to send a stroke acknowledges such a snapshot. Building on it would save a
+    // few bytes, and part that client's baselines from everyone else's for the next three round trips.
+    bool is_between_acks = false;
+  };
+
+  std::shared_ptr<const SentView> baseline_;
+  std::vector<Flying> flying_;  // Oldest first.
+  FragmentId resume_at_{};
+};
+
+class PlainSender final : public SnapshotSender {
+ public:
+  PoseBlock next(Snapshot& snapshot, std::uint64_t packet) override {
+    if (snapshot.tick() != tick_) follow(snapshot);
+    const std::span<const BodyPose> bodies = snapshot.bodies();
+    PoseBlock block{.from = resume_at_, .to = kLastId};
+    std::uint32_t check = 0;
+    poses_.clear();
+    for (auto i = first_at(resume_at_); i < bodies.size(); ++i) {
+      if (known_[i].acked >= snapshot.still_since()[i]) continue;
+      if (poses_.size() == kPacketCapacity / kPlainPoseBytes) {
+        block.to = poses_.back().id;
+        break;
+      }
+      poses_.push_back(bodies[i]);
+      check += check_of(bodies[i].id, bodies[i].pose);
+    }
+    block.check = static_cast<std::uint16_t>(check);
+    block.plain = poses_;
+    resume_at_ = block.to == kLastId ? FragmentId::kNone : FragmentId{raw(block.to) + 1};
+
+    if (flying_.size() == kMaxFlying) flying_.erase(flying_.begin());
+    flying_.push_back({packet, tick_, block.from, block.to});
+    return block;
+  }
+
+  [[nodiscard]] bool has_more() const override { return resume_at_ != FragmentId::kNone; }
+
+  void acknowledge(std::span<const std::uint64_t> packets) override {
+    for (const std::uint64_t packet : packets) {
+      const auto found = std::ranges::find(flying_, packet, &Flying::packet);
+      if (found == flying_.end()) continue;
+      for (auto i = first_at(found->from); i < known_.size() && known_[i].id <= found->to; ++i) {
+        known_[i].acked = std::max(known_[i].acked, found->tick);
+      }
+      flying_.erase(flying_.begin(), found + 1);
+    }
+  }
+
+  [[nodiscard]] bool settled(const Snapshot& snapshot) const override {
+    return tick_ > snapshot.last_change() && std::ranges::all_of(known_, [&](const Known& body) {
+             return body.acked > snapshot.last_change();
+           });
+  }
+
+ private:
+  static constexpr FragmentId kLastId{std::numeric_limits<std::uint32_t>::max()};
+  static constexpr std::size_t kMaxFlying = 128;
+
+  struct Known {
+    FragmentId id{};
+    Tick acked = 0;  // The newest snapshot for which the client has its pose.
+  };
+  struct Flying {
+    std::uint64_t packet = 0;
+    Tick tick = 0;
+    FragmentId from{};
+    FragmentId to{};
+  };
+
+  [[nodiscard]] std::size_t first_at(FragmentId id) const {
+    return static_cast<std::size_t>(std::ranges::lower_bound(known_, id, {}, &Known::id) - known_.begin());
+  }
+
+  // Lines known_ up with the snapshot's bodies. New ones have higher ids than all the old.
+  void follow(const Snapshot& snapshot) {
+    tick_ = snapshot.tick();
+    const std::span<const BodyPose> bodies = snapshot.bodies();
+    std::size_t kept = 0;
+    for (const Known body : known_) {
+      if (kept < bodies.size() && bodies[kept].id == body.id) known_[kept++] = body;
+    }
+    known_.resize(kept);
+    for (const BodyPose& body : bodies.subspan(kept)) known_.push_back({body.id});
+  }
+
+  Tick tick_ = 0;
+  std::vector<Known> known_;
+  std::vector<Flying> flying_;
+  std::vector<BodyPose> poses_;
+  FragmentId resume_at_{};
+};
+
+}  // namespace
+
+std::unique_ptr<SnapshotSender> SnapshotSender::make(Encoding encoding) {
+  if (encoding == Encoding::kPacked) return std::make_unique<PackedSender>();
+  return std::make_unique<PlainSender>();
+}
+
+}  // namespace kerf::host

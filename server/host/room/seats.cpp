@@ -1,0 +1,98 @@
+#include "server/host/room/seats.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace kerf::host {
+namespace {
+
+// Bright on a dark arena; neighbours in the list differ most, since small rooms use the first few.
+constexpr std::array<std::uint32_t, kMaxPlayers> kPlayerColours{
+    0x4fc3f7, 0xff7043, 0x9ccc65, 0xf06292, 0xffd54f, 0xb388ff, 0x4dd0b5, 0xe0e0e0,
+    0x5c8dff, 0xff5252, 0x69f0ae, 0xea80fc, 0xffab40, 0xbcaaa4, 0xc6ff00, 0x90a4ae};
+
+}  // namespace
+
+Refusable<SeatId> Seats::reserve(SeatRequest request, std::uint64_t nonce, const RoomSpec& spec, bool started,
+                                 Tick now) {
+  const auto own =
+      std::ranges::find(seats_, request.account, [](const Seat& seat) { return seat.holder.account; });
+  if (!request.account.empty() && own != seats_.end()) {
+    if (own->holder.role != request.role) {
+      return Refusal{409, "other_role",
+                     "this account has a seat here as a " + std::string{name_of(own->holder.role)}};
+    }
+    own->waits_until = std::max(own->waits_until, now + kUnclaimedSeatTicks);
+    return SeatId{spec.key, own->player, own->nonce};
+  }
+
+  const bool plays = request.role == Role::kPlayer;
+  if (plays && !spec.terms.roster.empty()) {
+    const auto entrant = std::ranges::find(spec.terms.roster, request.account, &Entrant::account);
+    if (entrant == spec.terms.roster.end())
+      return Refusal{403, "not_on_roster", "this account is not on the room's roster"};
+    if (request.name.empty()) request.name = entrant->name;
+    request.team = entrant->team;
+  }
+  if (plays && started && !spec.terms.latecomers) {
+    return Refusal{409, "started", "the match has started, and this room takes no latecomers"};
+  }
+  const std::size_t capacity = plays ? spec.arena->max_players : kMaxSpectators;
+  if (taken(request.role) >= capacity) {
+    return Refusal{409, "full",
+                   "the room is full: it has " + std::to_string(capacity) + " " +
+                       std::string{name_of(request.role)} + " seats"};
+  }
+
+  last_ = PlayerId{raw(last_) + 1};
+  if (request.name.empty()) request.name = "Player " + std::to_string(raw(last_));
+  seats_.push_back({.player = last_,
+                    .nonce = nonce,
+                    .holder = std::move(request),
+                    .colour = plays ? free_colour() : Colour{},
+                    .waits_until = now + kUnclaimedSeatTicks});
+  return SeatId{spec.key, last_, nonce};
+}
+
+void Seats::remove(PlayerId player) {
+  std::erase_if(seats_, [player](const Seat& seat) { return seat.player == player; });
+}
+
+Seat* Seats::find(PlayerId player) {
+  const auto found = std::ranges::find(seats_, player, &Seat::player);
+  return found == seats_.end() ? nullptr : &*found;
+}
+
+Seat* Seats::find(SeatId id) {
+  Seat* seat = find(id.player);
+  return seat && seat->nonce == id.nonce ? seat : nullptr;
+}
+
+std::uint32_t Seats::taken(Role role) const {
+  return static_cast<std::uint32_t>(
+      std::ranges::count_if(seats_, [role](const Seat& seat) { return seat.holder.role == role; }));
+}
+
+std::uint32_t Seats::connected(Role role) const {
+  return static_cast<std::uint32_t>(std::ranges::count_if(
+      seats_, [role](const Seat& seat) { return seat.present && seat.holder.role == role; }));
+}
+
+Roster Seats::roster() const {
+  Roster roster{{}, static_cast<std::uint16_t>(connected(Role::kSpectator))};
+  for (const Seat& seat : seats_) {
+    if (seat.plays() && seat.claimed) {
+      roster.players.push_back({seat.player, seat.holder.name, seat.colour, seat.present});
+    }
+  }
+  return roster;
+}
+
+Colour Seats::free_colour() const {
+  const auto* free = std::ranges::find_if(kPlayerColours, [this](std::uint32_t colour) {
+    return std::ranges::find(seats_, Colour{colour}, &Seat::colour) == seats_.end();
+  });
+  return Colour{*free};
+}
+
+}  // namespace kerf::host

@@ -1,0 +1,48 @@
+#include "server/host/shard/worker.hpp"
+
+#include <algorithm>
+
+#include <pthread.h>
+
+namespace kerf::host {
+
+Worker::Worker(ShardWiring wiring) : shard_{std::move(wiring)}, thread_{[this] { work(); }} {}
+
+Worker::~Worker() {
+  post([this](Shard&, Instant) { stopping_ = true; });
+  thread_.join();
+}
+
+void Worker::post(Order order) {
+  if (orders_.post(std::move(order))) waker_.wake();
+}
+
+bool Worker::deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant) {
+  return bytes.size() <= netcode::kMaxDatagramBytes && deliveries_.put([&](Delivery& slot) {
+    slot.id = id;
+    slot.size = bytes.size();
+    std::ranges::copy(bytes, slot.bytes.begin());
+  });
+}
+
+void Worker::work() {
+  pthread_setname_np(pthread_self(), "kerf-worker");
+  while (!stopping_) {
+    sleep();
+    const Instant now = std::chrono::steady_clock::now();
+    orders_.take_all([&](const Order& order) { order(shard_, now); });
+    deliveries_.take_all(
+        [&](Delivery& slot) { shard_.receive(slot.id, std::span{slot.bytes}.first(slot.size), now); });
+    shard_.add_busy_time(std::chrono::steady_clock::now() - now);
+    shard_.run();
+  }
+}
+
+void Worker::sleep() const {
+  // An idle worker still wakes now and then, so that its count of turns shows it to be alive.
+  constexpr Duration kIdleSleep = std::chrono::milliseconds{500};
+  const std::optional<Instant> due = shard_.next_turn();
+  waker_.wait(due ? *due - std::chrono::steady_clock::now() : kIdleSleep);
+}
+
+}  // namespace kerf::host

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <thread>
+
+#include "server/base/mailbox.hpp"
+#include "server/base/spsc_ring.hpp"
+#include "server/base/waker.hpp"
+#include "server/host/shard/shard.hpp"
+#include "server/host/shard_port.hpp"
+
+namespace kerf::host {
+
+/// A shard on a thread of its own. Datagrams wake nobody: they are taken before each turn.
+class Worker final : public ShardPort {
+ public:
+  /// Several turns' datagrams for as many players as a core can hold.
+  static constexpr std::size_t kQueuedDatagrams = 2048;
+
+  explicit Worker(ShardWiring wiring);
+  /// Carries out the orders that were posted, and ends the thread.
+  ~Worker() override;
+
+  void post(Order order) override;
+  bool deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant now) override;
+  [[nodiscard]] const HostStats& stats() const override { return shard_.stats(); }
+
+ private:
+  struct Delivery {
+    ConnectionId id{};
+    std::size_t size = 0;
+    std::array<std::uint8_t, netcode::kMaxDatagramBytes> bytes;
+  };
+
+  void work();
+  void sleep() const;
+
+  Shard shard_;
+  Mailbox<Order> orders_;
+  SpscRing<Delivery> deliveries_{kQueuedDatagrams};
+  Waker waker_;            // Rung for orders.
+  bool stopping_ = false;  // The thread's own.
+  std::thread thread_;
+};
+
+}  // namespace kerf::host

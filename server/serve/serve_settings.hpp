@@ -1,0 +1,67 @@
+// What `kerf serve` is told. Each setting is a flag, a KERF_* variable and a key of a TOML file, which
+// win over each other in that order.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+
+#include "server/base/log.hpp"
+#include "server/host/front/front.hpp"
+#include "server/storage/store.hpp"
+#include "server/web/access.hpp"
+
+namespace kerf {
+
+enum class AgonesUse : std::uint8_t { kAuto, kOn, kOff };
+
+struct ServeSettings {
+  Address listen = Address::loopback(7777);
+  std::optional<Address> admin_listen;
+  std::optional<Address> public_address;
+  std::filesystem::path data_dir = "kerf-data";
+  std::filesystem::path arenas;
+  std::size_t threads = 0;  // 0 for one for each core.
+  host::FrontSettings front;
+  AccessRules access;
+  std::string admin_token;
+  Duration drain_time = std::chrono::seconds{20};
+  std::optional<Duration> collect_time;  // Its default depends on Agones.
+  AgonesUse agones = AgonesUse::kAuto;
+  std::optional<std::uint16_t> agones_port;  // The sidecar's, if the server runs under Agones.
+  Duration allocation_time = std::chrono::seconds{30};
+  Retention retention{14 * 24 * 3600, std::uint64_t{10} << 30U};
+  bool json_logs = false;
+  LogLevel log_level = LogLevel::kInfo;
+};
+
+struct ServeOption {
+  std::string name;   // As in "--data-dir", KERF_DATA_DIR and data_dir.
+  std::string value;  // What the help calls it.
+  std::string help;
+  /// Throws std::invalid_argument, saying what the text should have been.
+  std::function<void(ServeSettings&, const std::string&)> apply;
+};
+
+[[nodiscard]] std::span<const ServeOption> serve_options();
+
+using Environment = std::function<std::optional<std::string>(const std::string&)>;
+
+/// This process's environment. Call it before any thread starts.
+[[nodiscard]] std::optional<std::string> process_variable(const std::string& name);
+
+/// The flags' values by name, where "config" names the file. An empty one was not given.
+using SettingTexts = std::map<std::string, std::string>;
+using SettingFilter = bool (*)(std::string_view name);
+
+/// With a filter, the other settings keep their defaults. What it throws is one line that names the source
+/// and the cause.
+[[nodiscard]] ServeSettings read_serve_settings(const SettingTexts& flags, const Environment& environment,
+                                                SettingFilter wanted = nullptr);
+
+/// Throws if there is no port after the game's.
+[[nodiscard]] Address admin_address_of(const ServeSettings& settings);
+
+}  // namespace kerf

@@ -1,0 +1,320 @@
+#include "server/serve/server.hpp"
+
+#include <csignal>
+#include <ostream>
+
+#include "server/agones/link.hpp"
+#include "server/base/build.hpp"
+#include "server/serve/engine.hpp"
+#include "server/serve/logging.hpp"
+#include "server/serve/machine.hpp"
+#include "server/serve/metrics.hpp"
+#include "server/serve/secrets.hpp"
+#include "server/storage/folder_disk.hpp"
+#include "server/storage/storage_thread.hpp"
+#include "server/web/admin_site.hpp"
+
+namespace kerf {
+namespace {
+
+using namespace std::chrono_literals;
+
+ServeSettings completed(ServeSettings settings) {
+  if (settings.threads == 0) settings.threads = usable_cores();
+  // With the default drain, it fits the 30 s that Kubernetes gives a Pod unless told otherwise.
+  if (!settings.collect_time) settings.collect_time = settings.agones_port ? 8s : 0s;
+  if (settings.admin_token.empty()) settings.admin_token = secret_kept_in(settings.data_dir / "admin-token");
+  if (settings.front.seat_key.empty())
+    settings.front.seat_key = secret_kept_in(settings.data_dir / "seat-key");
+  return settings;
+}
+
+class Server {
+ public:
+  Server(ServeSettings settings, const ArenaCatalog& arenas)
+      : lock_{settings.data_dir},
+        settings_{completed(std::move(settings))},
+        log_writer_{settings_.json_logs, settings_.log_level} {
+    listen();
+    StorageQueue& storage = storage_.emplace(*disk_, settings_.retention, log_).storage();
+    engine_.emplace(settings_, arenas, storage, *socket_, loop_, log_);
+    for (RecoveredRoom& room : storage_->take_recovered())
+      engine_->front().directory().resume(std::move(room), std::chrono::steady_clock::now());
+    const PublicAddress public_address = [this](const HttpRequest& request) {
+      return public_address_for(request);
+    };
+    game_site_.emplace(engine_->front(), storage, settings_.access, public_address);
+    admin_site_.emplace(
+        engine_->front(), storage, settings_.admin_token, public_address,
+        AdminHooks{.healthy = [this] { return engine_->healthy(); },
+                   .has_address = [this] { return !agones_ || agones_->lifecycle().public_address(); },
+                   .metrics = [this] { return metrics(); },
+                   .drain = [this] { drain(); },
+                   .collected = [this](std::uint64_t results) { results_collected_ = results; }});
+    if (settings_.agones_port) {
+      agones_.emplace(*settings_.agones_port,
+                      agones::Terms{settings_.public_address, settings_.allocation_time,
+                                    *settings_.collect_time, settings_.front.limits.max_rooms},
+                      log_,
+                      [this] { loop_.post([this] { follow_agones(std::chrono::steady_clock::now()); }); });
+    }
+  }
+
+  void run(std::ostream& out) {
+    log_({LogLevel::kInfo, std::string{build_name()} + " started, with " + std::to_string(settings_.threads) +
+                               " worker(s) and its data in " + settings_.data_dir.string()});
+    if (socket_->receive_buffer_bytes() < net::UdpSocket::kDefaultBufferBytes / 8) {
+      log_({LogLevel::kInfo,
+            "the UDP receive buffer is small; for over 1,000 players, raise net.core.rmem_max"});
+    }
+    if (!agones_) doubt_address(settings_.public_address);
+    out << "listening on http://" << game_http_->address().to_string() << "\nadmin on http://"
+        << admin_http_->address().to_string() << '\n'
+        << std::flush;
+    look_around();
+    loop_.run();
+    log_({LogLevel::kInfo, "stopped"});
+  }
+
+ private:
+  // UDP and TCP share a port number. When any will do, the first that is free for both.
+  void listen() {
+    constexpr int kTries = 32;
+    const auto on_error = [this](std::string_view what) {
+      log_({LogLevel::kError, "a request failed: " + std::string{what}});
+    };
+    HttpLimits limits;
+    limits.max_connections_per_address = 2 * host::kMaxConnectionsPerAddress;
+    limits.exempt = [this](const Address& peer) {
+      return settings_.access.trusts(peer) || engine_->front().address_limits().is_exempt(peer);
+    };
+    HttpLimits game_limits = limits;
+    game_limits.max_body_bytes = 4096;  // A join takes 200, and reading JSON costs the square of its size.
+    for (int tries = 1; !game_http_; ++tries) {
+      socket_.emplace(settings_.listen);
+      try {
+        game_http_.emplace(
+            loop_, socket_->address(), game_limits,
+            [this](const HttpRequest& request, const HttpReply& reply) { game_site_->serve(request, reply); },
+            on_error);
+      } catch (const net::ListenError& error) {
+        if (settings_.listen.port() != 0 || !error.port_in_use() || tries == kTries) throw;
+      }
+    }
+    try {
+      admin_http_.emplace(
+          loop_, admin_address_of(settings_), limits,
+          [this](const HttpRequest& request, const HttpReply& reply) { admin_site_->serve(request, reply); },
+          on_error);
+    } catch (const net::ListenError& error) {
+      throw std::runtime_error{std::string{error.what()} + " (the admin port; see --admin-listen)"};
+    }
+  }
+
+  [[nodiscard]] Address public_address_for(const HttpRequest& request) const {
+    const Address& bound = socket_->address();
+    return (agones_ ? agones_->lifecycle().public_address() : settings_.public_address)
+        .value_or(bound.is_unspecified() ? request.local.with_port(bound.port()) : bound);
+  }
+
+  void doubt_address(const std::optional<Address>& public_address) {
+    const host::ServerAddresses here{socket_->address(), public_address, interface_addresses(),
+                                     settings_.front.open_join};
+    if (std::optional<LogLine> doubt = host::doubt_about(here)) log_(std::move(*doubt));
+  }
+
+  [[nodiscard]] host::Directory& directory() { return engine_->front().directory(); }
+
+  // A match is counted when it ends, so this covers a result that is still on its way to the disk.
+  [[nodiscard]] bool results_uncollected() const {
+    std::uint64_t matches = 0;
+    for (const host::HostStats* shard : engine_->shard_stats()) matches += shard->matches.get();
+    return matches > results_collected_;
+  }
+
+  [[nodiscard]] std::string metrics() {
+    const net::UdpCounts udp = socket_->counts();
+    const HttpCounts http = game_http_->counts();
+    const auto counter = [](const char* name, const char* help, std::uint64_t value) {
+      return Metric{name, help, Metric::Kind::kCounter, static_cast<double>(value)};
+    };
+    std::vector<Metric> others{
+        counter("kerf_datagrams_sent_total", "Datagrams sent.", udp.sent),
+        counter("kerf_datagrams_received_total", "Datagrams received.", udp.received),
+        counter("kerf_sent_bytes_total", "UDP payload sent.", udp.sent_bytes),
+        counter("kerf_received_bytes_total", "UDP payload received.", udp.received_bytes),
+        counter("kerf_datagrams_oversized_total", "Datagrams dropped as too long for netcode.",
+                udp.oversized),
+        counter("kerf_datagrams_overflowed_total", "Datagrams that the system dropped before they were read.",
+                udp.overflowed),
+        counter("kerf_send_errors_total", "Datagrams that could not be sent.", udp.send_errors),
+        counter("kerf_http_requests_total", "Requests on the game port.", http.requests),
+        counter("kerf_http_refused_total",
+                "Connections and requests refused at a limit, malformed or too slow.",
+                http.refused + http.bad_requests + http.timeouts),
+        {"kerf_http_connections", "Open on the game port, WebSockets included.", Metric::Kind::kGauge,
+         static_cast<double>(http.open)}};
+    std::ranges::move(metrics_of(storage_->storage().stats()), std::back_inserter(others));
+    host::Front& front = engine_->front();
+    std::ranges::move(metrics_of(front), std::back_inserter(others));
+    if (agones_) {
+      others.push_back(counter("kerf_agones_failures_total", "Calls to Agones's sidecar that failed.",
+                               agones_->failures()));
+    }
+    return metrics_text(front.directory(), engine_->shard_stats(), front.router().stats(), std::move(others));
+  }
+
+  void look_around() {
+    const Instant now = std::chrono::steady_clock::now();
+    // A worker is judged by its turns since the last look, so rare probes alone would take a stall for
+    // health.
+    const bool healthy = engine_->healthy();
+    if (healthy != std::exchange(was_healthy_, healthy)) {
+      log_(healthy ? LogLine{LogLevel::kInfo, "every worker ticks again"}
+                   : LogLine{LogLevel::kError, "a worker has stopped ticking"});
+    }
+    // Nothing is sent by UDP but to someone who has shown a token.
+    host::Front& front = engine_->front();
+    for (std::string& warning :
+         front.reach().take_warnings(front.router().connections_made(), socket_->counts().sent > 0, now))
+      log_({LogLevel::kWarning, std::move(warning)});
+    if (agones_) follow_agones(now);
+    look_timer_.set(now + (agones_ ? 100ms : 500ms), [this] { look_around(); });
+  }
+
+  void follow_agones(Instant now) {
+    const host::DirectoryCounts counts = directory().counts();
+    agones_->step({.ticking = was_healthy_,
+                   .rooms = counts.rooms,
+                   .players = counts.players,
+                   .rooms_opened = counts.rooms_opened,
+                   .room_wanted = directory().gate().has_waiting(),
+                   .full = directory().full(now),
+                   .draining = directory().draining(),
+                   .results_uncollected = results_uncollected()},
+                  now);
+    const agones::Lifecycle& lifecycle = agones_->lifecycle();
+    if (const auto& address = lifecycle.public_address(); std::exchange(agones_address_, address) != address)
+      doubt_address(address);
+    if (lifecycle.doomed()) drain();
+    if (lifecycle.superseded()) retire();
+    // A server that drains has its refusal ready, so nobody need wait.
+    directory().gate().set_open(lifecycle.rooms_may_open() || directory().draining(), now);
+  }
+
+  void take_signal(int signal) {
+    if (signal == SIGINT || std::exchange(terminated_, true)) {
+      stop();
+    } else {
+      drain();
+    }
+  }
+
+  void drain() {
+    if (drain_ends_at_ || stopping_) return;
+    log_({LogLevel::kInfo, "draining: no new rooms, and rounds under way may finish"});
+    drain_ends_at_ = std::chrono::steady_clock::now() + settings_.drain_time;
+    const bool retiring = directory().draining();
+    directory().drain();
+    if (!retiring) await_drain();
+  }
+
+  // No SIGKILL is on its way, so the rounds may take their time.
+  void retire() {
+    if (directory().draining()) return;
+    log_({LogLevel::kInfo, "draining for an update: no new rooms, and those that are open may finish"});
+    directory().retire();
+    await_drain();
+  }
+
+  void await_drain() {
+    await(
+        [this](Instant now) {
+          return directory().drained() || now >= drain_ends_at_.value_or(Instant::max());
+        },
+        [this] {
+          // A Pod's disk goes with it: a checkpoint would be lost, while a result can still be collected.
+          if (agones_) directory().close_all();
+          await_collection();
+        });
+  }
+
+  void await_collection() {
+    const Instant deadline = std::chrono::steady_clock::now() + *settings_.collect_time;
+    await(
+        [this, deadline, told = false](Instant now) mutable {
+          if (now >= deadline) return true;
+          if (!results_uncollected()) return !agones_ || directory().counts().rooms == 0;
+          if (!std::exchange(told, true)) log_({LogLevel::kInfo, "waiting for the results to be collected"});
+          return false;
+        },
+        [this] { stop(); });
+  }
+
+  void stop() {
+    if (std::exchange(stopping_, true)) return;
+    timer_.cancel();
+    game_http_->stop_listening();
+    engine_->stop([this] {
+      const Instant stopped_at = std::chrono::steady_clock::now();
+      if (agones_) agones_->leave(stopped_at);
+      if (agones_ && results_uncollected())
+        log_({LogLevel::kWarning, "no backend has collected the last results, which go with this Pod"});
+      await(
+          [this, stopped_at](Instant now) {
+            // WebSockets get a moment to deliver their goodbyes.
+            return (game_http_->counts().open == 0 || now >= stopped_at + 500ms) &&
+                   (!agones_ || agones_->lifecycle().has_left(now));
+          },
+          [this] { loop_.stop(); });
+    });
+  }
+
+  // The way out has one wait at a time.
+  void await(std::function<bool(Instant)> done, std::function<void()> then) {
+    timer_.set(std::chrono::steady_clock::now() + 20ms,
+               [this, done = std::move(done), then = std::move(then)]() mutable {
+                 if (done(std::chrono::steady_clock::now())) {
+                   then();
+                 } else {
+                   await(std::move(done), std::move(then));
+                 }
+               });
+  }
+
+  FolderLock lock_;
+  ServeSettings settings_;
+  LogWriter log_writer_;
+  Logger log_ = [this](const LogLine& line) { log_writer_.write(line); };
+  EventLoop loop_;
+  Timer timer_{loop_};
+  Timer look_timer_{loop_};
+  // It outlives the storage queue, so that a further signal cannot cut the last writes short.
+  SignalWatch signals_{loop_, {SIGINT, SIGTERM}, [this](int signal) { take_signal(signal); }};
+  std::optional<net::UdpSocket> socket_;
+  std::optional<HttpServer> game_http_;
+  std::optional<HttpServer> admin_http_;
+  std::unique_ptr<Disk> disk_ = open_folder_disk(settings_.data_dir);
+  std::atomic<std::uint64_t> results_collected_{0};  // The storage thread writes it.
+  std::optional<StorageThread> storage_;
+  std::optional<Engine> engine_;
+  std::optional<GameSite> game_site_;
+  std::optional<AdminSite> admin_site_;
+  std::optional<agones::Link> agones_;
+  std::optional<Address> agones_address_;  // As last checked.
+  std::optional<Instant> drain_ends_at_;
+  bool was_healthy_ = true;
+  bool terminated_ = false;
+  bool stopping_ = false;
+};
+
+}  // namespace
+
+void serve(ServeSettings settings, const ArenaCatalog& arenas, std::ostream& out) {
+  raise_file_limit();
+  // A closed pipe for the log must not end the matches.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  Server{std::move(settings), arenas}.run(out);
+}
+
+}  // namespace kerf

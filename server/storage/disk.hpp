@@ -1,0 +1,47 @@
+// The data folder, behind an interface so that tests can fill it, break it and cut its power.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "protocol/units.hpp"
+#include "server/replay/stored.hpp"
+
+namespace kerf {
+
+struct DiskEntry {
+  std::string name;
+  std::uint64_t size = 0;
+  UnixSeconds modified = 0;
+};
+
+/// For one thread. Every call blocks, and throws DiskError if it fails. Paths are relative, with slashes.
+class Disk {
+ public:
+  virtual ~Disk() = default;
+
+  /// Empty if there is no such file.
+  virtual std::optional<std::uint64_t> size(const std::string& path) = 0;
+  /// Fewer bytes where the file ends.
+  virtual Bytes read(const std::string& path, std::uint64_t offset, std::size_t count) = 0;
+  /// A folder's files, in order of name. None if it is not there.
+  virtual std::vector<DiskEntry> list(const std::string& folder) = 0;
+
+  /// Makes the file and its folders if need be. One that fails may have written any first part.
+  virtual void write(const std::string& path, std::uint64_t offset, ByteView bytes) = 0;
+  /// Says that no write to this file is coming soon; until then it may be held open. It never fails.
+  virtual void release(const std::string& path) = 0;
+  virtual void truncate(const std::string& path, std::uint64_t size) = 0;
+  /// Replaces `to` in one step.
+  virtual void rename(const std::string& from, const std::string& to) = 0;
+  /// Nothing happens if it is not there.
+  virtual void remove(const std::string& path) = 0;
+
+  /// Makes a file's bytes outlive a power cut,
+  virtual void sync(const std::string& path) = 0;
+  /// and the names in a folder.
+  virtual void sync_folder(const std::string& folder) = 0;
+};
+
+}  // namespace kerf

@@ -1,0 +1,20 @@
+#include "server/storage/match_id.hpp"
+
+#include <bit>
+
+#include <sodium.h>
+
+#include "server/base/random_text.hpp"
+
+namespace kerf {
+
+std::string match_id_of(const RoomSecret& secret, std::uint32_t round) {
+  netcode::start_crypto();
+  const auto number = std::bit_cast<std::array<std::uint8_t, sizeof round>>(round);
+  const auto derive = [&](std::span<std::uint8_t> out) {
+    crypto_generichash(out.data(), out.size(), number.data(), number.size(), secret.data(), secret.size());
+  };
+  return random_text(derive, kMatchIdLength);
+}
+
+}  // namespace kerf

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <thread>
+
+#include "server/base/waker.hpp"
+#include "server/storage/storage_queue.hpp"
+
+namespace kerf {
+
+/// An archive with the thread that waits for its disk.
+class StorageThread {
+ public:
+  /// Recovers the last run's rooms, and then starts. `disk` is borrowed, and `log` must be safe on any
+  /// thread.
+  StorageThread(Disk& disk, Retention retention, Logger log);
+  /// Stores what was posted, and ends the thread.
+  ~StorageThread();
+
+  [[nodiscard]] StorageQueue& storage() { return storage_; }
+  [[nodiscard]] std::vector<RecoveredRoom> take_recovered() { return std::move(recovered_); }
+
+ private:
+  void work();
+
+  Waker waker_;
+  StorageQueue storage_;
+  std::vector<RecoveredRoom> recovered_;
+  std::atomic<bool> stopping_{false};
+  std::thread thread_;
+};
+
+}  // namespace kerf

@@ -1,0 +1,118 @@
+// Checkpoints, replays and results in a data folder.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "server/replay/result.hpp"
+#include "server/storage/checkpoint.hpp"
+#include "server/storage/disk.hpp"
+
+namespace kerf {
+
+/// Each is empty if that was stored; or else it has the file and the cause.
+struct SaveFaults {
+  std::string checkpoint;
+  std::string replay;
+};
+
+struct FinishFaults {
+  std::string result;
+  std::string replay;
+};
+
+struct Recovery {
+  std::vector<RoomCheckpoint> rooms;  // In order of key. Match::restore takes each one's state.
+  std::vector<std::string> messages;  // What was damaged, and what was done about it.
+  std::size_t set_aside = 0;          // Rooms.
+};
+
+/// 0 is no limit.
+struct Retention {
+  UnixSeconds max_age = 0;
+  std::uint64_t max_bytes = 0;
+};
+
+struct Pruned {
+  std::size_t replays = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t bytes_kept = 0;
+};
+
+struct ReplayPiece {
+  Bytes bytes;
+  std::optional<std::uint64_t> next;  // Where to go on from. Empty after the last piece.
+  std::uint64_t file_size = 0;
+};
+
+/// For one thread: every call blocks. No fault of the disk or of a file makes it throw. A `match` may be any
+/// text: what is not a match's id is not found.
+class Store {
+ public:
+  /// How much that could not be appended is kept to try again, for one replay and for all. Past either, that
+  /// replay is broken off.
+  static constexpr std::size_t kMaxBacklog = 1 << 20;
+  static constexpr std::size_t kMaxTotalBacklog = 64 << 20;
+
+  /// `disk` is borrowed, and is not touched yet.
+  explicit Store(Disk& disk);
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  ~Store();
+
+  /// Every room's newest sound checkpoint. Call it first.
+  [[nodiscard]] Recovery recover(UnixSeconds now);
+  /// Cuts a recovered room's replay back to its place, so that it can go on. Call it for each room whose
+  /// match has begun and has no result. If it fails, the next save tries again. Gives the fault, if any.
+  std::string resume_replay(const RoomCheckpoint& checkpoint);
+
+  /// Appends a take of the room's recorder, which may be empty, and then writes the checkpoint. Nothing is
+  /// synced. Never pass a take again: the store keeps what it could not write.
+  SaveFaults save(const RoomCheckpoint& checkpoint, ByteView recorded);
+  /// A take was dropped on its way here, so the replay ends before it, and says why. Later takes are ignored.
+  void break_off_replay(std::string_view match, std::string_view why);
+  /// Ends the replay, then stores the result, both synced. While `result` has a fault, call it again: the
+  /// last take counts only once. For a match that has a result, nothing changes. `arena` is needed only if no
+  /// take of this match has been saved.
+  FinishFaults finish(const MatchResult& result, ByteView recorded,
+                      const std::shared_ptr<const Arena>& arena = nullptr);
+  /// Gives the fault, if any; `retry` then goes on with it.
+  std::string remove_room(RoomKey key);
+  /// Tries again with removed rooms, and with replays that ended when the disk would not take them. It costs
+  /// nothing when there are none; call it every second or so. Gives the first fault, if any.
+  std::string retry();
+  /// Bytes that wait for the disk.
+  [[nodiscard]] std::size_t backlog() const;
+
+  /// With a fault, it is not known whether there is one.
+  [[nodiscard]] Attempt<std::optional<StoredResult>> result(std::string_view match);
+  /// Oldest first. Start with cursor 0; a page with no results is the end, for now.
+  [[nodiscard]] Attempt<ResultPage> results_after(std::uint64_t cursor, std::size_t limit);
+  /// Newest first.
+  [[nodiscard]] Attempt<std::vector<StoredResult>> recent_results(std::size_t limit);
+
+  /// Whether it is there, and its match is over. The two after it find no other.
+  [[nodiscard]] bool has_replay(std::string_view match);
+  /// Up to `most` bytes of the file. Start at 0.
+  [[nodiscard]] Attempt<std::optional<ReplayPiece>> read_replay(std::string_view match, std::uint64_t from,
+                                                                std::size_t most);
+  /// The spectator's stream: whole packets, each after its length as four little-endian bytes. It stops at
+  /// the first end of a take past `about` bytes. Start at 0.
+  [[nodiscard]] Attempt<std::optional<ReplayPiece>> read_stream(std::string_view match, std::uint64_t from,
+                                                                std::size_t about);
+
+  /// False if there is no such replay, live or finished.
+  Attempt<bool> pin(std::string_view match, bool pinned);
+  /// Removes replays that are too old, and then the oldest until the rest fit; never a pinned or a live one.
+  Attempt<Pruned> prune(const Retention& retention, UnixSeconds now);
+
+ private:
+  struct Parts;
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace kerf

@@ -1,1 +1,0 @@
-kerf_library(memory_disk PUBLIC kerf_replay)

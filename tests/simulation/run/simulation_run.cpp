@@ -1,0 +1,217 @@
+#include "tests/simulation/run/simulation_run.hpp"
+
+#include "server/game/mode.hpp"
+#include "tests/simulation/run/auditor.hpp"
+
+namespace kerf::test {
+namespace {
+
+constexpr Duration kOrdealLength = 5min;
+constexpr Duration kAuditPeriod = 250ms;
+constexpr std::size_t kMostBots = 8;
+
+class SimulationRun {
+ public:
+  explicit SimulationRun(std::uint64_t seed)
+      : luck_{seed},
+        world_{{.seed = seed, .shards = 2, .pairs_ticks = seed % 2 == 1}},
+        faulty_disk_{luck_.happens(0.5)} {}
+
+  void run() {
+    while (world_.now() - start_ < kOrdealLength) {
+      act();
+      watch_for(luck_.wait(2s));
+    }
+    mend_disk();
+    if (!world_.server_is_up()) world_.start_server();
+    for (SimBot* bot : bots_) bot->bot().stop(world_.now(), 1min);
+    while (!bots_.empty()) watch_for(1s);
+    watch_for(2s);
+    world_.stop_server();
+    auditor_.check_storage(!faulty_disk_);
+  }
+
+  [[nodiscard]] OrdealReport report(std::string failure) const {
+    OrdealReport report{std::move(failure), auditor_.counts(), auditor_.trace()};
+    report.counts.crashes = crashes_;
+    return report;
+  }
+
+  [[nodiscard]] Duration elapsed() const { return world_.now() - start_; }
+
+ private:
+  void watch_for(Duration time) {
+    for (Duration left = time; left > 0s; left -= kAuditPeriod) {
+      world_.run_for(std::min(left, kAuditPeriod));
+      auditor_.check_rooms();
+      std::erase_if(bots_, [this](SimBot* bot) {
+        auditor_.check_bot(*bot);
+        if (!bot->done()) return false;
+        dismiss(*bot);
+        return true;
+      });
+    }
+  }
+
+  void act() {
+    if (world_.now() > mend_at_) mend_disk();
+    if (!world_.server_is_up()) {
+      ++crashes_;
+      watch_for(luck_.happens(0.9) ? luck_.between(1ms, 3s) : luck_.between(3s, 70s));
+      mend_disk();
+      world_.start_server();
+    }
+    const double pick = luck_.share();
+    if (pick < 0.45)
+      add_bot();
+    else if (pick < 0.50)
+      open_managed_room();
+    else if (pick < 0.62)
+      disturb_bot();
+    else if (pick < 0.67)
+      end_server();
+    else if (pick < 0.70 && faulty_disk_)
+      break_disk();
+    else
+      auditor_.collect();
+  }
+
+  // Mostly light arenas with short rounds, since the faults sought lie at the ends of rounds and connections.
+  std::string pick_arena() {
+    const double pick = luck_.share();
+    if (pick < 0.99) return pick < 0.45 ? "toss" : pick < 0.75 ? "plank" : "teams";
+    return pick < 0.998 ? "frenzy" : pick < 0.9992 ? "quarry" : pick < 0.9998 ? "sandbox" : "pile";
+  }
+
+  sim::LinkProfile pick_link() {
+    sim::LinkProfile link;
+    if (luck_.happens(0.2)) return link;
+    link.loss = luck_.between(0.0, 0.25);
+    link.burst_loss = luck_.happens(0.3) ? 0.05 : 0;
+    link.duplicate = luck_.between(0.0, 0.05);
+    link.reorder = luck_.between(0.0, 0.05);
+    link.latency = luck_.between(0ms, 150ms);
+    link.jitter = luck_.between(0ms, link.latency / 3);
+    if (luck_.happens(0.1)) link.kbps = luck_.between(48.0, 300.0);
+    if (luck_.happens(0.3))
+      link.outages.push_back({luck_.between(0s, 30s), luck_.between(200ms, 12s), luck_.between(25s, 90s)});
+    return link;
+  }
+
+  void add_bot(std::optional<JoinTicket> ticket = std::nullopt) {
+    if (bots_.size() >= kMostBots) return;
+    sim::BotSetup setup{.client = {{"bot", pick_arena()}, std::move(ticket)}};
+    if (luck_.happens(0.1)) setup.client.join.role = Role::kSpectator;
+    if (luck_.happens(0.2)) setup.client.choice.encoding = Encoding::kPlain;
+    setup.strokes_per_second = luck_.between(0.2, 3.0);
+    const sim::LinkProfile up = pick_link();
+    const sim::LinkProfile down = luck_.happens(0.7) ? up : pick_link();
+    bots_.push_back(&world_.add_bot(std::move(setup), up, down));
+  }
+
+  void open_managed_room() {
+    const std::string id = "cup-" + std::to_string(++managed_rooms_);
+    const RoomTerms terms{.rounds = static_cast<std::uint32_t>(1 + luck_.below(3)),
+                          .deadline = ticks_in(luck_.between(0.0, 5.0)),
+                          .latecomers = luck_.happens(0.5),
+                          .patience = 10 * kTicksPerSecond};
+    if (world_.front().open_managed(id, pick_arena(), terms, world_.now()).index() != 0) return;
+    for (std::size_t account = luck_.below(3); account > 0; --account) {
+      const JoinAnswer answer = world_.admit(id, {.account = std::to_string(account)});
+      if (const auto* ticket = std::get_if<JoinTicket>(&answer)) add_bot(*ticket);
+    }
+  }
+
+  void disturb_bot() {
+    if (bots_.empty()) return;
+    SimBot& bot = *bots_[luck_.below(bots_.size())];
+    const double pick = luck_.share();
+    if (pick < 0.6) {
+      bot.bot().stop(world_.now(), 1min);
+    } else if (pick < 0.8) {
+      std::erase(bots_, &bot);
+      dismiss(bot);
+    } else if (pick < 0.92) {
+      world_.with_room(bot.room(), [&](Room& room) { room.kick(bot.player(), "out"); });
+    } else {
+      world_.with_room(bot.room(), [](Room& room) { room.close(GoodbyeReason::kRoomClosed, "closed"); });
+    }
+  }
+
+  void dismiss(SimBot& bot) {
+    auditor_.retire(bot);
+    world_.remove(bot);
+  }
+
+  void end_server() {
+    const auto kind =
+        faulty_disk_ && luck_.happens(0.5) ? MemoryDisk::Crash::kPowerCut : MemoryDisk::Crash::kKill;
+    const double pick = luck_.share();
+    if (pick < 0.2)
+      world_.stop_server();
+    else if (pick < 0.4)
+      world_.crash(kind);
+    else
+      world_.disk().crash_after(luck_.below(60), kind);
+  }
+
+  void break_disk() {
+    mend_at_ = world_.now() + luck_.between(1s, 25s);
+    const double pick = luck_.share();
+    if (pick < 0.25)
+      world_.disk().set_read_only(true);
+    else if (pick < 0.5)
+      world_.disk().set_capacity(world_.disk().used() + luck_.below(20'000));
+    else if (pick < 0.75)
+      world_.disk().set_failing(luck_.between(0.0, 0.5));
+    else
+      world_.disk_stalled = true;
+  }
+
+  void mend_disk() {
+    if (world_.server_is_up() && world_.now() - start_ >= kOrdealLength)
+      world_.disk().restart();  // Calls off a doom.
+    world_.disk().set_read_only(false);
+    world_.disk().set_capacity(std::nullopt);
+    world_.disk().set_failing(0);
+    world_.disk_stalled = false;
+  }
+
+  sim::Luck luck_;
+  World world_;
+  bool faulty_disk_;  // Without, every replay must prove its result.
+  Auditor auditor_{world_};
+  Instant start_ = world_.now();
+  Instant mend_at_;
+  std::vector<SimBot*> bots_;
+  std::uint64_t managed_rooms_ = 0;
+  std::uint64_t crashes_ = 0;
+};
+
+}  // namespace
+
+OrdealCounts& OrdealCounts::operator+=(const OrdealCounts& other) {
+  match_ticks += other.match_ticks;
+  results += other.results;
+  results_seen += other.results_seen;
+  replays_proved += other.replays_proved;
+  mirrors_compared += other.mirrors_compared;
+  strokes += other.strokes;
+  rejoins += other.rejoins;
+  crashes += other.crashes;
+  return *this;
+}
+
+OrdealReport run_ordeal(std::uint64_t seed) {
+  SimulationRun ordeal{seed};
+  try {
+    ordeal.run();
+  } catch (const std::exception& error) {
+    return ordeal.report("seed " + std::to_string(seed) + ", after " +
+                         std::to_string(ordeal.elapsed() / 1ms) + " ms: " + error.what() +
+                         " (again: ./run soak 0 " + std::to_string(seed) + ")");
+  }
+  return ordeal.report("");
+}
+
+}  // namespace kerf::test

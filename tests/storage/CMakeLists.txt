@@ -1,0 +1,1 @@
+kerf_test(storage kerf_memory_disk kerf_arenas kerf_geometry nlohmann_json::nlohmann_json)

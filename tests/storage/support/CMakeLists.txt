@@ -1,0 +1,1 @@
+kerf_library(memory_disk PUBLIC kerf_storage)
