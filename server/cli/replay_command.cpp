@@ -113,6 +113,7 @@ std::string replay_info_json(const ReplayInfo& info, std::uint64_t bytes) {
         .number("tick", segment.from)
         .number("time", segment.head.time)
         .text("build", segment.head.build)
+        .number("simulation", raw(segment.head.fingerprint.simulation))
         .number("rules", segment.head.fingerprint.rules_version)
         .text("physics", hexadecimal(segment.head.fingerprint.scene_hash))
         .str();

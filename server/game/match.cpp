@@ -5,9 +5,9 @@
 
 namespace kerf {
 
-Match::Match(std::shared_ptr<const Arena> arena, std::uint64_t seed) {
+Match::Match(std::shared_ptr<const Arena> arena, std::uint64_t seed, SimulationVersion version) {
   const ModeType& type = known_mode(arena->mode);
-  simulation_ = std::make_unique<Simulation>(std::move(arena), type, seed, 0);
+  simulation_ = std::make_unique<Simulation>(std::move(arena), type, version, seed, 0);
   simulation_->start();
 }
 
@@ -28,6 +28,8 @@ void Match::observe(StepObserver* observer) { simulation_->observe(observer); }
 
 const Game& Match::game() const { return *simulation_; }
 const Arena& Match::arena() const { return simulation_->arena(); }
+SimulationVersion Match::version() const { return simulation_->version(); }
+Fingerprint Match::fingerprint() const { return kerf::fingerprint(arena().mode, version()); }
 Tick Match::tick() const { return simulation_->tick(); }
 Tick Match::last_tick() const { return simulation_->last_tick(); }
 bool Match::finished() const { return simulation_->finished(); }

@@ -8,6 +8,7 @@
 
 #include "server/game/arena.hpp"
 #include "server/game/match_io.hpp"
+#include "server/game/simulation_version.hpp"
 
 namespace kerf {
 
@@ -37,6 +38,15 @@ class StepObserver {
   virtual void after_physics() = 0;
 };
 
+/// Builds that share a fingerprint compute the same hashes from the same inputs.
+struct Fingerprint {
+  std::uint32_t rules_version = 0;  // The mode's own.
+  std::uint64_t scene_hash = 0;     // Of a small scene that uses the cut, the physics and the generator.
+  SimulationVersion simulation = SimulationVersion::k1;
+
+  friend bool operator==(const Fingerprint&, const Fingerprint&) = default;
+};
+
 class Game;
 class Simulation;
 
@@ -44,8 +54,9 @@ class Simulation;
 class Match {
  public:
   /// Stands at tick 0, with the arena's places filled and no births reported for them. The arena must have
-  /// passed check_arena.
-  Match(std::shared_ptr<const Arena> arena, std::uint64_t seed);
+  /// passed check_arena. Throws std::invalid_argument for an unknown version.
+  Match(std::shared_ptr<const Arena> arena, std::uint64_t seed,
+        SimulationVersion version = kNewestSimulation);
   Match(Match&& other) noexcept;
   Match& operator=(Match&& other) noexcept;
   ~Match();
@@ -65,6 +76,10 @@ class Match {
   /// As its mode sees it.
   [[nodiscard]] const Game& game() const;
   [[nodiscard]] const Arena& arena() const;
+  /// The one that it was made with, which a restored match keeps.
+  [[nodiscard]] SimulationVersion version() const;
+  /// For its mode and version. A replay stores it at the start and at each resume.
+  [[nodiscard]] Fingerprint fingerprint() const;
   [[nodiscard]] Tick tick() const;
   /// The tick at which the round's seconds are up.
   [[nodiscard]] Tick last_tick() const;
@@ -100,16 +115,8 @@ class Match {
   std::unique_ptr<Simulation> simulation_;
 };
 
-/// Builds that share a fingerprint compute the same hashes from the same inputs.
-struct Fingerprint {
-  std::uint32_t rules_version = 0;  // The mode's own.
-  std::uint64_t scene_hash = 0;     // Of a small scene that uses the cut, the physics and the generator.
-
-  friend bool operator==(const Fingerprint&, const Fingerprint&) = default;
-};
-
-/// Throws std::invalid_argument for an unknown mode.
-[[nodiscard]] Fingerprint fingerprint(std::string_view mode);
+/// Throws std::invalid_argument for an unknown mode or version.
+[[nodiscard]] Fingerprint fingerprint(std::string_view mode, SimulationVersion version = kNewestSimulation);
 
 /// Does what is done once for all matches, such as filling Box2D's global table of contacts. Call it before
 /// worker threads start.

@@ -10,6 +10,9 @@ namespace kerf {
 struct JoinInput {
   PlayerId player{};
   TeamId team{};  // What the operator asked for; with kNone, the mode chooses.
+  /// The score that the player starts with, such as the one that their account left with. It is not added to
+  /// their team's, which has kept those points.
+  std::int32_t points = 0;
 };
 
 struct StrokeInput {

@@ -83,13 +83,17 @@ void put_note(Bytes& out, RecordKind kind, PlayerId player, std::uint32_t number
 void ReplayRecorder::start(const SegmentHead& head) {
   records_.clear();
   tallies_.clear();
-  put_record(records_, RecordKind::kStart, [&] { put_segment_head(records_, head); });
+  put_record(records_, RecordKind::kStart, [&] {
+    put_segment_head(records_, head);
+    put_varint(records_, raw(head.fingerprint.simulation));
+  });
 }
 
 void ReplayRecorder::resume(const SegmentHead& head, ByteView state) {
   put_record(records_, RecordKind::kResume, [&] {
     put_segment_head(records_, head);
     put_sized(records_, state);
+    put_varint(records_, raw(head.fingerprint.simulation));
   });
 }
 
@@ -99,6 +103,7 @@ void ReplayRecorder::tick(const Inputs& inputs, std::span<const StrokeReport> st
     if (inputs.empty() && strokes.empty()) return;
     put_inputs(records_, inputs);
     put_stroke_reports(records_, strokes);
+    for (const JoinInput& join : inputs.joins) put_signed(records_, join.points);
   });
 }
 

@@ -32,6 +32,13 @@ SegmentHead read_segment_head(ByteReader& reader) {
   return head;
 }
 
+SegmentRecord read_segment(ByteReader& reader, bool resumes) {
+  SegmentRecord segment{read_segment_head(reader)};
+  if (resumes) segment.state = read_sized(reader);
+  if (reader.left() > 0) segment.head.fingerprint.simulation = SimulationVersion{reader.varint()};
+  return segment;
+}
+
 StrokeInput read_stroke_input(ByteReader& reader) {
   return {read_player(reader),
           reader.varint(),
@@ -65,6 +72,8 @@ TickRecord read_tick_record(ByteReader& reader) {
   });
   tick.inputs.strokes = read_list(reader, [&] { return read_stroke_input(reader); });
   tick.strokes = read_stroke_reports(reader);
+  if (reader.left() == 0) return tick;
+  for (JoinInput& join : tick.inputs.joins) join.points = reader.signed_varint();
   return tick;
 }
 
@@ -145,9 +154,8 @@ std::optional<ReplayRecord> RecordReader::read(const RawRecord& record) {
   ByteReader reader{record.body};
   switch (record.kind) {
     case RecordKind::kStart:
-      return SegmentRecord{read_segment_head(reader)};
     case RecordKind::kResume:
-      return SegmentRecord{read_segment_head(reader), read_sized(reader)};
+      return read_segment(reader, record.kind == RecordKind::kResume);
     case RecordKind::kTick:
       return read_tick_record(reader);
     case RecordKind::kAbandon:

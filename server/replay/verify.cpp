@@ -32,7 +32,8 @@ bool same_reports(std::span<const StrokeReport> a, std::span<const StrokeReport>
 }
 
 std::string describe_fingerprint(const Fingerprint& print) {
-  return "rules " + std::to_string(print.rules_version) + ", physics " + hexadecimal(print.scene_hash);
+  return "simulation " + std::to_string(raw(print.simulation)) + ", rules " +
+         std::to_string(print.rules_version) + ", physics " + hexadecimal(print.scene_hash);
 }
 
 class Judge {
@@ -55,7 +56,9 @@ class Judge {
 
     if (!arena_) arena_ = std::make_shared<const Arena>(load_arena(saved_arena_));
     insist(arena_->name == arena_name_ && arena_->mode == mode_, "its arena is not the one that it names");
-    match_ = segment.state ? Match::restore(arena_, *segment.state) : Match{arena_, head.seed};
+    const SimulationVersion version = head.fingerprint.simulation;
+    match_ = segment.state ? Match::restore(arena_, *segment.state) : Match{arena_, head.seed, version};
+    insist(match_->version() == version, "it resumes with another version of the simulation than it names");
     // Saving both again makes up for what another release may have stored differently.
     insist(match_->tick() == tick_ &&
                (!before || match_->save() == Match::restore(arena_, before->save()).save()),
@@ -132,11 +135,13 @@ class Judge {
  private:
   bool can_judge(const SegmentHead& head) {
     const bool has_mode = find_mode(mode_) != nullptr;
-    if (has_mode && fingerprint(mode_) == head.fingerprint) return true;
+    const SimulationVersion version =
+        is_known(head.fingerprint.simulation) ? head.fingerprint.simulation : kNewestSimulation;
+    if (has_mode && fingerprint(mode_, version) == head.fingerprint) return true;
     if (doubt_.empty()) {
       doubt_ = "from tick " + std::to_string(tick_) + " it needs the build that played it, " + head.build +
                " (" + describe_fingerprint(head.fingerprint) + "); this one has " +
-               (has_mode ? describe_fingerprint(fingerprint(mode_)) : "no mode " + mode_);
+               (has_mode ? describe_fingerprint(fingerprint(mode_, version)) : "no mode " + mode_);
     }
     return false;
   }

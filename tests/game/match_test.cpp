@@ -216,6 +216,15 @@ TEST(Budgets, StillAnswerWaitingStrokesOnceWhenAPlayerLeavesOrTheRoundEnds) {
   }
 }
 
+TEST(Joining, StartsAPlayerWithPointsThatTheirTeamDoesNotGetAgain) {
+  Match match = joined(empty_space(), 0);
+  const Score score{PlayerId{1}, TeamId{2}, -50};
+  const TickReport& report = match.step({.joins = {{score.player, score.team, score.points}}});
+  EXPECT_EQ(report.changes.scores, std::vector{score});
+  EXPECT_EQ(match.scores()[0], score);
+  EXPECT_EQ(match.team_scores()[0], (TeamScore{score.team, 0}));
+}
+
 TEST(Observer, IsCalledOnEitherSideOfEachStep) {
   struct Recorder final : StepObserver {
     std::string calls;

@@ -227,6 +227,24 @@ TEST(Verify, NamesTheBuildThatCanJudgeAnotherFingerprint) {
   EXPECT_EQ(describe_replay(ReplaySource::of(file)).ticks, 240U);
 }
 
+TEST(Verify, CannotJudgeAnUnknownVersionOfTheSimulation) {
+  for (const std::uint32_t version : {0U, raw(kNewestSimulation) + 1}) {
+    const Bytes file = forged_in<SegmentRecord>(
+        [&](SegmentRecord& segment) { segment.head.fingerprint.simulation = SimulationVersion{version}; });
+    expect_verdict(file, Verdict::kCannotJudge, "(simulation " + std::to_string(version) + ", ");
+    EXPECT_EQ(describe_replay(ReplaySource::of(file)).ticks, 240U);
+  }
+}
+
+TEST(Verify, ProvesThePointsThatAPlayerJoinedWith) {
+  const Verification found = verified(replay_of([](PlayedRoom& room, Store&) {
+    room.play(239);
+    room.step({.joins = {{PlayerId{3}}, {PlayerId{4}, TeamId::kNone, -50}}});
+  }));
+  ASSERT_EQ(found.verdict, Verdict::kProved) << found.message;
+  EXPECT_EQ(found.result->ranking.back().points, -50);
+}
+
 TEST(BadReplay, AnyFlippedByteIsDamage) {
   Bytes file = replay_of([](PlayedRoom&, Store&) {}, "pile", 1);
   for (std::size_t i = 0; i < file.size(); ++i) {

@@ -36,7 +36,7 @@ std::uint64_t run_scene() {
   constexpr PlayerId kCutter{1};
   constexpr PlayerId kSwiper{2};
   const ModeType no_rules{.make = [](const RuleValues&) { return std::make_unique<Mode>(); }};
-  Simulation scene{scene_arena(), no_rules, 1, 0};
+  Simulation scene{scene_arena(), no_rules, SimulationVersion::k1, 1, 0};
   scene.start();
   scene.step({.joins = {{kCutter}, {kSwiper}}});
   Rng rng;
@@ -73,7 +73,9 @@ std::uint64_t scene_hash() {
 
 }  // namespace
 
-Fingerprint fingerprint(std::string_view mode) { return {known_mode(mode).version, scene_hash()}; }
+Fingerprint fingerprint(std::string_view mode, SimulationVersion version) {
+  return {known_mode(mode).version, scene_hash(), known_version(version)};
+}
 
 void warm_up_matches() { scene_hash(); }
 

@@ -160,7 +160,7 @@ Bytes Simulation::save() const {
       builder, stored_match::CreateMatchDirect(
                    builder, kMatchVersion, arena_->mode.c_str(), seed_, rng_.state, tick(), finished_, cuts_,
                    raw(field_.next_id()), &ledger, &spawn_credits_, &scores, &teams, &published_, &mode_state,
-                   &saved.fragments, &saved.ring_sizes, &saved.vertices));
+                   &saved.fragments, &saved.ring_sizes, &saved.vertices, raw(version_)));
   return finished_bytes(builder);
 }
 
@@ -175,7 +175,8 @@ std::unique_ptr<Simulation> Simulation::restore(std::shared_ptr<const Arena> are
   check_doubles_are_aligned(*saved.spawn_credits(), kSavedMatch);
   const ModeType& type = known_mode(arena->mode);
 
-  auto match = std::make_unique<Simulation>(std::move(arena), type, saved.seed(), saved.tick());
+  auto match = std::make_unique<Simulation>(std::move(arena), type, SimulationVersion{saved.simulation()},
+                                            saved.seed(), saved.tick());
   match->rng_.state = saved.generator();
   match->finished_ = saved.finished();
   match->cuts_ = saved.cuts();

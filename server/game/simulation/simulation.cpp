@@ -43,9 +43,17 @@ std::string shortened_label(std::string_view label) {
 
 }  // namespace
 
-Simulation::Simulation(std::shared_ptr<const Arena> arena, const ModeType& type, std::uint64_t seed,
-                       Tick tick)
+SimulationVersion known_version(SimulationVersion version) {
+  if (is_known(version)) return version;
+  throw std::invalid_argument{"the match needs simulation version " + std::to_string(raw(version)) +
+                              ", and this build has versions up to " +
+                              std::to_string(raw(kNewestSimulation))};
+}
+
+Simulation::Simulation(std::shared_ptr<const Arena> arena, const ModeType& type, SimulationVersion version,
+                       std::uint64_t seed, Tick tick)
     : arena_{std::move(arena)},
+      version_{known_version(version)},
       report_{.changes = {.tick = tick}},
       field_{*arena_, report_.changes},
       blades_{*arena_, field_, *this, report_, tick},
@@ -123,7 +131,7 @@ void Simulation::seat_players(const Inputs& inputs) {
     if (join.player == PlayerId::kNone || scoreboard_.find(join.player) != nullptr) continue;
     if (players().size() >= kMaxPlayers) break;
     const TeamId team = mode_->choose_team(*this, join.player, join.team);
-    scoreboard_.put({join.player, team});
+    scoreboard_.put({join.player, team, join.points});
     scoreboard_.add_to_team(team, 0);
     if (!finished_) mode_->on_join(*this, join.player);
   }

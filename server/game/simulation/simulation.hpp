@@ -10,10 +10,14 @@
 
 namespace kerf {
 
+/// Returns `version`, or throws std::invalid_argument if this build cannot play it.
+SimulationVersion known_version(SimulationVersion version);
+
 class Simulation final : public Game, private Referee {
  public:
-  /// Empty, until `start` or `restore` fills it.
-  Simulation(std::shared_ptr<const Arena> arena, const ModeType& type, std::uint64_t seed, Tick tick);
+  /// Empty, until `start` or `restore` fills it. Throws std::invalid_argument for an unknown version.
+  Simulation(std::shared_ptr<const Arena> arena, const ModeType& type, SimulationVersion version,
+             std::uint64_t seed, Tick tick);
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
@@ -26,6 +30,7 @@ class Simulation final : public Game, private Referee {
   const TickReport& step(const Inputs& inputs);
   void observe(StepObserver* observer) { observer_ = observer; }
 
+  [[nodiscard]] SimulationVersion version() const { return version_; }
   [[nodiscard]] Blades& blades() { return blades_; }
   [[nodiscard]] const Field& field() const { return field_; }
   [[nodiscard]] const Scoreboard& scoreboard() const { return scoreboard_; }
@@ -74,6 +79,7 @@ class Simulation final : public Game, private Referee {
   [[nodiscard]] FieldEntry* unannounced(FragmentId id) const;
 
   std::shared_ptr<const Arena> arena_;
+  SimulationVersion version_;
   TickReport report_;
   Field field_;
   Blades blades_;

@@ -54,7 +54,8 @@ void play_inputs(const ReplaySource& source) {
       if (const auto* stored = std::get_if<ArenaRecord>(&*record)) {
         arena = std::make_shared<const Arena>(load_arena(stored->saved));
       } else if (const auto* segment = std::get_if<SegmentRecord>(&*record)) {
-        match = segment->state ? Match::restore(arena, *segment->state) : Match{arena, segment->head.seed};
+        match = segment->state ? Match::restore(arena, *segment->state)
+                               : Match{arena, segment->head.seed, segment->head.fingerprint.simulation};
       } else if (const auto* tick = std::get_if<TickRecord>(&*record)) {
         match->step(tick->inputs);
       }

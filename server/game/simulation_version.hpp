@@ -1,0 +1,21 @@
+// Replays and checkpoints name the version of the simulation that played them, and every later build can
+// still play that version. A change to how the same inputs play is a new version, and the old behaviour
+// stays as a branch where the two differ. docs/matches.md lists the differences.
+#pragma once
+
+#include <cstdint>
+
+namespace kerf {
+
+enum class SimulationVersion : std::uint32_t {
+  k1 = 1,  // Also that of a file which names none.
+};
+
+/// New matches are played with this one.
+inline constexpr SimulationVersion kNewestSimulation = SimulationVersion::k1;
+
+[[nodiscard]] constexpr bool is_known(SimulationVersion version) {
+  return version >= SimulationVersion::k1 && version <= kNewestSimulation;
+}
+
+}  // namespace kerf
