@@ -11,6 +11,7 @@ set(KERF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,und
 
 include(cmake/components.cmake)
 include(cmake/toolchain.cmake)
+include(cmake/hardening.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/public_headers.cmake)
 include(cmake/targets.cmake)
