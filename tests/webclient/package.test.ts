@@ -41,16 +41,22 @@ test("the packed library installs alone, has types that need no DOM, and plays f
     execFileSync(program, words, { cwd, encoding: "utf8", timeout: 300_000 });
 
   const filter = (path: string) => !/\/(node_modules|generated|dist)$/.test(path);
-  for (const path of ["server/web/page", "protocol/kerf.fbs", "LICENSE"]) {
+  for (const path of ["clients/typescript", "server/web/page", "protocol/kerf.fbs", "LICENSE"]) {
     cpSync(dataPath("../..", path), join(server.folder, "kerf", path), { recursive: true, filter });
   }
   symlinkSync(PACKAGES, join(page, "node_modules"));
-  const tarball = run(page, "npm", "pack", "--silent", "./client").trim().split("\n").pop() ?? "";
+  const pack = (cwd: string, folder: string) =>
+    join(cwd, run(cwd, "npm", "pack", "--silent", folder).trim().split("\n").pop() ?? "");
+  const tarball = pack(page, "./client");
+
+  // The library's own folder has a manifest too. The two may differ only in the path to the build script.
+  const contents = (file: string) => run(page, "tar", "-xzOf", file).replace(/"prepack": .*/, "");
+  assert.equal(contents(pack(join(server.folder, "kerf/clients/typescript"), ".")), contents(tarball));
 
   mkdirSync(project);
   writeFileSync(join(project, "package.json"), '{"type": "module"}');
   writeFileSync(join(project, "game.ts"), GAME);
-  run(project, "npm", "install", "--offline", "--no-audit", "--no-fund", "--silent", join(page, tarball));
+  run(project, "npm", "install", "--offline", "--no-audit", "--no-fund", "--silent", tarball);
   const installed = (file: string) => readFileSync(join(project, "node_modules/kerf-client", file), "utf8");
   assert.match(installed("package.json"), /"license": "MIT"/);
   assert.match(installed("LICENSE"), /^MIT License/);

@@ -1,4 +1,4 @@
-// `npm run lint` applies this from the repository's root, so that it reaches tests/ too.
+// `npm run lint` applies this from the repository's root, so that it reaches clients/ and tests/ too.
 import { fileURLToPath, URL } from "node:url";
 
 import js from "@eslint/js";

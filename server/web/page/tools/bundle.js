@@ -2,7 +2,8 @@
 //
 // GENERATED holds flatc's TypeScript. Packages come from the node_modules of the working folder, so that each
 // build folder can have its own, and nothing is written beside the sources.
-import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import process from "node:process";
@@ -10,6 +11,8 @@ import { fileURLToPath, URL } from "node:url";
 
 const [job, generated, out, ...files] = process.argv.slice(2);
 const sources = fileURLToPath(new URL("..", import.meta.url));
+const root = join(sources, "../../..");
+const library = join(root, "clients/typescript");
 const packages = resolve("node_modules");
 
 const jobs = {
@@ -20,8 +23,9 @@ const jobs = {
 
   // One file with no imports, which every engine's loader takes. So the licences must travel with it.
   async package() {
-    await bundle({ entryPoints: [join(sources, "client/index.ts")] });
-    cpSync(join(sources, "../../../LICENSE"), join(sources, "client/LICENSE"));
+    await bundle({ entryPoints: [join(library, "src/index.ts")] });
+    writeTypes();
+    cpSync(join(root, "LICENSE"), join(out, "../LICENSE"));
     const licence = (file) => `${file}\n\n${readFileSync(join(packages, file), "utf8")}`;
     writeFileSync(
       join(out, "NOTICES.txt"),
@@ -41,6 +45,17 @@ const jobs = {
   },
 };
 
+// tsc also writes types for flatc's code, in the shape of the whole tree. The package keeps only the library's.
+function writeTypes() {
+  const all = join(out, "types/all");
+  const flags = ["--noEmit", "false", "--declaration", "--emitDeclarationOnly", "--rootDir", root, "--outDir", all];
+  execFileSync(process.execPath, [join(packages, "typescript/bin/tsc"), "-p", library, ...flags], {
+    stdio: "inherit",
+  });
+  renameSync(join(all, "clients/typescript/src"), join(out, "types/client"));
+  rmSync(all, { recursive: true });
+}
+
 function bundle(options) {
   return createRequire(resolve("package.json"))("esbuild").build({
     bundle: true,
@@ -49,7 +64,7 @@ function bundle(options) {
     outdir: out,
     logLevel: "warning",
     alias: {
-      "kerf-client": join(sources, "client"),
+      "kerf-client": join(library, "src"),
       "kerf-wire": resolve(generated, "kerf/wire"),
       earcut: join(packages, "earcut"),
       flatbuffers: join(packages, "flatbuffers/mjs/flatbuffers.js"),
