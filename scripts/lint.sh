@@ -3,8 +3,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# What was released is frozen, so no linter reads it.
 files() {
-  git ls-files --cached --others --exclude-standard -- "$@" | while read -r f; do [ ! -f "$f" ] || echo "$f"; done
+  git ls-files --cached --others --exclude-standard -- "$@" ':!tests/data/released' |
+    while read -r f; do [ ! -f "$f" ] || echo "$f"; done
 }
 
 lint_cpp() {

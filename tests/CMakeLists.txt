@@ -34,6 +34,7 @@ target_link_libraries(teams_mode PUBLIC kerf_game)
 # The folders here mirror the tree.
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)
 list(REMOVE_ITEM lists "${CMAKE_CURRENT_LIST_FILE}")
+list(FILTER lists EXCLUDE REGEX "/tests/data/released/")
 foreach(list IN LISTS lists)
   get_filename_component(folder "${list}" DIRECTORY)
   add_subdirectory("${folder}")

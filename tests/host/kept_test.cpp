@@ -1,4 +1,4 @@
-// Files that earlier builds stored. Each folder of tests/data/kept is a data folder, and is kept for good.
+// Files that earlier builds stored. tests/data/README.md says what each holds.
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -53,29 +53,30 @@ class Kept : public testing::Test {
   static fs::directory_iterator folders() { return fs::directory_iterator{KERF_TEST_DATA "/kept"}; }
 };
 
-TEST_F(Kept, ReplaysOpenAndThoseOfThisFingerprintVerify) {
-  std::set<std::string> proved;
+// Box2D computes other bits on other processors, where a replay made on x86-64 may be beyond judging.
+void expect_verdict(const Verification& proof, Verdict expected) {
+#if !defined(__x86_64__)
+  if (proof.verdict == Verdict::kCannotJudge) return;
+#endif
+  EXPECT_EQ(proof.verdict, expected) << proof.message;
+  EXPECT_GT(proof.ticks, 0U);
+}
+
+TEST_F(Kept, ResultsOpenAndTheirReplaysProveThem) {
   for (const fs::directory_entry& folder : folders()) {
     World world;
     start_on(world, folder);
     Store store{world.disk()};
-    const std::vector<StoredResult> results = store.results_after(0, 100).value.results;
-    ASSERT_EQ(results.size(), 3U) << folder;
-    for (const auto& [result, json] : results) {
+    std::set<std::string> modes;
+    for (const auto& [result, json] : store.results_after(0, 100).value.results) {
+      SCOPED_TRACE(folder.path() / replay_path(result.match));
+      modes.insert(result.mode);
       EXPECT_EQ(result.ranking.size(), 2U);
       EXPECT_GT(store.read_stream(result.match, 0, 1 << 20).value.value().bytes.size(), 10'000U);
-      const Verification proof = verify_replay(open_replay(world.disk(), replay_path(result.match)));
-      if (proof.verdict == Verdict::kProved)
-        proved.insert(result.mode);
-      else
-        EXPECT_EQ(proof.verdict, Verdict::kCannotJudge)
-            << "the rules have changed, and the fingerprint has not: " << proof.message;
+      expect_verdict(verify_replay(open_replay(world.disk(), replay_path(result.match))), Verdict::kProved);
     }
+    EXPECT_EQ(modes, (std::set<std::string>{"frenzy", "quarry", "sandbox"})) << folder;
   }
-#if defined(__x86_64__)  // Box2D computes other bits elsewhere.
-  EXPECT_EQ(proved, (std::set<std::string>{"frenzy", "quarry", "sandbox"}))
-      << "keep replays of the new fingerprint; see docs/contributing.md";
-#endif
 }
 
 TEST_F(Kept, CheckpointsResumeAndPlayToAResult) {
@@ -94,7 +95,21 @@ TEST_F(Kept, CheckpointsResumeAndPlayToAResult) {
     EXPECT_EQ(std::pair(result.ending, result.interruptions), std::pair(Ending::kFinished, 1U));
     EXPECT_EQ(result.ranking.at(0).points + result.ranking.at(1).points,
               room.seats[0].points + room.seats[1].points);
+    expect_verdict(verify_replay(open_replay(world.disk(), replay_path(result.match))), Verdict::kProved);
   }
+}
+
+TEST_F(Kept, ReleasedReplaysThatReachEachLimitAreProved) {
+  test_arenas();  // This registers the example's mode.
+  std::size_t replays = 0;
+  for (const fs::directory_entry& release : fs::directory_iterator{KERF_TEST_DATA "/released"}) {
+    for (const fs::directory_entry& replay : fs::directory_iterator{release.path() / "replays"}) {
+      SCOPED_TRACE(replay.path());
+      expect_verdict(verify_replay(open_replay_file(replay)), Verdict::kProved);
+      ++replays;
+    }
+  }
+  EXPECT_GE(replays, 13U);
 }
 
 }  // namespace
