@@ -19,7 +19,7 @@ struct Birth {
   WireVelocity velocity;
 };
 
-/// One tick's news. Births apply first, in order of id, and a parent lasts until `gone` names it.
+/// What changed in one tick. Births apply first, in order of id, and a parent lasts until `gone` names it.
 struct Changes {
   Tick tick = 0;
   std::vector<Birth> born;
@@ -30,8 +30,8 @@ struct Changes {
   std::vector<Blast> blasts;
   std::vector<Score> scores;  // Only those that are new or changed, with their totals.
   std::vector<TeamScore> team_scores;
-  std::vector<PlayerId> left;       // Players whose scores are gone with them.
-  std::optional<Bytes> mode_state;  // The whole of it, when it changed.
+  std::vector<PlayerId> left;       // Players who left, and whose scores are removed.
+  std::optional<Bytes> mode_state;  // The mode's whole state, present only if it changed.
 
   [[nodiscard]] bool empty() const {
     return born.empty() && gone.empty() && debris.empty() && slashes.empty() && awards.empty() &&

@@ -11,10 +11,10 @@
 namespace kerf {
 
 enum class GoneReason : std::uint8_t {
-  kCut,       // Its pieces take its place.
-  kDebris,    // A budget took it.
+  kCut,       // Its pieces replace it.
+  kDebris,    // It was evicted to keep the match within a budget.
   kFell,      // It left the arena.
-  kRemoved,   // The mode took it, as a bin does.
+  kRemoved,   // The mode removed it, as a bin does.
   kExploded,  // It was a bomb.
 };
 
@@ -27,7 +27,7 @@ struct Gone {
 
 /// A piece too small to simulate. Clients hear of it once, for an effect.
 struct Debris {
-  Point at;  // In the world, as every place below is.
+  Point at;  // In world coordinates, as are all positions below.
   Colour colour{};
   std::uint32_t area = 0;  // mm².
 };
@@ -39,7 +39,7 @@ struct Slash {
   std::vector<Point> points;
 };
 
-/// Points won or lost somewhere, to pop up. The totals are in Score.
+/// Points won or lost at a position, for a client to show there. The totals are in Score.
 struct Award {
   PlayerId player{};
   std::int32_t points = 0;

@@ -22,11 +22,11 @@ struct FragmentInfo {
   FragmentId parent{};  // kNone for one that was spawned, whose shape is then exactly its model's.
   ModelId model{};      // The arena's shape that its first ancestor was; it names the sprite.
   Colour colour{};
-  std::uint16_t tag = 0;  // The mode's own mark.
+  std::uint16_t tag = 0;  // A value that the mode may set and read.
   bool anchored = false;
   bool uncuttable = false;
   bool bomb = false;
-  Point centre;                        // The centroid in the material frame, which its poses speak of.
+  Point centre;                        // The centroid in the material frame, whose position a pose gives.
   std::shared_ptr<const Shape> shape;  // In the material frame. Never null.
 };
 
@@ -61,7 +61,7 @@ enum class StrokeOutcome : std::uint8_t {
 /// Such as "too_many_points", for logs and JSON.
 [[nodiscard]] std::string_view name_of(StrokeOutcome outcome);
 
-/// A place in the final ranking. Equal scores share a rank, and the next is skipped: 1, 1, 3.
+/// One player's row in the final ranking. Equal scores share a rank, and the next is skipped: 1, 1, 3.
 struct Standing {
   PlayerId player{};
   TeamId team{};

@@ -28,7 +28,7 @@ struct Velocity {
 /// Takes points between a fragment's material frame and the world.
 class Placement {
  public:
-  /// `centre` is the point of the material frame that the pose speaks of.
+  /// `centre` is the point of the material frame whose position the pose gives.
   Placement(const Pose& pose, Point centre)
       : position_{pose.position},
         centre_{to_metres(centre)},

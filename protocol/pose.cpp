@@ -21,17 +21,17 @@ PoseTrack::PoseTrack(Tick tick, const WirePose& pose, const WireVelocity& veloci
 }
 
 void PoseTrack::add(Tick tick, const WirePose& pose) {
-  std::size_t place = size_;
-  while (place > 0 && slot(place - 1).tick > tick) --place;
-  if (place == 0 || slot(place - 1).tick == tick) return;
+  std::size_t position = size_;
+  while (position > 0 && slot(position - 1).tick > tick) --position;
+  if (position == 0 || slot(position - 1).tick == tick) return;
   if (size_ == kSamples) {
     first_ = static_cast<std::uint8_t>((first_ + 1U) % kSamples);
     --size_;
-    --place;
+    --position;
   }
-  for (std::size_t i = size_; i > place; --i) slot(i) = slot(i - 1);
-  slot(place).tick = tick;
-  slot(place).pose = pose;
+  for (std::size_t i = size_; i > position; --i) slot(i) = slot(i - 1);
+  slot(position).tick = tick;
+  slot(position).pose = pose;
   ++size_;
 }
 

@@ -16,7 +16,7 @@ inline constexpr std::int32_t kPoseStepsPerMetre = 512;
 inline constexpr std::int32_t kAngleSteps = 4096;
 inline constexpr double kAngleStepsPerRadian = kAngleSteps / (2 * std::numbers::pi);
 inline constexpr std::int32_t kMaxPoseSteps = 1024 * kPoseStepsPerMetre;  // Far outside any arena.
-inline constexpr Tick kTicksPerSnapshot = 2;  // Poses are taken at even ticks, 30 times a second.
+inline constexpr Tick kTicksPerSnapshot = 2;  // A snapshot is the poses of an even tick: 30 a second.
 
 /// A pose as clients get it.
 struct WirePose {
@@ -37,9 +37,9 @@ struct WireVelocity {
   friend bool operator==(const WireVelocity&, const WireVelocity&) = default;
 };
 
-/// Halves go up. Spelled out, since std::lround is a library call and this runs for every body.
+/// Clamps to ±limit and rounds halves up. It avoids std::lround, a library call, as it runs for every body.
 [[nodiscard]] inline std::int32_t nearest_within(double value, double limit) {
-  const double shifted = (value > -limit ? std::min(value, limit) : -limit) + 0.5;  // NaN too is held.
+  const double shifted = (value > -limit ? std::min(value, limit) : -limit) + 0.5;  // NaN becomes -limit.
   const auto truncated = static_cast<std::int32_t>(shifted);
   return truncated - (shifted < truncated ? 1 : 0);
 }
@@ -80,15 +80,15 @@ class PoseTrack {
   };
 
   static constexpr std::size_t kSamples = 16;    // Half a second: more than a stroke may reach back.
-  static constexpr Tick kMaxExtrapolation = 12;  // After 200 ms with no news, a guess is worse than a pause.
+  static constexpr Tick kMaxExtrapolation = 12;  // Beyond 200 ms, a guess looks worse than a pause.
 
-  /// Starts at a birth. The velocity serves until there is a second sample.
+  /// Starts at a birth. It extrapolates with the velocity until there is a second sample.
   PoseTrack(Tick tick, const WirePose& pose, const WireVelocity& velocity);
 
   /// Samples may come in any order. One for a tick that is known, or older than all, is ignored.
   void add(Tick tick, const WirePose& pose);
 
-  /// On the straight line between the samples around `moment`; past the last, along the line of the last two.
+  /// Interpolates linearly between the samples around `moment`, or extrapolates from the last two.
   [[nodiscard]] Pose at(Moment moment) const;
 
   [[nodiscard]] std::size_t size() const { return size_; }

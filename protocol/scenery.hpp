@@ -1,4 +1,4 @@
-// What a client must know of an arena to draw it.
+// What a client must know of an arena to draw it and to play in it.
 #pragma once
 
 #include <memory>
@@ -35,6 +35,16 @@ struct ZoneView {
   std::string label;  // What to write on it, such as "×3".
 };
 
+/// What the server refuses in this arena. The defaults hold for a server that sends no limits.
+struct StrokeLimits {
+  double max_length = 64;           // In metres, of one stroke or of a whole swipe.
+  double strokes_per_second = 10;   // A swipe counts once. A second's worth may come at once.
+  Tick max_swipe_ticks = 300;       // From the arrival of a swipe's first stretch to that of its last.
+  Tick max_swipe_pause_ticks = 45;  // With no stretch for longer, the server lifts the blade.
+
+  friend bool operator==(const StrokeLimits&, const StrokeLimits&) = default;
+};
+
 struct Scenery {
   std::string arena;
   std::string mode;
@@ -45,6 +55,7 @@ struct Scenery {
   std::vector<Model> models;  // By ModelId.
   std::vector<WallView> walls;
   std::vector<ZoneView> zones;
+  StrokeLimits limits{};
 };
 
 }  // namespace kerf

@@ -79,10 +79,10 @@ struct Range {
 };
 
 inline constexpr std::int32_t kGridPerMetre = 65536;
-/// 2^24 steps: a cross product of two differences then fits 64 bits with room to spare.
+/// 2^24 steps: a cross product of two differences then fits easily in 64 bits.
 inline constexpr std::int32_t kMaxCoordinate = 256 * kGridPerMetre;
 
-/// A place on the grid, in steps of 1/65536 m.
+/// A position on the grid, in steps of 1/65536 m.
 struct Point {
   std::int32_t x = 0;
   std::int32_t y = 0;

@@ -9,8 +9,9 @@ namespace {
 using Path = std::vector<Vec2>;
 using Seen = std::vector<const MirrorFragment*>;
 
-constexpr int kGlances = 4;  // It takes the best of so many, so that the bots of a room do not all pick one.
-constexpr int kPlans = 3;
+constexpr int kCandidates =
+    4;  // It takes the best of so many, so that the bots of a room do not all pick one.
+constexpr int kAttempts = 3;
 constexpr double kBombMargin = 0.15;
 constexpr double kSmallestSlab = 1;  // The radius under which an anchored piece is just sliced.
 constexpr std::size_t kScoopSegments = 5;
@@ -56,10 +57,10 @@ class Flight {
 
 class Aimer {
  public:
-  Aimer(const Mirror& mirror, const AimStyle& style, Luck& luck)
+  Aimer(const Mirror& mirror, const AimStyle& style, Random& random)
       : mirror_{mirror},
         style_{style},
-        luck_{luck},
+        random_{random},
         seconds_{std::chrono::duration<double>(style.drawn_over).count()} {
     const Extent& view = mirror.welcome().scenery->view;
     for (const MirrorFragment* fragment : mirror.fragments()) {
@@ -78,13 +79,13 @@ class Aimer {
 
   Path plan() {
     if (loose_.empty() && anchored_.empty()) return {};
-    const bool heeds_bombs = luck_.happens(0.5 + style_.skill / 2);
-    for (int attempt = 0; attempt < kPlans; ++attempt) {
-      const bool mines = !anchored_.empty() && (loose_.empty() || luck_.happens(anchored_share()));
+    const bool avoids_bombs = random_.happens(0.5 + style_.skill / 2);
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+      const bool mines = !anchored_.empty() && (loose_.empty() || random_.happens(anchored_share()));
       const MirrorFragment& target = pick(mines ? anchored_ : loose_);
       const double radius = radius_of(target);
       Path path = mines && radius > kSmallestSlab ? scoop(target) : slice(target, radius);
-      if (!heeds_bombs ||
+      if (!avoids_bombs ||
           std::ranges::none_of(bombs_, [&](const auto* bomb) { return sets_off(path, *bomb); })) {
         return path;
       }
@@ -100,9 +101,9 @@ class Aimer {
   }
 
   const MirrorFragment& pick(const Seen& seen) {
-    const MirrorFragment* best = seen[luck_.below(seen.size())];
-    for (int glance = 1; glance < kGlances; ++glance) {
-      const MirrorFragment* other = seen[luck_.below(seen.size())];
+    const MirrorFragment* best = seen[random_.below(seen.size())];
+    for (int candidate = 1; candidate < kCandidates; ++candidate) {
+      const MirrorFragment* other = seen[random_.below(seen.size())];
       if (radius_of(*other) > radius_of(*best)) best = other;
     }
     return *best;
@@ -110,11 +111,11 @@ class Aimer {
 
   Path slice(const MirrorFragment& target, double radius) {
     const Flight flight{target, mirror_};
-    const Vec2 along = heading(luck_.between(0, 2 * std::numbers::pi));
+    const Vec2 along = heading(random_.between(0, 2 * std::numbers::pi));
     const Vec2 across{-along.y, along.x};
-    const double first_lot = luck_.share();
-    const double error = (first_lot - luck_.share()) * radius * (0.1 + 3.5 * (1 - style_.skill));
-    const double reach = radius * 1.15 + luck_.between(0.1, 0.4);
+    const double first_draw = random_.share();
+    const double error = (first_draw - random_.share()) * radius * (0.1 + 3.5 * (1 - style_.skill));
+    const double reach = radius * 1.15 + random_.between(0.1, 0.4);
     Path path;
     for (std::size_t i = 0; i <= style_.segments; ++i) {
       const double share = static_cast<double>(i) / static_cast<double>(style_.segments);
@@ -123,35 +124,35 @@ class Aimer {
     return path;
   }
 
-  // An arc that goes in on one side of a place on the rim and comes out on the other. Low places are
+  // An arc that goes in on one side of a position on the rim and comes out on the other. Low positions are
   // preferred, since what is freed there can fall.
   Path scoop(const MirrorFragment& slab) {
     const Placement placement = slab.placement_at(mirror_.moment());
     const Ring& rim = slab.info.shape->front();
-    Vec2 place;
+    Vec2 position;
     Vec2 edge;
     double best = -std::numeric_limits<double>::infinity();
-    for (int glance = 0; glance < kGlances; ++glance) {
-      const std::size_t i = luck_.below(rim.size());
+    for (int candidate = 0; candidate < kCandidates; ++candidate) {
+      const std::size_t i = random_.below(rim.size());
       const Vec2 from = placement.to_world(to_metres(rim[i]));
       const Vec2 run = placement.to_world(to_metres(rim[(i + 1) % rim.size()])) - from;
-      const Vec2 at = from + run * luck_.share();
+      const Vec2 at = from + run * random_.share();
       const double worth = std::min(length(run), 1.0) - at.y;
       if (worth <= best) continue;
       best = worth;
-      place = at;
+      position = at;
       edge = run;
     }
     // The inside is on the edge's left, so half a turn anticlockwise from its direction is all inside.
     const double overshoot = 0.2 + 0.9 * style_.skill;
     const double first = std::atan2(edge.y, edge.x) - overshoot;
     const double step = (std::numbers::pi + 2 * overshoot) / kScoopSegments;
-    const double radius = luck_.between(0.45, 0.95);
+    const double radius = random_.between(0.45, 0.95);
     Path path;
     for (std::size_t i = 0; i <= kScoopSegments; ++i) {
-      path.push_back(place + heading(first + step * static_cast<double>(i)) * radius);
+      path.push_back(position + heading(first + step * static_cast<double>(i)) * radius);
     }
-    if (luck_.happens(0.5)) std::ranges::reverse(path);
+    if (random_.happens(0.5)) std::ranges::reverse(path);
     return path;
   }
 
@@ -169,7 +170,7 @@ class Aimer {
 
   const Mirror& mirror_;
   const AimStyle& style_;
-  Luck& luck_;
+  Random& random_;
   double seconds_;
   Seen loose_;
   Seen anchored_;
@@ -178,10 +179,10 @@ class Aimer {
 
 }  // namespace
 
-std::vector<Point> aim(const Mirror& mirror, const AimStyle& style, Luck& luck) {
+std::vector<Point> aim(const Mirror& mirror, const AimStyle& style, Random& random) {
   std::vector<Point> points;
-  for (const Vec2 place : Aimer{mirror, style, luck}.plan()) {
-    const std::optional<Point> point = to_grid(place);
+  for (const Vec2 position : Aimer{mirror, style, random}.plan()) {
+    const std::optional<Point> point = to_grid(position);
     if (!point) return {};
     points.push_back(*point);
   }

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "client_sim/link/luck.hpp"
+#include "client_sim/link/random.hpp"
 #include "protocol/client/mirror.hpp"
 
 namespace kerf::sim {
@@ -15,6 +15,6 @@ struct AimStyle {
 };
 
 /// A path through something that the mirror shows at its moment. Empty if nothing is worth a stroke.
-[[nodiscard]] std::vector<Point> aim(const Mirror& mirror, const AimStyle& style, Luck& luck);
+[[nodiscard]] std::vector<Point> aim(const Mirror& mirror, const AimStyle& style, Random& random);
 
 }  // namespace kerf::sim

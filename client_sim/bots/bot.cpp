@@ -10,13 +10,13 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kShortestPause = 125ms;  // While it catches up. The server takes ten strokes a second.
-constexpr Duration kBoredom = 8s;
+constexpr Duration kIdleBeforeResetVote = 8s;
 constexpr Duration kLiveSilence = 1500ms;  // A server speaks ten times a second, so longer means trouble.
 constexpr Duration kStall = 1s;            // A bot that runs thinks more often than this.
 
 Duration pause_for(double strokes_per_second) {
   if (strokes_per_second <= 0) return {};
-  return Luck::scaled(1s, 1 / std::clamp(strokes_per_second, 1e-3, Bot::kMaxStrokesPerSecond));
+  return Random::scaled(1s, 1 / std::clamp(strokes_per_second, 1e-3, Bot::kMaxStrokesPerSecond));
 }
 
 }  // namespace
@@ -24,7 +24,7 @@ Duration pause_for(double strokes_per_second) {
 Bot::Bot(BotSetup setup, ClientPort& port, Tally& tally, Instant now)
     : client_{std::move(setup.client), port, now},
       tally_{tally},
-      luck_{setup.seed},
+      random_{setup.seed},
       skill_{setup.skill},
       mean_pause_{pause_for(setup.strokes_per_second)},
       due_{now},
@@ -37,9 +37,9 @@ void Bot::poll(Instant now) {
   if (stop_by_ && now - polled_at_ > kStall) *stop_by_ += now - polled_at_;
   polled_at_ = now;
   take_results(now);
-  if (swipe_ && now >= swipe_->next_at()) go_on_swiping(now);
+  if (swipe_ && now >= swipe_->next_at()) continue_swipe(now);
   if (!swipe_ && now >= think_at_) think(now);
-  if (stop_by_) wind_down(now);
+  if (stop_by_) leave_when_done(now);
   client_.poll(now);
   take_results(now);
   if (!ended()) return;
@@ -93,23 +93,23 @@ void Bot::think(Instant now) {
   } else {
     fresh_at_ = now;
   }
-  if (plays && strike(now)) {
-    due_ += luck_.between(mean_pause_ * 3 / 5, mean_pause_ * 7 / 5);
+  if (plays && start_stroke(now)) {
+    due_ += random_.between(mean_pause_ * 3 / 5, mean_pause_ * 7 / 5);
     think_at_ = std::max(due_, now + kShortestPause);
   } else {
     // With nothing to aim at, nothing is due.
-    think_at_ = due_ = now + (plays ? luck_.between(80ms, 200ms) : luck_.between(200ms, 600ms));
+    think_at_ = due_ = now + (plays ? random_.between(80ms, 200ms) : random_.between(200ms, 600ms));
   }
 }
 
-bool Bot::strike(Instant now) {
+bool Bot::start_stroke(Instant now) {
   AimStyle style{.skill = skill_};
   const bool swipes = client_.mirror().welcome().scenery->swipes;
   if (swipes) {
-    style.segments = 3 + luck_.below(3);
-    style.drawn_over = luck_.between(100ms, 200ms);
+    style.segments = 3 + random_.below(3);
+    style.drawn_over = random_.between(100ms, 200ms);
   }
-  std::vector<Point> path = aim(client_.mirror(), style, luck_);
+  std::vector<Point> path = aim(client_.mirror(), style, random_);
   if (path.empty()) return false;
   const GestureId id = swipes ? client_.swipe_to(path.front(), now) : client_.stroke(path, now);
   if (id == GestureId::kNone) return false;
@@ -126,7 +126,7 @@ bool Bot::strike(Instant now) {
   return true;
 }
 
-void Bot::go_on_swiping(Instant now) {
+void Bot::continue_swipe(Instant now) {
   client_.advance(now);
   if (client_.gestures().swiping() != swipe_->id) {  // Leaving has lifted the blade.
     swipe_.reset();
@@ -151,12 +151,12 @@ void Bot::consider_reset(Instant now) {
   // The newest are the likeliest.
   if (std::any_of(mirror.fragments().rbegin(), mirror.fragments().rend(), is_fresh)) fresh_at_ = now;
   const bool is_called = !mirror.mode_state().empty() && mirror.mode_state().front() > 0;
-  if (now - fresh_at_ < kBoredom && !(is_called && luck_.happens(0.3))) return;
+  if (now - fresh_at_ < kIdleBeforeResetVote && !(is_called && random_.happens(0.3))) return;
   client_.send(ModeInput{{1}}, now);
   fresh_at_ = now;
 }
 
-void Bot::wind_down(Instant now) {
+void Bot::leave_when_done(Instant now) {
   const ClientState state = client_.state();
   if (state == ClientState::kLeaving) return;
   const bool is_live = state == ClientState::kConnected && now - client_.heard_at() < kLiveSilence;

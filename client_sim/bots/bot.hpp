@@ -4,7 +4,7 @@
 
 #include "client_sim/bots/tally.hpp"
 #include "client_sim/client/client_core.hpp"
-#include "client_sim/link/luck.hpp"
+#include "client_sim/link/random.hpp"
 
 namespace kerf::sim {
 
@@ -52,14 +52,14 @@ class Bot {
 
   void take_results(Instant now);
   void think(Instant now);
-  bool strike(Instant now);
-  void go_on_swiping(Instant now);
+  bool start_stroke(Instant now);
+  void continue_swipe(Instant now);
   void consider_reset(Instant now);
-  void wind_down(Instant now);
+  void leave_when_done(Instant now);
 
   ClientCore client_;
   Tally& tally_;
-  Luck luck_;
+  Random random_;
   double skill_;
   Duration mean_pause_;  // 0 for a bot that only watches.
 

@@ -20,8 +20,8 @@ std::optional<Bytes> arrived(const std::unique_ptr<Link>& link, Instant now) {
 
 LinkedBot::LinkedBot(BotSetup setup, const LinkSetup& links, ClientPort& port, Tally& tally, Instant now)
     : port_{port},
-      up_{link_for(links.up, Luck{~setup.seed}.seed(), links.start, setup.client.transport)},
-      down_{link_for(links.down, ~Luck{~setup.seed}.seed(), links.start, setup.client.transport)},
+      up_{link_for(links.up, Random{~setup.seed}.seed(), links.start, setup.client.transport)},
+      down_{link_for(links.down, ~Random{~setup.seed}.seed(), links.start, setup.client.transport)},
       bot_{std::move(setup), *this, tally, now} {}
 
 void LinkedBot::receive(ByteView datagram, Instant now) {

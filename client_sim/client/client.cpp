@@ -11,7 +11,7 @@
 namespace kerf {
 namespace {
 
-constexpr int kMaxDatagramsPerPoll = 512;  // More than a socket holds, yet a flood cannot hold a frame up.
+constexpr int kMaxDatagramsPerPoll = 512;  // More than a socket buffers, but a flood cannot stall drawing.
 
 Instant clock_now() { return std::chrono::steady_clock::now(); }
 
@@ -54,7 +54,7 @@ class Client::Impl final : private ClientPort {
     drawn.reset();
   }
 
-  // What the player does leaves at once, and not a frame later.
+  // Sends the player's input at once, without waiting for the next poll.
   void flush() { core.poll(clock_now()); }
 
   ClientCore core;

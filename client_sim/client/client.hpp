@@ -20,9 +20,9 @@ struct ClientOptions {
   std::string server;  // Such as "http://192.0.2.1:7777".
   std::string name;
   std::string arena;  // Finds or opens a public room. Empty for the server's default.
-  std::string room;   // In place of an arena: a public room's id, or an invite code.
+  std::string room;   // Instead of an arena: a public room's id, or an invite code.
   Role role = Role::kPlayer;
-  /// In place of the four above: a token and a seat from your backend, or only the seat of an earlier run.
+  /// Instead of the four above: a token and a seat from your backend, or only the seat of an earlier run.
   JoinTicket ticket;
   ClientPatience patience;
   /// Makes each join's request: supply your own for HTTPS or a proxy. It runs on a thread of its own, may

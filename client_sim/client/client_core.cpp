@@ -10,13 +10,13 @@ namespace {
 using ReasonKind = ClientReason::Kind;
 
 constexpr Duration kFirstBackoff = std::chrono::milliseconds{250};
-constexpr Duration kLongestBackoff = std::chrono::seconds{1};  // So that a restarted server fills at once.
+constexpr Duration kLongestBackoff = std::chrono::seconds{1};  // Players return soon after a restart.
 constexpr Duration kLeaveWait = std::chrono::seconds{2};
 constexpr int kFirstGoodbyeCode = 4000;  // Of a WebSocket's close frame.
 
-ClientReason own_wish() { return {ReasonKind::kLeft, "left", "left the room"}; }
+ClientReason left_by_choice() { return {ReasonKind::kLeft, "left", "left the room"}; }
 
-std::string_view words_for(GoodbyeReason reason) {
+std::string_view message_for(GoodbyeReason reason) {
   using enum GoodbyeReason;
   switch (reason) {
     case kFull:
@@ -50,12 +50,12 @@ std::string_view words_for(GoodbyeReason reason) {
 }
 
 ClientReason reason_for(const Goodbye& goodbye) {
-  std::string message{words_for(goodbye.reason)};
+  std::string message{message_for(goodbye.reason)};
   if (!goodbye.message.empty() && goodbye.message != message) message += " (" + goodbye.message + ")";
   return {ReasonKind::kGoodbye, std::string{name_of(goodbye.reason)}, std::move(message)};
 }
 
-bool allows_return(const ClientReason& reason) {
+bool allows_rejoin(const ClientReason& reason) {
   return reason.kind == ReasonKind::kLost || reason.code == name_of(GoodbyeReason::kRestarting) ||
          reason.code == name_of(GoodbyeReason::kTooSlow);
 }
@@ -79,52 +79,55 @@ ClientCore::ClientCore(ClientSetup setup, ClientPort& port, Instant now)
 void ClientCore::answer_join(JoinAnswer answer, Instant now) {
   if (state_ == ClientState::kEnded) return;
   answer_ = std::move(answer);
-  news_at_ = now;
+  poll_due_at_ = now;
 }
 
 void ClientCore::take_answer(JoinAnswer answer, Instant now) {
   if (const auto* failure = std::get_if<JoinFailure>(&answer)) {
     const ReasonKind kind = failure->status == 0 ? ReasonKind::kUnreachable : ReasonKind::kRefused;
-    // With a seat at stake, any trouble on the server's side is worth waiting out.
-    const bool may_pass =
-        failure->may_pass() || (state_ == ClientState::kRejoining && failure->status >= 500);
-    fail({kind, failure->error, failure->message}, may_pass, now);
+    // A rejoin retries after any server error, since giving up would lose the seat.
+    const bool is_retryable =
+        failure->is_retryable() || (state_ == ClientState::kRejoining && failure->status >= 500);
+    fail({kind, failure->error, failure->message}, is_retryable, now);
     return;
   }
   ticket_ = std::get<JoinTicket>(std::move(answer));
   if (!ticket_.seat.empty()) setup_.join.seat = ticket_.seat;
-  // Whoever has no seat comes back to the same room as a newcomer; an invite code is kept as it is.
+  // A client with no seat rejoins the same room as a new player. An invite code must not be replaced by the
+  // id.
   if (setup_.join.room.empty()) setup_.join.room = ticket_.room;
   const Bytes token = netcode::from_base64(std::exchange(ticket_.token, {})).value_or(Bytes{});
-  carrier_ = setup_.transport == Transport::kUdp ? make_netcode_carrier(token, port_, setup_.random, now)
-                                                 : make_frame_carrier(token, port_, now);
-  newcomer_ = std::make_unique<ClientSession>(setup_.choice);
+  connection_ = setup_.transport == Transport::kUdp
+                    ? make_netcode_connection(token, port_, setup_.random, now)
+                    : make_websocket_connection(token, port_, now);
+  pending_session_ = std::make_unique<ClientSession>(setup_.choice);
 }
 
 void ClientCore::receive(ByteView datagram, Instant now) {
-  if (!carrier_) return;
-  const ByteView payload = carrier_->receive(datagram, now);
-  if (!payload.empty() && live_session().receive(payload, now)) heard_at_ = now;
-  if (newcomer_ && newcomer_->mirror().welcome().scenery && state_ != ClientState::kLeaving) enter_room(now);
-  if (live_session().goodbye() || !carrier_->connected()) news_at_ = now;
-  if (newcomer_) return;
+  if (!connection_) return;
+  const ByteView payload = connection_->receive(datagram, now);
+  if (!payload.empty() && active_session().receive(payload, now)) heard_at_ = now;
+  if (pending_session_ && pending_session_->mirror().welcome().scenery && state_ != ClientState::kLeaving)
+    enter_room(now);
+  if (active_session().goodbye() || !connection_->connected()) poll_due_at_ = now;
+  if (pending_session_) return;
   counts_.bytes_received += datagram.size();
   count_time(now);
-  count_news();
+  update_counts();
 }
 
 void ClientCore::socket_closed(std::uint16_t code, const std::string& cause, Instant now) {
-  if (!carrier_) return;
+  if (!connection_) return;
   const bool is_goodbye =
       code >= kFirstGoodbyeCode && code <= kFirstGoodbyeCode + raw(GoodbyeReason::kBadToken);
   closed_ = std::make_unique<ClientReason>(
       is_goodbye ? reason_for({static_cast<GoodbyeReason>(code - kFirstGoodbyeCode)})
                  : ClientReason{ReasonKind::kLost, "closed", cause});
-  news_at_ = now;
+  poll_due_at_ = now;
 }
 
 void ClientCore::enter_room(Instant now) {
-  session_ = std::move(newcomer_);
+  session_ = std::move(pending_session_);
   // A backend may have handed over only the token and the seat.
   ticket_.room = mirror().welcome().room;
   ticket_.player = mirror().welcome().player;
@@ -133,12 +136,12 @@ void ClientCore::enter_room(Instant now) {
   ++counts_.connections;
   counted_ = {};
   counted_at_ = now;
-  news_at_ = now;
+  poll_due_at_ = now;
 }
 
 void ClientCore::count_time(Instant now) { counts_.time_connected += now - std::exchange(counted_at_, now); }
 
-void ClientCore::count_news() {
+void ClientCore::update_counts() {
   for (const StrokeResult& result : session_->take_results())
     counts_.stray_results += gestures_.settle(result) ? 0 : 1;
   const MirrorCounts& latest = mirror().counts();
@@ -153,43 +156,44 @@ void ClientCore::count_news() {
 }
 
 void ClientCore::poll(Instant now) {
-  if (now >= leave_by_) end(own_wish(), now);
+  if (now >= leave_by_) end(left_by_choice(), now);
   if (now >= join_at_) {
     join_at_ = Instant::max();
     port_.request_join(setup_.join, now);
   }
   if (answer_) take_answer(*std::exchange(answer_, std::nullopt), now);
-  if (carrier_) tend_connection(now);
-  news_at_ = Instant::max();
+  if (connection_) update_connection(now);
+  poll_due_at_ = Instant::max();
 }
 
-void ClientCore::tend_connection(Instant now) {
-  ClientSession& session = live_session();
+void ClientCore::update_connection(Instant now) {
+  ClientSession& session = active_session();
   std::size_t sent = 0;
-  if (carrier_->connected()) {
-    while (std::optional<Stroke> stroke = gestures_.poll(sight(), now)) session.send(std::move(*stroke));
-    while (const std::optional<ByteView> payload = session.poll(now)) sent += carrier_->send(*payload, now);
+  if (connection_->connected()) {
+    while (std::optional<Stroke> stroke = gestures_.poll(view_time(), now)) session.send(std::move(*stroke));
+    while (const std::optional<ByteView> payload = session.poll(now))
+      sent += connection_->send(*payload, now);
   }
-  sent += carrier_->poll(now);
-  if (!newcomer_) {
+  sent += connection_->poll(now);
+  if (!pending_session_) {
     counts_.bytes_sent += sent;
     count_time(now);
   }
 
   if (const std::optional<Goodbye>& goodbye = session.goodbye()) {
     const ClientReason reason = reason_for(*goodbye);
-    fail(reason, allows_return(reason), now);
+    fail(reason, allows_rejoin(reason), now);
   } else if (closed_) {
-    fail(*closed_, allows_return(*closed_), now);
-  } else if (std::optional<ClientReason> failure = carrier_->failure()) {
-    const bool may_return = failure->kind != ReasonKind::kRefused || state_ == ClientState::kRejoining;
-    fail(std::move(*failure), may_return, now);
+    fail(*closed_, allows_rejoin(*closed_), now);
+  } else if (std::optional<ClientReason> failure = connection_->failure()) {
+    const bool is_retryable = failure->kind != ReasonKind::kRefused || state_ == ClientState::kRejoining;
+    fail(std::move(*failure), is_retryable, now);
   }
 }
 
-void ClientCore::fail(ClientReason reason, bool may_pass, Instant now) {
-  if (state_ == ClientState::kLeaving || !may_pass) {
-    end(state_ == ClientState::kLeaving ? own_wish() : std::move(reason), now);
+void ClientCore::fail(ClientReason reason, bool is_retryable, Instant now) {
+  if (state_ == ClientState::kLeaving || !is_retryable) {
+    end(state_ == ClientState::kLeaving ? left_by_choice() : std::move(reason), now);
     return;
   }
   if (state_ == ClientState::kConnected) {
@@ -205,17 +209,17 @@ void ClientCore::fail(ClientReason reason, bool may_pass, Instant now) {
   hang_up(now);
   reason_ = std::move(reason);
   // Between half the backoff and all of it, so that a server's clients do not all come back at once.
-  std::uint8_t lot = 0;
-  setup_.random({&lot, 1});
-  join_at_ = now + backoff_ / 2 + backoff_ * lot / 512;
+  std::uint8_t draw = 0;
+  setup_.random({&draw, 1});
+  join_at_ = now + backoff_ / 2 + backoff_ * draw / 512;
   backoff_ = std::min(2 * backoff_, kLongestBackoff);
 }
 
 void ClientCore::hang_up(Instant now) {
-  if (carrier_) carrier_->close(now);
-  carrier_.reset();
+  if (connection_) connection_->close(now);
+  connection_.reset();
   closed_.reset();
-  newcomer_.reset();
+  pending_session_.reset();
   gestures_.lose_all();
 }
 
@@ -228,11 +232,11 @@ void ClientCore::end(ClientReason reason, Instant now) {
 }
 
 Instant ClientCore::wake_at() const {
-  const Instant own = std::min({news_at_, join_at_, leave_by_});
-  if (!carrier_) return own;
-  if (!carrier_->connected()) return std::min(own, carrier_->wake_at());
-  return std::min(
-      {own, carrier_->wake_at(), gestures_.wake_at(), live_session().wake_at().value_or(Instant::max())});
+  const Instant own = std::min({poll_due_at_, join_at_, leave_by_});
+  if (!connection_) return own;
+  if (!connection_->connected()) return std::min(own, connection_->wake_at());
+  return std::min({own, connection_->wake_at(), gestures_.wake_at(),
+                   active_session().wake_at().value_or(Instant::max())});
 }
 
 std::optional<Duration> ClientCore::time_left(Instant now) const {
@@ -248,18 +252,18 @@ bool ClientCore::can_cut() const {
 }
 
 GestureId ClientCore::stroke(std::span<const Point> points, Instant now) {
-  return can_cut() ? gestures_.stroke(points, sight(), now) : GestureId::kNone;
+  return can_cut() ? gestures_.stroke(points, view_time(), now) : GestureId::kNone;
 }
 
 GestureId ClientCore::swipe_to(Point point, Instant now) {
   if (!can_cut() && gestures_.swiping() == GestureId::kNone) return GestureId::kNone;
-  return gestures_.swipe_to(point, sight(), now);
+  return gestures_.swipe_to(point, view_time(), mirror().welcome().scenery->limits, now);
 }
 
 bool ClientCore::send(const ClientMessage& message, Instant now) {
   if (state_ != ClientState::kConnected) return false;
   session_->send(message);
-  news_at_ = now;
+  poll_due_at_ = now;
   return true;
 }
 
@@ -270,7 +274,7 @@ void ClientCore::leave(Instant now) {
     return;
   }
   gestures_.lift();
-  while (std::optional<Stroke> stroke = gestures_.poll(sight(), now)) session_->send(std::move(*stroke));
+  while (std::optional<Stroke> stroke = gestures_.poll(view_time(), now)) session_->send(std::move(*stroke));
   send(Leave{}, now);
   state_ = ClientState::kLeaving;
   leave_by_ = now + kLeaveWait;

@@ -1,4 +1,4 @@
-// A client's whole life, with no socket, clock or thread: it joins, plays, rejoins by itself and leaves.
+// The client's state machine, with no socket, clock or thread: it joins, plays, rejoins by itself and leaves.
 //
 // Hand it what happens (answer_join, receive, stroke, ...), then poll(); and poll again by wake_at().
 // Only poll() calls the port. `now` never goes back.
@@ -6,7 +6,7 @@
 
 #include <memory>
 
-#include "client_sim/client/carrier.hpp"
+#include "client_sim/client/client_connection.hpp"
 #include "client_sim/client/gestures.hpp"
 #include "protocol/client/client_session.hpp"
 
@@ -16,7 +16,7 @@ enum class Transport : std::uint8_t { kUdp, kWebSocket };
 
 struct ClientSetup {
   JoinCall join;
-  std::optional<JoinTicket> ticket;  // From a backend, in place of the first join.
+  std::optional<JoinTicket> ticket;  // From a backend, instead of the first join.
   Choice choice;
   ClientPatience patience;
   netcode::RandomSource random = netcode::system_random();
@@ -31,13 +31,13 @@ class ClientCore {
   void answer_join(JoinAnswer answer, Instant now);
   /// A datagram from the socket that the port opened last.
   void receive(ByteView datagram, Instant now);
-  /// That socket has ended, as only a WebSocket can. `code` is from the server's close frame, or 0.
+  /// Reports that the WebSocket has closed. `code` is from the server's close frame, or 0.
   void socket_closed(std::uint16_t code, const std::string& cause, Instant now);
   void poll(Instant now);
-  /// Instant::max() once it has ended, and while only the answer to a join can move it on.
+  /// When to poll next. It is Instant::max() after the end, and while it waits for the answer to a join.
   [[nodiscard]] Instant wake_at() const;
 
-  /// Moves the mirror on to the moment that should be drawn now. Strokes are aimed at that moment.
+  /// Advances the mirror to the moment that should be drawn now. Strokes are aimed at that moment.
   void advance(Instant now) { session_->advance(now); }
 
   /// Whether it is a connected player, in step, in a round that is in play.
@@ -51,7 +51,7 @@ class ClientCore {
   /// For a ModeInput or ShowParts. False unless connected.
   bool send(const ClientMessage& message, Instant now);
 
-  /// Gives the seat up. It ends when the server confirms, or after two seconds.
+  /// Gives the seat up. The client ends when the server confirms, or after two seconds.
   void leave(Instant now);
   /// Ends at the next poll. The seat waits for whoever has its secret.
   void disconnect(Instant now);
@@ -59,7 +59,7 @@ class ClientCore {
   [[nodiscard]] ClientState state() const { return state_; }
   /// Why it ended, or why it is trying again. Empty while all is well.
   [[nodiscard]] const std::optional<ClientReason>& reason() const { return reason_; }
-  /// The latest, without its token.
+  /// The latest join's ticket, without its token.
   [[nodiscard]] const JoinTicket& ticket() const { return ticket_; }
   [[nodiscard]] Instant heard_at() const { return heard_at_; }
   /// Of the round's present phase; empty if it has no set end.
@@ -67,20 +67,23 @@ class ClientCore {
   /// `time_connected` is as of the last poll or datagram.
   [[nodiscard]] const ClientCounts& counts() const { return counts_; }
 
-  /// Those of the last connection that reached the room. References to them last until the next receive().
+  /// These belong to the last connection that reached the room. References to them are valid until the next
+  /// receive().
   [[nodiscard]] const ClientSession& session() const { return *session_; }
   [[nodiscard]] const Mirror& mirror() const { return session_->mirror(); }
   [[nodiscard]] Mirror& mirror() { return session_->mirror(); }
 
  private:
-  [[nodiscard]] ClientSession& live_session() const { return newcomer_ ? *newcomer_ : *session_; }
-  [[nodiscard]] Gestures::Sight sight() const { return {mirror().epoch(), mirror().moment()}; }
+  [[nodiscard]] ClientSession& active_session() const {
+    return pending_session_ ? *pending_session_ : *session_;
+  }
+  [[nodiscard]] Gestures::ViewTime view_time() const { return {mirror().epoch(), mirror().moment()}; }
   void take_answer(JoinAnswer answer, Instant now);
   void enter_room(Instant now);
   void count_time(Instant now);
-  void count_news();
-  void tend_connection(Instant now);
-  void fail(ClientReason reason, bool may_pass, Instant now);
+  void update_counts();
+  void update_connection(Instant now);
+  void fail(ClientReason reason, bool is_retryable, Instant now);
   void hang_up(Instant now);
   void end(ClientReason reason, Instant now);
 
@@ -91,13 +94,13 @@ class ClientCore {
   JoinTicket ticket_;
 
   std::optional<JoinAnswer> answer_;  // Waits for the next poll.
-  std::unique_ptr<Carrier> carrier_;
-  std::unique_ptr<ClientReason> closed_;     // Why its socket ended.
-  std::unique_ptr<ClientSession> session_;   // Never null.
-  std::unique_ptr<ClientSession> newcomer_;  // The carrier's, until it has been welcomed.
+  std::unique_ptr<ClientConnection> connection_;
+  std::unique_ptr<ClientReason> closed_;            // Why its socket ended.
+  std::unique_ptr<ClientSession> session_;          // Never null.
+  std::unique_ptr<ClientSession> pending_session_;  // A new connection's, until its Welcome arrives.
   Gestures gestures_;
 
-  Instant news_at_ = Instant::max();  // When something came that the next poll must act on.
+  Instant poll_due_at_ = Instant::max();  // Set when an event needs a poll to handle it.
   Instant join_at_ = Instant::max();
   Instant leave_by_ = Instant::max();
   Instant give_up_at_;

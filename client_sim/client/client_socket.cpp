@@ -37,7 +37,7 @@ ClientSocket::~ClientSocket() {
 
 bool ClientSocket::send(ByteView datagram) {
   const auto sent = [&] { return ::send(descriptor_, datagram.data(), datagram.size(), 0) >= 0; };
-  // The refusal of an earlier datagram is reported in place of sending this one.
+  // An ICMP error for an earlier datagram makes this send fail, so it is tried once more.
   return sent() || (note_refusal(errno) && sent());
 }
 

@@ -22,8 +22,8 @@ class ClientSocket {
   [[nodiscard]] int descriptor() const { return descriptor_; }  // To wait on.
   [[nodiscard]] const Address& server() const { return server_; }
   [[nodiscard]] Address local_address() const;
-  /// How often the network has said that nothing listens there. Anyone can say so, and a server may be
-  /// restarting, so it ends nothing; but it explains a silence.
+  /// The count of ICMP unreachable errors. They can be forged, and a server may be restarting, so they never
+  /// end a connection. They help to explain a timeout.
   [[nodiscard]] std::uint64_t refusals() const { return refusals_; }
 
  private:

@@ -1,4 +1,4 @@
-// What a client tells of itself, as plain data.
+// A client's state, results and counters, as plain data.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ namespace kerf {
 /// The server's answer to a join, or a backend's. The token and the seat are secrets.
 struct JoinTicket {
   std::string token;  // In base64. It opens one connection.
-  std::string seat;   // Takes the same place and score back.
+  std::string seat;   // Rejoins as the same player, with the same score.
   std::string room;
   PlayerId player{};
 };
@@ -25,7 +25,7 @@ struct ClientPatience {
 enum class ClientState : std::uint8_t {
   kJoining,    // Not yet in the room.
   kConnected,  // In the room, and the mirror has its scenery.
-  kRejoining,  // The connection was lost. The mirror stands still until there is a new one.
+  kRejoining,  // The connection was lost. The mirror is frozen until there is a new one.
   kLeaving,
   kEnded,
 };
@@ -67,12 +67,12 @@ struct ClientCounts {
   std::uint64_t desyncs = 0;
   std::uint64_t stray_results = 0;  // For a stroke that was answered before, or never sent.
 
-  // While in the room. Bytes are the payload of datagrams, or of frames.
+  // While in the room. Bytes are the payload of datagrams or WebSocket frames.
   Duration time_connected{};
   std::uint64_t bytes_received = 0;
   std::uint64_t bytes_sent = 0;
 
-  // While a round is in play: frames of poses, and the bodies summed over them.
+  // While a round is in play: the snapshots received (`frames`), and the bodies summed over them.
   std::uint64_t frames = 0;
   std::uint64_t bodies = 0;
   std::uint64_t moving_bodies = 0;

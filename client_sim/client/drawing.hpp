@@ -18,7 +18,7 @@ class Drawing {
 
  private:
   struct Kept {
-    std::shared_ptr<const Shape> shape;  // Tells a fragment from an earlier match's with the same id.
+    std::shared_ptr<const Shape> shape;  // Tells apart fragments of two matches with one id.
     ModelId model{};
     std::shared_ptr<const FragmentMesh> mesh;
   };
@@ -27,7 +27,7 @@ class Drawing {
   std::vector<DrawnFragment> drawn_;
 };
 
-/// Those that the mirror's last advance passed.
+/// The effects that became due in the mirror's last advance.
 [[nodiscard]] Effects effects_of(const Mirror& mirror);
 
 }  // namespace kerf

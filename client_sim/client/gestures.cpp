@@ -9,11 +9,30 @@ using namespace std::chrono_literals;
 
 constexpr Duration kStretchPeriod = 17ms;  // The server takes 60 a second.
 constexpr Duration kRestPeriod = 100ms;    // A blade at rest still cuts what flies through it.
-// The server ends a swipe at 5 s, and at 64 m unless the arena says otherwise.
-constexpr Duration kLongestRun = 4s;
-constexpr double kLongestRunMetres = 40;
+constexpr double kRoundingMargin = 0.001;  // In metres. A split point is rounded to the grid.
+constexpr double kMaxRunsAtOnce = 60;      // No arena allows a larger burst of strokes.
 
-// Every second point goes, and the first stays.
+Duration ticks_to_time(Tick ticks) { return ticks * kTickPeriod; }
+
+// Removes up to `metres` from the start of `path` and returns that part, whose length is subtracted from
+// `metres`. What is left of the path starts where that part ends, or is empty.
+std::vector<Point> take_length(std::vector<Point>& path, double& metres) {
+  for (auto to = path.begin() + 1; to != path.end(); ++to) {
+    const Vec2 from = to_metres(*(to - 1));
+    const Vec2 segment = to_metres(*to) - from;
+    if (length(segment) > metres) {
+      std::vector<Point> taken{path.begin(), to};
+      taken.push_back(to_grid(from + segment * (metres / length(segment))).value_or(taken.back()));
+      *path.erase(path.begin(), to - 1) = taken.back();
+      metres = 0;
+      return taken;
+    }
+    metres -= length(segment);
+  }
+  return std::exchange(path, {});
+}
+
+// Drops every second point, and keeps the first.
 void thin_out(std::vector<Point>& points) {
   const std::size_t kept = (points.size() + 1) / 2;
   for (std::size_t i = 1; i < kept; ++i) points[i] = points[2 * i];
@@ -26,32 +45,32 @@ GestureId Gestures::begin() {
   return open_.emplace_back(Open{.result = {.id = GestureId{++last_gesture_}}}).result.id;
 }
 
-Stroke Gestures::make_message(GestureId gesture, std::vector<Point> points, Sight sight) {
+Stroke Gestures::make_message(GestureId gesture, std::vector<Point> points, ViewTime view_time) {
   ++in_flight_;
   std::ranges::find(open_, gesture, [](const Open& open) {
     return open.result.id;
   })->owed.push_back(++last_message_);
-  return {last_message_, sight.epoch, sight.moment, std::move(points)};
+  return {last_message_, view_time.epoch, view_time.moment, std::move(points)};
 }
 
-GestureId Gestures::stroke(std::span<const Point> points, Sight sight, Instant now) {
+GestureId Gestures::stroke(std::span<const Point> points, ViewTime view_time, Instant now) {
   if (in_flight_ >= kMaxInFlight) return GestureId::kNone;
   lift();
   touched_at_ = now;
   const GestureId id = begin();
-  // One point too many earns the same refusal as a million, which would not fit a message.
+  // One extra point is enough for the server to refuse the stroke, and many more would not fit a message.
   points = points.first(std::min(points.size(), kMaxStrokePoints + 1));
-  ready_.push_back(make_message(id, {points.begin(), points.end()}, sight));
+  ready_.push_back(make_message(id, {points.begin(), points.end()}, view_time));
   return id;
 }
 
-GestureId Gestures::swipe_to(Point point, Sight sight, Instant now) {
+GestureId Gestures::swipe_to(Point point, ViewTime view_time, const StrokeLimits& limits, Instant now) {
   if (!swipe_) {
     if (in_flight_ >= kMaxInFlight) return GestureId::kNone;
-    swipe_ = Swipe{.gesture = begin(), .points = {point}, .sent_at = now};
+    swipe_ = Swipe{.gesture = begin(), .points = {point}, .sent_at = now, .limits = limits};
   }
   touched_at_ = now;
-  swipe_->sight = sight;
+  swipe_->view_time = view_time;
   if (point != swipe_->points.back()) {
     if (swipe_->points.size() == kMaxStrokePoints) thin_out(swipe_->points);
     swipe_->points.push_back(point);
@@ -59,51 +78,56 @@ GestureId Gestures::swipe_to(Point point, Sight sight, Instant now) {
   return swipe_->gesture;
 }
 
-// The last stretch does not wait its turn: the server allows for a burst.
+// The last stretch is sent at once, since the server's rate limit allows a burst.
 void Gestures::lift() {
   if (!swipe_) return;
-  if (swipe_->points.size() == 1) swipe_->points.push_back(swipe_->points.front());
-  Stroke& last = ready_.emplace_back(make_message(swipe_->gesture, std::move(swipe_->points), swipe_->sight));
-  last.swipe = swipe_->run == 0 ? last.id : swipe_->run;
-  last.lifts = true;
+  queue_stretch(true, touched_at_);
   swipe_.reset();
+}
+
+// Queues what was drawn since the last stretch. A run ends exactly where its length runs out, since the
+// fragment that the blade is inside at that point is not cut, so runs should be as few as they can be.
+void Gestures::queue_stretch(bool is_last, Instant now) {
+  Swipe& swipe = *swipe_;
+  std::vector<Point> path = std::exchange(swipe.points, {swipe.points.back()});
+  if (path.size() == 1) path.push_back(path.front());
+  // The server would refuse more new runs than its burst of strokes, so the rest of the path is dropped.
+  const double most_runs = 1 + std::clamp(swipe.limits.strokes_per_second, 1.0, kMaxRunsAtOnce);
+  // A fifth of the time limit is left for the stretches' delay to vary.
+  const Duration longest_run = ticks_to_time(swipe.limits.max_swipe_ticks) * 4 / 5;
+  for (int runs = 1; !path.empty() && runs <= most_runs; ++runs) {
+    if (swipe.run == 0) {
+      swipe.run = last_message_ + 1;
+      swipe.run_began = now;
+      swipe.run_metres_left = std::max(swipe.limits.max_length - kRoundingMargin, 0.0);
+    }
+    Stroke& stretch = ready_.emplace_back(
+        make_message(swipe.gesture, take_length(path, swipe.run_metres_left), swipe.view_time));
+    stretch.swipe = swipe.run;
+    stretch.lifts = is_last || !path.empty() || now - swipe.run_began >= longest_run;
+    if (stretch.lifts) swipe.run = 0;
+  }
+  swipe.sent_at = now;
 }
 
 Instant Gestures::stretch_due() const {
   if (!swipe_ || in_flight_ >= kMaxInFlight) return Instant::max();
-  return swipe_->sent_at + (swipe_->points.size() > 1 ? kStretchPeriod : kRestPeriod);
+  if (swipe_->points.size() > 1) return swipe_->sent_at + kStretchPeriod;
+  const Duration longest_pause = ticks_to_time(swipe_->limits.max_swipe_pause_ticks);
+  return swipe_->sent_at + std::clamp(longest_pause / 2, kStretchPeriod, kRestPeriod);
 }
 
 Instant Gestures::wake_at() const { return ready_.empty() ? stretch_due() : touched_at_; }
 
-std::optional<Stroke> Gestures::poll(Sight sight, Instant now) {
-  if (!ready_.empty()) {
-    Stroke next = std::move(ready_.front());
-    ready_.erase(ready_.begin());
-    return next;
+std::optional<Stroke> Gestures::poll(ViewTime view_time, Instant now) {
+  if (ready_.empty() && now >= stretch_due()) {
+    if (swipe_->points.size() == 1) swipe_->view_time = view_time;
+    queue_stretch(false, now);
   }
-  if (now < stretch_due()) return std::nullopt;
-
-  Swipe& swipe = *swipe_;
-  const Point tip = swipe.points.back();
-  if (swipe.points.size() == 1) {
-    swipe.points.push_back(tip);
-    swipe.sight = sight;
-  }
-  Stroke stretch = make_message(swipe.gesture, std::exchange(swipe.points, {tip}), swipe.sight);
-  if (swipe.run == 0) {
-    swipe.run = stretch.id;
-    swipe.run_began = now;
-    swipe.run_length = 0;
-  }
-  for (std::size_t i = 1; i < stretch.points.size(); ++i) {
-    swipe.run_length += length(to_metres(stretch.points[i]) - to_metres(stretch.points[i - 1]));
-  }
-  stretch.swipe = swipe.run;
-  stretch.lifts = now - swipe.run_began >= kLongestRun || swipe.run_length >= kLongestRunMetres;
-  if (stretch.lifts) swipe.run = 0;
-  swipe.sent_at = now;
-  return stretch;
+  if (ready_.empty()) return std::nullopt;
+  Stroke next = std::move(ready_.front());
+  ready_.erase(ready_.begin());
+  return next;
 }
 
 bool Gestures::settle(const StrokeResult& result) {

@@ -1,4 +1,5 @@
-// Turns strokes and swipes into messages at a pace that the server takes, and their results into one each.
+// Turns strokes and swipes into messages within the server's limits, and sums each gesture's results into
+// one.
 #pragma once
 
 #include <optional>
@@ -16,29 +17,30 @@ class Gestures {
   /// Messages that wait for a result. A swipe makes 300 before a silent connection times out.
   static constexpr std::size_t kMaxInFlight = 1024;
 
-  /// What the player was looking at.
-  struct Sight {
+  /// The epoch and moment that the player was looking at.
+  struct ViewTime {
     Epoch epoch{};
     Moment moment;
   };
 
   /// kNone when too many are in flight. Lifts the blade, if a swipe has it down.
-  GestureId stroke(std::span<const Point> points, Sight sight, Instant now);
-  /// Starts a swipe, or goes on with the one that is open.
-  GestureId swipe_to(Point point, Sight sight, Instant now);
+  GestureId stroke(std::span<const Point> points, ViewTime view_time, Instant now);
+  /// Starts a swipe, or continues the open one. A swipe that is longer than `limits` allow, in metres or in
+  /// time, is sent as several runs, each of which the server takes for a swipe of its own.
+  GestureId swipe_to(Point point, ViewTime view_time, const StrokeLimits& limits, Instant now);
   void lift();
 
   /// The next message that is due. Call until there is none, and again by wake_at().
-  std::optional<Stroke> poll(Sight sight, Instant now);
+  std::optional<Stroke> poll(ViewTime view_time, Instant now);
   [[nodiscard]] Instant wake_at() const;
 
-  /// False for a result that is owed to nothing.
+  /// Returns false for a result that matches no message in flight.
   bool settle(const StrokeResult& result);
-  /// The connection is over: all that is open is lost, and is never sent again.
+  /// Marks every open gesture as lost, when the connection ends. None is sent again.
   void lose_all();
   std::vector<GestureResult> take_results() { return std::exchange(results_, {}); }
 
-  /// Those without a result yet.
+  /// The number of gestures that have no result yet.
   [[nodiscard]] std::size_t open() const { return open_.size(); }
   [[nodiscard]] GestureId swiping() const { return swipe_ ? swipe_->gesture : GestureId::kNone; }
 
@@ -51,16 +53,17 @@ class Gestures {
   struct Swipe {
     GestureId gesture{};
     std::vector<Point> points;  // Where the last stretch ended, then what has been drawn since.
-    Sight sight;                // At the last of them.
+    ViewTime view_time;         // At the last of them.
     Instant sent_at;
-    // A swipe that outlasts the server's limits goes as several runs.
-    std::uint32_t run = 0;  // Its id on the wire; 0 until its first stretch.
+    StrokeLimits limits;
+    std::uint32_t run = 0;  // The open run's id on the wire; 0 if none is open.
     Instant run_began;
-    double run_length = 0;
+    double run_metres_left = 0;
   };
 
   GestureId begin();
-  Stroke make_message(GestureId gesture, std::vector<Point> points, Sight sight);
+  Stroke make_message(GestureId gesture, std::vector<Point> points, ViewTime view_time);
+  void queue_stretch(bool is_last, Instant now);
   [[nodiscard]] Instant stretch_due() const;
 
   std::vector<Open> open_;  // In order of id.

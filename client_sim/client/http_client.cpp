@@ -15,7 +15,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "client_sim/client/http_place.hpp"
+#include "client_sim/client/http_endpoint.hpp"
 
 namespace kerf {
 namespace {
@@ -301,7 +301,7 @@ HttpAnswer http_fetch(const HttpCall& call) {
   }
 }
 
-HttpPlace http_locate(std::string_view url) {
+HttpEndpoint http_locate(std::string_view url) {
   const Url parts = parse_url(url);
   return {resolve(parts, Instant::clock::now() + HttpCall{}.timeout), parts.authority, parts.target};
 }

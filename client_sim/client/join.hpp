@@ -23,8 +23,8 @@ struct JoinFailure {
   std::string error;  // The server's, such as "seat_expired"; or "unreachable", "bad_url" or "bad_answer".
   std::string message;
 
-  /// Whether the same call may well work in a moment.
-  [[nodiscard]] bool may_pass() const {
+  /// Whether the failure is temporary, so that the same call is worth repeating.
+  [[nodiscard]] bool is_retryable() const {
     return error == "unreachable" || error == "restarting" || error == "server_busy" || status == 429;
   }
 };

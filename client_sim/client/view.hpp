@@ -31,7 +31,7 @@ struct FragmentMesh {
   TextureTransform texture;
 };
 
-/// A copy stays good after the fragment has gone, for a fade or another thread.
+/// A copy stays valid after the fragment has gone, for a fade or another thread.
 struct DrawnFragment {
   FragmentInfo info;                         // Its id, colour, tag and outline.
   std::shared_ptr<const FragmentMesh> mesh;  // Never null.
@@ -45,7 +45,7 @@ struct DrawnFragment {
   [[nodiscard]] Placement shape_placement() const { return {pose, info.centre}; }
 };
 
-/// What happened in a stretch of time, each list in order of time.
+/// What happened in an interval, each list in order of time.
 struct Effects {
   std::vector<Gone> gone;  // A fragment that lived for under a frame is here, and was never drawn.
   std::vector<Debris> debris;

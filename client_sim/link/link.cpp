@@ -13,14 +13,14 @@ bool LinkProfile::perfect() const {
 Link::Link(LinkProfile profile, std::uint64_t seed, Instant start, Traffic traffic)
     : profile_{std::move(profile)},
       traffic_{traffic},
-      luck_{seed},
+      random_{seed},
       start_{start},
       burst_begins_{start},
       burst_ends_{start},
       wire_free_at_{start} {}
 
 void Link::clear() {
-  flying_.clear();
+  in_flight_.clear();
   if (traffic_ == Traffic::kStream) wire_free_at_ = last_arrival_ = start_;
 }
 
@@ -38,13 +38,13 @@ Duration Link::rest_of_outage(Instant now) const {
 
 // Gilbert's model, in time rather than in datagrams, so that sending more does not get one through sooner.
 bool Link::in_burst(Instant now) {
-  constexpr double kLongestCalm = 1e6;  // In bursts. Keeps a tiny share from overflowing the clock.
+  constexpr double kLongestGap = 1e6;  // In bursts. Keeps a tiny share from overflowing the clock.
   if (profile_.burst_loss <= 0 || profile_.burst_length <= Duration{}) return false;
   const Duration calm =
-      Luck::scaled(profile_.burst_length, std::min(1 / profile_.burst_loss - 1, kLongestCalm));
+      Random::scaled(profile_.burst_length, std::min(1 / profile_.burst_loss - 1, kLongestGap));
   while (now >= burst_ends_) {
-    burst_begins_ = burst_ends_ + luck_.wait(calm);
-    burst_ends_ = burst_begins_ + luck_.wait(profile_.burst_length);
+    burst_begins_ = burst_ends_ + random_.wait(calm);
+    burst_ends_ = burst_begins_ + random_.wait(profile_.burst_length);
   }
   return now >= burst_begins_;
 }
@@ -55,24 +55,24 @@ void Link::send(ByteView datagram, Instant now) {
     send_in_order(datagram, now);
     return;
   }
-  if (in_outage(now) || luck_.happens(profile_.loss) || in_burst(now)) {
+  if (in_outage(now) || random_.happens(profile_.loss) || in_burst(now)) {
     ++counts_.lost;
     return;
   }
-  if (wire_free_at_ - now > profile_.queue || flying_.size() >= kMaxInFlight) {
+  if (wire_free_at_ - now > profile_.queue || in_flight_.size() >= kMaxInFlight) {
     ++counts_.overflowed;
     return;
   }
   occupy_wire(datagram.size() + kHeaderBytes, now);
   launch(datagram, wire_free_at_);
-  if (luck_.happens(profile_.duplicate)) {
+  if (random_.happens(profile_.duplicate)) {
     ++counts_.duplicated;
     launch(datagram, wire_free_at_);
   }
 }
 
 void Link::send_in_order(ByteView frame, Instant now) {
-  if (flying_.size() >= kMaxInFlight) {
+  if (in_flight_.size() >= kMaxInFlight) {
     ++counts_.overflowed;
     return;
   }
@@ -87,28 +87,29 @@ void Link::send_in_order(ByteView frame, Instant now) {
 void Link::occupy_wire(std::size_t bytes, Instant from) {
   wire_free_at_ = std::max(wire_free_at_, from);
   if (profile_.kbps <= 0) return;
-  wire_free_at_ += Luck::scaled(std::chrono::milliseconds{1}, static_cast<double>(8 * bytes) / profile_.kbps);
+  wire_free_at_ +=
+      Random::scaled(std::chrono::milliseconds{1}, static_cast<double>(8 * bytes) / profile_.kbps);
 }
 
 Duration Link::delay() {
-  return std::max(profile_.latency + luck_.between(-profile_.jitter, profile_.jitter), Duration{});
+  return std::max(profile_.latency + random_.between(-profile_.jitter, profile_.jitter), Duration{});
 }
 
 void Link::launch(ByteView datagram, Instant leaves) {
   const Instant arrives = leaves + delay();
-  deliver_at(datagram, luck_.happens(profile_.reorder) ? arrives + profile_.reorder_delay : arrives);
+  deliver_at(datagram, random_.happens(profile_.reorder) ? arrives + profile_.reorder_delay : arrives);
 }
 
 void Link::deliver_at(ByteView bytes, Instant arrives) {
-  flying_.push_back({arrives, launched_++, {bytes.begin(), bytes.end()}});
-  std::ranges::push_heap(flying_, std::greater{});
+  in_flight_.push_back({arrives, launched_++, {bytes.begin(), bytes.end()}});
+  std::ranges::push_heap(in_flight_, std::greater{});
 }
 
 std::optional<Bytes> Link::receive(Instant now) {
-  if (flying_.empty() || now < wake_at()) return std::nullopt;
-  std::ranges::pop_heap(flying_, std::greater{});
-  Bytes bytes = std::move(flying_.back().bytes);
-  flying_.pop_back();
+  if (in_flight_.empty() || now < wake_at()) return std::nullopt;
+  std::ranges::pop_heap(in_flight_, std::greater{});
+  Bytes bytes = std::move(in_flight_.back().bytes);
+  in_flight_.pop_back();
   return bytes;
 }
 

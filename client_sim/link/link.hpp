@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "client_sim/link/luck.hpp"
+#include "client_sim/link/random.hpp"
 
 namespace kerf::sim {
 
@@ -60,7 +60,9 @@ class Link {
   /// The next datagram that has arrived by `now`.
   std::optional<Bytes> receive(Instant now);
   /// When the next one arrives; Instant::max() if none is on its way.
-  [[nodiscard]] Instant wake_at() const { return flying_.empty() ? Instant::max() : flying_.front().arrives; }
+  [[nodiscard]] Instant wake_at() const {
+    return in_flight_.empty() ? Instant::max() : in_flight_.front().arrives;
+  }
   /// Forgets those on their way, as a closed socket does.
   void clear();
 
@@ -68,12 +70,12 @@ class Link {
   [[nodiscard]] const LinkCounts& counts() const { return counts_; }
 
  private:
-  struct Flying {
+  struct InFlight {
     Instant arrives;
     std::uint64_t number = 0;  // Keeps the order of those that arrive together.
     Bytes bytes;
 
-    friend auto operator<=>(const Flying&, const Flying&) = default;
+    friend auto operator<=>(const InFlight&, const InFlight&) = default;
   };
 
   [[nodiscard]] Duration rest_of_outage(Instant now) const;
@@ -86,13 +88,13 @@ class Link {
 
   LinkProfile profile_;
   Traffic traffic_;
-  Luck luck_;
+  Random random_;
   Instant start_;
   Instant burst_begins_;
   Instant burst_ends_;
   Instant wire_free_at_;
-  Instant last_arrival_;        // Of a stream.
-  std::vector<Flying> flying_;  // A heap, with the first to arrive on top.
+  Instant last_arrival_;             // Of a stream.
+  std::vector<InFlight> in_flight_;  // A heap, with the first to arrive on top.
   std::uint64_t launched_ = 0;
   LinkCounts counts_;
 };

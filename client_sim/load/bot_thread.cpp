@@ -16,21 +16,21 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr Duration kPublishPeriod = std::chrono::milliseconds{200};
-constexpr Duration kNap = std::chrono::microseconds{700};
+constexpr Duration kBurstSleep = std::chrono::microseconds{700};
 constexpr double kSaturation = 0.95;
 
 }  // namespace
 
 /// One bot and its socket.
-class BotThread::Station final : public std::enable_shared_from_this<Station>,
-                                 private ClientPort,
-                                 private WebSockets::Listener {
+class BotThread::RunningBot final : public std::enable_shared_from_this<RunningBot>,
+                                    private ClientPort,
+                                    private WebSockets::Listener {
  public:
-  Station(BotThread& thread, Recruit recruit, Instant now)
-      : linked{std::move(recruit.setup), recruit.links, *this, thread.settled_.tally, now},
+  RunningBot(BotThread& thread, BotSpec spec, Instant now)
+      : linked{std::move(spec.setup), spec.links, *this, thread.totals_.tally, now},
         thread_{thread},
-        joiner_{std::move(recruit.joiner)},
-        websocket_place_{recruit.websocket} {}
+        joiner_{std::move(spec.joiner)},
+        websocket_endpoint_{spec.websocket} {}
 
   // One datagram, since there is seldom a second, and epoll says so if there is.
   void read_socket(Instant now) {
@@ -39,7 +39,7 @@ class BotThread::Station final : public std::enable_shared_from_this<Station>,
     if (datagram) take(*datagram, now);
   }
 
-  Instant alarm_at = Instant::max();  // Its other alarms in the heap are stale.
+  Instant timer_at = Instant::max();  // Its other alarms in the heap are stale.
   Instant wake_at;                    // Never before that.
   LinkedBot linked;
 
@@ -53,19 +53,19 @@ class BotThread::Station final : public std::enable_shared_from_this<Station>,
   void request_join(const JoinCall& call, Instant /*now*/) override {
     joiner_(call, [&thread = thread_, weak = weak_from_this()](JoinAnswer answer) {
       thread.post([&thread, weak, answer = std::move(answer)](Instant now) {
-        const std::shared_ptr<Station> station = weak.lock();
-        if (!station) return;
-        station->linked.answer_join(answer, now);
-        thread.attend(*station, now);
+        const std::shared_ptr<RunningBot> running = weak.lock();
+        if (!running) return;
+        running->linked.answer_join(answer, now);
+        thread.poll_bot(*running, now);
       });
     });
   }
 
   // Closing a socket takes it out of the epoll set.
   void open_socket(const Address& server) override {
-    if (websocket_place_) {
+    if (websocket_endpoint_) {
       if (!thread_.websockets_) thread_.websockets_.emplace(thread_.epoll_.number);
-      websocket_ = thread_.websockets_->open(*websocket_place_, *this);
+      websocket_ = thread_.websockets_->open(*websocket_endpoint_, *this);
     } else {
       socket_ = ClientSocket{server};
       thread_.watch(socket_->descriptor(), this);
@@ -82,22 +82,22 @@ class BotThread::Station final : public std::enable_shared_from_this<Station>,
     websocket_.reset();
   }
 
-  void take_frame(ByteView frame) override {
+  void on_frame(ByteView frame) override {
     const Instant now = Clock::now();
     take(frame, now);
-    thread_.attend(*this, now);
+    thread_.poll_bot(*this, now);
   }
 
-  void take_end(std::uint16_t code, std::string cause) override {
+  void on_closed(std::uint16_t code, std::string cause) override {
     linked.socket_closed(code, std::move(cause));
-    thread_.attend(*this, Clock::now());
+    thread_.poll_bot(*this, Clock::now());
   }
 
   BotThread& thread_;
   std::optional<ClientSocket> socket_;
   std::unique_ptr<WebSockets::Socket> websocket_;
   Joiner joiner_;
-  const HttpPlace* websocket_place_;
+  const HttpEndpoint* websocket_endpoint_;
 };
 
 BotThread::Descriptor::Descriptor(int opened, const char* what) : number{opened} {
@@ -108,8 +108,8 @@ BotThread::Descriptor::~Descriptor() { close(number); }
 
 BotThread::BotThread()
     : epoll_{epoll_create1(EPOLL_CLOEXEC), "cannot make an epoll set"},
-      doorbell_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an eventfd"} {
-  watch(doorbell_.number, nullptr);
+      waker_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "cannot make an eventfd"} {
+  watch(waker_.number, nullptr);
   thread_ = std::thread{[this] {
     try {
       run();
@@ -128,35 +128,35 @@ void BotThread::halt() {
   thread_.join();
 }
 
-void BotThread::assign(Slot slot, std::optional<Recruit> next, Duration patience) {
+void BotThread::assign(Slot slot, std::optional<BotSpec> next, Duration patience) {
   post([this, slot, next = std::move(next), patience](Instant now) mutable {
-    Berth& berth = berths_[slot];
-    berth.next = next ? std::make_unique<Recruit>(std::move(*next)) : nullptr;
-    if (berth.station) {
-      berth.station->linked.bot().stop(now, patience);
-      attend(*berth.station, now);
+    SlotState& state = slots_[slot];
+    state.next = next ? std::make_unique<BotSpec>(std::move(*next)) : nullptr;
+    if (state.running) {
+      state.running->linked.bot().stop(now, patience);
+      poll_bot(*state.running, now);
     } else {
-      start_next(berth, now);
+      start_next(state, now);
     }
-    if (!berth.station) berths_.erase(slot);
+    if (!state.running) slots_.erase(slot);
   });
 }
 
-void BotThread::start_next(Berth& berth, Instant now) {
-  berth.station.reset();
-  if (!berth.next) return;
-  ++(berth.next->setup.client.join.role == Role::kPlayer ? settled_.clients : settled_.spectators);
-  berth.station = std::make_shared<Station>(*this, std::move(*berth.next), now);
-  berth.next.reset();
-  attend(*berth.station, now);
+void BotThread::start_next(SlotState& state, Instant now) {
+  state.running.reset();
+  if (!state.next) return;
+  ++(state.next->setup.client.join.role == Role::kPlayer ? totals_.clients : totals_.spectators);
+  state.running = std::make_shared<RunningBot>(*this, std::move(*state.next), now);
+  state.next.reset();
+  poll_bot(*state.running, now);
 }
 
 void BotThread::stop_bots(Duration patience) {
   post([this, patience](Instant now) {
-    for (auto& [slot, berth] : berths_) {
-      berth.next.reset();
-      berth.station->linked.bot().stop(now, patience);
-      attend(*berth.station, now);
+    for (auto& [slot, state] : slots_) {
+      state.next.reset();
+      state.running->linked.bot().stop(now, patience);
+      poll_bot(*state.running, now);
     }
   });
 }
@@ -171,11 +171,11 @@ void BotThread::post(Task task) {
   const std::scoped_lock lock{mutex_};
   tasks_.push_back(std::move(task));
   view_.done = false;
-  if (tasks_.size() == 1) eventfd_write(doorbell_.number, 1);
+  if (tasks_.size() == 1) eventfd_write(waker_.number, 1);
 }
 
-void BotThread::watch(int descriptor, Station* station) const {
-  epoll_event event{.events = EPOLLIN, .data = {.ptr = station}};
+void BotThread::watch(int descriptor, RunningBot* running) const {
+  epoll_event event{.events = EPOLLIN, .data = {.ptr = running}};
   if (epoll_ctl(epoll_.number, EPOLL_CTL_ADD, descriptor, &event) != 0) {
     throw std::system_error{errno, std::generic_category(), "cannot watch a socket"};
   }
@@ -187,15 +187,15 @@ void BotThread::run() {
     const std::span<epoll_event> ready = wait(events);
     for (std::size_t i = 0; i < ready.size(); ++i) {
       const Instant now = Clock::now();
-      if (auto* station = static_cast<Station*>(ready[i].data.ptr)) {
-        station->read_socket(now);
-        attend(*station, now);
+      if (auto* running = static_cast<RunningBot*>(ready[i].data.ptr)) {
+        running->read_socket(now);
+        poll_bot(*running, now);
       } else {
         run_tasks(now);
       }
     }
     if (websockets_) websockets_->work();
-    ring_alarms();
+    run_timers();
     if (const Instant now = Clock::now(); now >= publish_at_) publish(now);
   }
 }
@@ -208,13 +208,13 @@ std::span<epoll_event> BotThread::wait(std::span<epoll_event> events) {
     return events.first(std::max(ready, 0));
   };
   const Instant began = Clock::now();
-  const Instant wake_at = alarms_.empty() ? publish_at_ : std::min(publish_at_, alarms_.top().first);
+  const Instant wake_at = timers_.empty() ? publish_at_ : std::min(publish_at_, timers_.top().first);
   if (wake_at <= began) return take_ready({});
   if (is_in_burst_ && !websockets_) {
     // Waiting on the sockets, it would be woken for each few datagrams of a burst, which costs a server on
     // the same machine more than sending them does.
     if (const std::span<epoll_event> ready = take_ready({}); !ready.empty()) return ready;
-    std::this_thread::sleep_for(kNap);
+    std::this_thread::sleep_for(kBurstSleep);
   }
   // Whole milliseconds, so that one wake-up serves many bots.
   auto time = std::chrono::ceil<std::chrono::milliseconds>(std::max(wake_at - Clock::now(), Duration{}));
@@ -228,77 +228,78 @@ void BotThread::run_tasks(Instant now) {
   std::vector<Task> tasks;
   {
     const std::scoped_lock lock{mutex_};
-    eventfd_t rings = 0;
-    eventfd_read(doorbell_.number, &rings);
+    eventfd_t wakeups = 0;
+    eventfd_read(waker_.number, &wakeups);
     tasks.swap(tasks_);
   }
   for (const Task& task : tasks) task(now);
 }
 
 // Only those that were due when it began, so that sockets get their turn on a thread that is overloaded.
-void BotThread::ring_alarms() {
+void BotThread::run_timers() {
   const Instant began = Clock::now();
-  while (!alarms_.empty() && alarms_.top().first < began) {
-    const auto [at, station] = alarms_.top();
-    alarms_.pop();
-    if (at != station->alarm_at) continue;
-    station->alarm_at = Instant::max();
-    if (station->wake_at > began) {
-      set_alarm(*station);
+  while (!timers_.empty() && timers_.top().first < began) {
+    const auto [at, running] = timers_.top();
+    timers_.pop();
+    if (at != running->timer_at) continue;
+    running->timer_at = Instant::max();
+    if (running->wake_at > began) {
+      set_timer(*running);
     } else {
-      attend(*station, Clock::now());
+      poll_bot(*running, Clock::now());
     }
   }
 }
 
-void BotThread::attend(Station& station, Instant now) {
-  station.linked.poll(now);
-  station.linked.bot()
+void BotThread::poll_bot(RunningBot& running, Instant now) {
+  running.linked.poll(now);
+  running.linked.bot()
       .client()
       .mirror()
       .drop_effects();  // Freeing them is cheap while they are in the cache.
-  station.wake_at = std::max(station.linked.wake_at(), now);
-  set_alarm(station);
+  running.wake_at = std::max(running.linked.wake_at(), now);
+  set_timer(running);
 }
 
 // An alarm that is now too early stays: waking for nothing costs less than moving it with each datagram.
-void BotThread::set_alarm(Station& station) {
-  if (station.wake_at >= station.alarm_at) return;
-  station.alarm_at = station.wake_at;
-  alarms_.emplace(station.wake_at, &station);
+void BotThread::set_timer(RunningBot& running) {
+  if (running.wake_at >= running.timer_at) return;
+  running.timer_at = running.wake_at;
+  timers_.emplace(running.wake_at, &running);
 }
 
-void BotThread::clear_away(Instant now) {
+void BotThread::remove_finished(Instant now) {
   bool any_gone = false;
-  for (auto& [slot, berth] : berths_) {
-    if (!berth.station->linked.done()) continue;
-    settled_.add(berth.station->linked.bot());
-    start_next(berth, now);
+  for (auto& [slot, state] : slots_) {
+    if (!state.running->linked.done()) continue;
+    totals_.add(state.running->linked.bot());
+    start_next(state, now);
     any_gone = true;
   }
   if (!any_gone) return;
-  std::erase_if(berths_, [](const auto& entry) { return !entry.second.station; });
-  alarms_ = {};  // Some of them point to stations that are no more.
-  for (const auto& [slot, berth] : berths_) alarms_.emplace(berth.station->alarm_at, berth.station.get());
+  std::erase_if(slots_, [](const auto& entry) { return !entry.second.running; });
+  timers_ = {};  // Some of them point to stations that are no more.
+  for (const auto& [slot, state] : slots_) timers_.emplace(state.running->timer_at, state.running.get());
 }
 
 void BotThread::account_for_time(Instant now) {
   const double seconds = in_seconds(now - std::exchange(accounted_at_, now));
   const double busy = seconds - in_seconds(std::exchange(waited_, {}));
-  settled_.tool_seconds += seconds;
-  settled_.tool_busy_seconds += busy;
+  totals_.tool_seconds += seconds;
+  totals_.tool_busy_seconds += busy;
   // A burst, such as many rooms starting at once, is no saturation.
-  const double spell = std::exchange(busy_spell_, busy >= kSaturation * seconds ? busy_spell_ + seconds : 0);
-  if (busy_spell_ >= 1) settled_.tool_saturated_seconds += spell >= 1 ? seconds : busy_spell_;
+  const double streak =
+      std::exchange(busy_streak_, busy >= kSaturation * seconds ? busy_streak_ + seconds : 0);
+  if (busy_streak_ >= 1) totals_.tool_saturated_seconds += streak >= 1 ? seconds : busy_streak_;
 }
 
 void BotThread::publish(Instant now) {
-  clear_away(now);
+  remove_finished(now);
   account_for_time(now);
-  View view{.figures = settled_, .done = berths_.empty()};
-  for (const auto& [slot, berth] : berths_) view.figures.add(berth.station->linked.bot());
+  View view{.figures = totals_, .done = slots_.empty()};
+  for (const auto& [slot, state] : slots_) view.figures.add(state.running->linked.bot());
   if (!view.done)
-    view.scoreboard = scoreboard_line(berths_.begin()->second.station->linked.bot().client(), now);
+    view.scoreboard = scoreboard_line(slots_.begin()->second.running->linked.bot().client(), now);
   publish_at_ = now + kPublishPeriod;
   const std::scoped_lock lock{mutex_};
   view.done = view.done && tasks_.empty();

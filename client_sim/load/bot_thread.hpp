@@ -10,7 +10,7 @@
 #include <sys/epoll.h>
 
 #include "client_sim/bots/linked_bot.hpp"
-#include "client_sim/client/http_place.hpp"
+#include "client_sim/client/http_endpoint.hpp"
 #include "client_sim/load/figures.hpp"
 #include "client_sim/load/websockets.hpp"
 
@@ -22,11 +22,12 @@ class BotThread {
   /// Makes a join somewhere else, and hands the answer to the callback, on any thread.
   using Joiner = std::function<void(const JoinCall&, std::function<void(JoinAnswer)>)>;
 
-  struct Recruit {
+  struct BotSpec {
     BotSetup setup;
     LinkSetup links;
     Joiner joiner;
-    const HttpPlace* websocket = nullptr;  // Where its WebSocket leads, if it has one. Outlives the thread.
+    const HttpEndpoint* websocket =
+        nullptr;  // Where its WebSocket leads, if it has one. Outlives the thread.
   };
 
   enum class Slot : std::uint64_t {};  // Holds one bot at a time.
@@ -43,7 +44,7 @@ class BotThread {
   ~BotThread();
 
   /// Stops the slot's bot, if it has one (see Bot::stop). Once that has gone, `next` starts there.
-  void assign(Slot slot, std::optional<Recruit> next, Duration patience);
+  void assign(Slot slot, std::optional<BotSpec> next, Duration patience);
   /// Stops them all.
   void stop_bots(Duration patience);
   /// Throws what ended the thread, if something did.
@@ -52,7 +53,7 @@ class BotThread {
   void halt();
 
  private:
-  class Station;
+  class RunningBot;
 
   /// Owns a file descriptor.
   struct Descriptor {
@@ -64,39 +65,39 @@ class BotThread {
     int number;
   };
 
-  struct Berth {
-    std::shared_ptr<Station> station;
-    std::unique_ptr<Recruit> next;
+  struct SlotState {
+    std::shared_ptr<RunningBot> running;
+    std::unique_ptr<BotSpec> next;
   };
 
   using Task = std::function<void(Instant now)>;
-  using Alarm = std::pair<Instant, Station*>;
+  using Timer = std::pair<Instant, RunningBot*>;
 
   void post(Task task);
-  void watch(int descriptor, Station* station) const;
-  void start_next(Berth& berth, Instant now);
+  void watch(int descriptor, RunningBot* running) const;
+  void start_next(SlotState& state, Instant now);
   void run();
   std::span<epoll_event> wait(std::span<epoll_event> events);
   void run_tasks(Instant now);
-  void ring_alarms();
-  void attend(Station& station, Instant now);
-  void set_alarm(Station& station);
-  void clear_away(Instant now);
+  void run_timers();
+  void poll_bot(RunningBot& running, Instant now);
+  void set_timer(RunningBot& running);
+  void remove_finished(Instant now);
   void account_for_time(Instant now);
   void publish(Instant now);
 
   Descriptor epoll_;
-  Descriptor doorbell_;
+  Descriptor waker_;
 
   // The thread's own.
-  Figures settled_;  // The tally of all its bots, and the other figures of those that have gone.
+  Figures totals_;  // The tally of all its bots, and the other figures of those that have gone.
   std::optional<WebSockets> websockets_;
-  std::map<Slot, Berth> berths_;
-  std::priority_queue<Alarm, std::vector<Alarm>, std::greater<>> alarms_;
+  std::map<Slot, SlotState> slots_;
+  std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
   Instant publish_at_;
   Instant accounted_at_ = std::chrono::steady_clock::now();
-  Duration waited_{};      // Since then.
-  double busy_spell_ = 0;  // Seconds for which it has all but never waited.
+  Duration waited_{};       // Since then.
+  double busy_streak_ = 0;  // Seconds for which it has all but never waited.
   bool halted_ = false;
   bool is_in_burst_ = false;
 

@@ -28,11 +28,13 @@ std::vector<Threshold> capacity_thresholds(const Plan& plan) {
   return thresholds;
 }
 
-CapacitySearch::CapacitySearch(Climb climb, std::vector<Threshold> thresholds)
-    : climb_{climb}, thresholds_{std::move(thresholds)}, bots_{std::min(climb.start, climb.most)} {}
+CapacitySearch::CapacitySearch(SearchSettings search_settings, std::vector<Threshold> thresholds)
+    : settings_{search_settings},
+      thresholds_{std::move(thresholds)},
+      bots_{std::min(search_settings.start, search_settings.most)} {}
 
-std::optional<Demand> CapacitySearch::steer(const Figures& figures, Duration elapsed) {
-  if (bots_ > 0 && settled_ && elapsed >= began_ + climb_.settle + climb_.hold) {
+std::optional<TargetLoad> CapacitySearch::update_load(const Figures& figures, Duration elapsed) {
+  if (bots_ > 0 && settled_ && elapsed >= began_ + settings_.settle + settings_.hold) {
     const Limit limit = judge_step(figures);
     from_ = std::exchange(bots_, next_after(limit));
     began_ = elapsed;
@@ -40,13 +42,13 @@ std::optional<Demand> CapacitySearch::steer(const Figures& figures, Duration ela
     settled_.reset();
   }
   if (bots_ == 0) return std::nullopt;
-  if (!settled_ && elapsed >= began_ + climb_.settle) settled_ = figures;
+  if (!settled_ && elapsed >= began_ + settings_.settle) settled_ = figures;
   // Too many bots go at once, so that the server has all the time to recover.
   const double come = settled_ || bots_ < from_
                           ? 1
-                          : std::min(2 * in_seconds(elapsed - began_) / in_seconds(climb_.settle), 1.0);
+                          : std::min(2 * in_seconds(elapsed - began_) / in_seconds(settings_.settle), 1.0);
   const double bots = std::lerp(static_cast<double>(from_), static_cast<double>(bots_), come);
-  return Demand{.bots = static_cast<std::size_t>(std::ceil(bots)), .stage = std::to_string(bots_)};
+  return TargetLoad{.bots = static_cast<std::size_t>(std::ceil(bots)), .stage = std::to_string(bots_)};
 }
 
 Limit CapacitySearch::judge_step(const Figures& figures) {
@@ -92,12 +94,13 @@ std::size_t CapacitySearch::next_after(Limit limit) {
     found_.cause = found_.steps.back().trouble;
   }
   if (broke_ == 0) {
-    const std::size_t step = climb_.step > 0 ? climb_.step : std::max(in_whole_rooms(bots_ / 2), kUsualRoom);
-    return bots_ < climb_.most ? std::min(bots_ + step, climb_.most) : 0;
+    const std::size_t step =
+        settings_.step > 0 ? settings_.step : std::max(in_whole_rooms(bots_ / 2), kUsualRoom);
+    return bots_ < settings_.most ? std::min(bots_ + step, settings_.most) : 0;
   }
   const std::size_t between = in_whole_rooms((held_ + broke_) / 2);
   const bool is_close = 10 * (broke_ - held_) <= broke_ || between <= held_;
-  return is_close || climb_.step > 0 || found_.limit == Limit::kRefusal ? 0 : between;
+  return is_close || settings_.step > 0 || found_.limit == Limit::kRefusal ? 0 : between;
 }
 
 }  // namespace kerf::sim

@@ -5,7 +5,7 @@
 
 namespace kerf::sim {
 
-struct Climb {
+struct SearchSettings {
   std::size_t start = 64;
   std::size_t step = 0;  // 0 for half as many again, and then a closer look below the load that broke.
   std::size_t most = 20'000;
@@ -19,10 +19,10 @@ struct Climb {
 
 class CapacitySearch {
  public:
-  CapacitySearch(Climb climb, std::vector<Threshold> thresholds);
+  CapacitySearch(SearchSettings search_settings, std::vector<Threshold> thresholds);
 
   /// Call it often. Empty once the search is over.
-  [[nodiscard]] std::optional<Demand> steer(const Figures& figures, Duration elapsed);
+  [[nodiscard]] std::optional<TargetLoad> update_load(const Figures& figures, Duration elapsed);
   [[nodiscard]] const Capacity& found() const { return found_; }
 
  private:
@@ -30,7 +30,7 @@ class CapacitySearch {
   /// The next load; 0 for none.
   std::size_t next_after(Capacity::Limit limit);
 
-  Climb climb_;
+  SearchSettings settings_;
   std::vector<Threshold> thresholds_;
   Capacity found_;
   std::size_t held_ = 0;

@@ -37,7 +37,7 @@ std::string link_words(const LinkProfile& link) {
 
 std::string phase_words(const ClientCore& client, Instant now) {
   const std::optional<Duration> left = client.time_left(now);
-  const std::string clock = left ? clock_face(std::chrono::ceil<std::chrono::seconds>(*left).count()) : "";
+  const std::string clock = left ? clock_text(std::chrono::ceil<std::chrono::seconds>(*left).count()) : "";
   switch (client.mirror().round().phase) {
     case Phase::kCountdown:
       return left ? "starts in " + clock : "starts soon";
@@ -78,16 +78,16 @@ std::string aligned(const Rows& rows) {
   return text;
 }
 
-std::string clock_face(std::int64_t seconds) {
+std::string clock_text(std::int64_t seconds) {
   const auto sixtieths = [](std::int64_t count) { return joined(count % 60 < 10 ? ":0" : ":", count % 60); };
   if (seconds < 3600) return joined(seconds / 60, sixtieths(seconds));
   return joined(seconds / 3600, sixtieths(seconds / 60), sixtieths(seconds));
 }
 
-std::string progress_line(const Figures& figures, const Demand& demand, Duration elapsed) {
+std::string progress_line(const Figures& figures, const TargetLoad& target, Duration elapsed) {
   const Tally& tally = figures.tally;
-  std::string line = joined(clock_face(std::chrono::floor<std::chrono::seconds>(elapsed).count()), "  ",
-                            figures.connected_now, '/', demand.bots, " connected  ");
+  std::string line = joined(clock_text(std::chrono::floor<std::chrono::seconds>(elapsed).count()), "  ",
+                            figures.connected_now, '/', target.bots, " connected  ");
   if (figures.counts.desyncs > 0) line += counted(figures.counts.desyncs, "desync") + "  ";
   if (figures.disconnects > 0) line += counted(figures.disconnects, "drop") + "  ";
   if (figures.rejoins > 0) line += counted(figures.rejoins, "rejoin") + "  ";

@@ -13,10 +13,10 @@ using Rows = std::vector<std::vector<std::string>>;
 /// As lines, with the columns lined up and each cell made printable.
 [[nodiscard]] std::string aligned(const Rows& rows);
 /// Such as "1:05" or "2:00:30".
-[[nodiscard]] std::string clock_face(std::int64_t seconds);
+[[nodiscard]] std::string clock_text(std::int64_t seconds);
 
 /// In ASCII, and with no line end, as the next has none.
-[[nodiscard]] std::string progress_line(const Figures& figures, const Demand& demand, Duration elapsed);
+[[nodiscard]] std::string progress_line(const Figures& figures, const TargetLoad& target, Duration elapsed);
 /// The round, clock and scores of the client's room. Empty unless it is connected or rejoining.
 [[nodiscard]] std::string scoreboard_line(const ClientCore& client, Instant now);
 [[nodiscard]] std::string step_line(const Capacity::Step& step);

@@ -42,7 +42,7 @@ Number number_in(std::string_view flag, std::string_view text, Number low, Numbe
 }
 
 Duration seconds_in(std::string_view flag, std::string_view text, double least = 0) {
-  return Luck::scaled(std::chrono::seconds{1}, number_in(flag, text, least, kMostSeconds));
+  return Random::scaled(std::chrono::seconds{1}, number_in(flag, text, least, kMostSeconds));
 }
 
 Outage outage_in(const std::string& text) {
@@ -114,7 +114,7 @@ struct FlagGroup {
 
   void milliseconds(const std::string& flag, const char* help, Duration& value, double low = 0) const {
     text(flag, "MS", help, [=, &value](const std::string& given) {
-      value = Luck::scaled(std::chrono::milliseconds{1}, number_in(flag, given, low, kMostMilliseconds));
+      value = Random::scaled(std::chrono::milliseconds{1}, number_in(flag, given, low, kMostMilliseconds));
     });
   }
 
@@ -227,14 +227,14 @@ class CommandLine {
             ->type_name("");
     const FlagGroup search{app_, "The search"};
     add_server_flags(search);
-    Climb& climb = flags_.climb.emplace();
-    search.number("--start", "N", "Bots in the first step (64)", climb.start, 1, kMostBots);
+    SearchSettings& search_settings = flags_.search_settings.emplace();
+    search.number("--start", "N", "Bots in the first step (64)", search_settings.start, 1, kMostBots);
     search.number("--step", "N", "Bots added in each (half as many again, then to within a tenth)",
-                  climb.step, 1, kMostBots);
-    search.number("--most", "N", "Bots at which it stops (20000)", climb.most, 1, kMostBots);
-    search.seconds("--settle", "For a step's bots to come, and their rooms to get going (8)", climb.settle,
-                   0.5);
-    search.seconds("--hold", "For how long a step is then measured (10)", climb.hold, 1);
+                  search_settings.step, 1, kMostBots);
+    search.number("--most", "N", "Bots at which it stops (20000)", search_settings.most, 1, kMostBots);
+    search.seconds("--settle", "For a step's bots to come, and their rooms to get going (8)",
+                   search_settings.settle, 0.5);
+    search.seconds("--hold", "For how long a step is then measured (10)", search_settings.hold, 1);
     const std::size_t before = app_.get_options().size();
     add_bot_flags();
     const std::vector<CLI::Option*> options = app_.get_options();
@@ -325,7 +325,8 @@ class CommandLine {
   [[nodiscard]] Plan plan_of_flags() const {
     Plan plan = given_;
     Group& group = plan.groups.front();
-    const std::size_t bots = flags_.climb ? flags_.climb->start : headcount_.players + headcount_.spectators;
+    const std::size_t bots =
+        flags_.search_settings ? flags_.search_settings->start : headcount_.players + headcount_.spectators;
     if (bots == 0) throw BadSetup{"there are no bots: --clients and --spectators are both 0"};
     plan.stages = {{.length = duration_, .bots = bots}};
     group.spectators = static_cast<double>(headcount_.spectators) / static_cast<double>(bots);
@@ -340,8 +341,8 @@ class CommandLine {
     Plan plan = load_scenario(scenario_, given_);
     if (app_.count("--seed") > 0) plan.seed = given_.seed;
     if (app_.count("--threads") > 0) plan.threads = given_.threads;
-    if (flags_.climb) {
-      plan.stages = {{.bots = flags_.climb->start}};
+    if (flags_.search_settings) {
+      plan.stages = {{.bots = flags_.search_settings->start}};
     } else if (app_.count("--duration") > 0) {
       plan.fit_into(duration_);
     }

@@ -12,8 +12,8 @@ enum class Command : std::uint8_t { kPlay, kDescribe, kMerge, kCompare };
 
 struct Flags {
   Command command = Command::kPlay;
-  Plan plan;                   // A merge has only its thresholds.
-  std::optional<Climb> climb;  // For a search for capacity.
+  Plan plan;                                      // A merge has only its thresholds.
+  std::optional<SearchSettings> search_settings;  // For a search for capacity.
   std::vector<std::string> reports;
   std::vector<Tolerance> tolerances;
   std::string json;  // A file, "-" for standard output, or empty; as is the next.

@@ -151,7 +151,7 @@ class Plot {
           stroked(level(i * step_), "grid") + label_at(kLeft - 6, y(i * step_) + 4, "end", figure(i * step_));
     const double step = time_step(end_ / 8);
     for (int i = 0; i * step <= end_; ++i)
-      svg += label_at(x(i * step), kBottom + 17, "middle", clock_face(std::llround(i * step)));
+      svg += label_at(x(i * step), kBottom + 17, "middle", clock_text(std::llround(i * step)));
     return svg;
   }
 
@@ -161,9 +161,9 @@ class Plot {
     std::string svg;
     for (std::size_t i = 0; all.size() > 1 && i < all.size() && all[i].second < end_; ++i) {
       const double from = x(all[i].second);
-      const double room = (i + 1 < all.size() ? x(all[i + 1].second) : kRight) - from;
+      const double width_left = (i + 1 < all.size() ? x(all[i + 1].second) : kRight) - from;
       svg += stroked('M' + point(from, 4) + 'V' + figure(kBottom), "stage");
-      if (room > kLetterWidth * static_cast<double>(all[i].name.size()))
+      if (width_left > kLetterWidth * static_cast<double>(all[i].name.size()))
         svg += label_at(from + 4, 12, "start", all[i].name);
     }
     return svg;
@@ -191,7 +191,7 @@ class Plot {
     std::string svg;
     for (std::size_t i = 0; i < report_.samples.size(); i += stride) {
       const Sample& sample = report_.samples[i];
-      std::string text = clock_face(std::llround(sample.second));
+      std::string text = clock_text(std::llround(sample.second));
       for (const Curve& curve : chart_.curves)
         text += std::string{"\n"} + curve.label + ": " + figure(sample.*curve.value);
       svg += "<rect x=\"" + figure(x(sample.second) - width / 2) + "\" y=\"" + figure(kTop) + "\" width=\"" +
@@ -219,7 +219,7 @@ std::string plots_of(const Report& report) {
         {"p99", &Sample::stroke_p99_ms, "b"}},
        "stroke_p99_ms"},
       {"Payload of all bots, Mbit/s", {{"down", &Sample::down_mbps, "a"}, {"up", &Sample::up_mbps, "b"}}},
-      {"Server: mean tick of a room, ms", {{"tick", &Sample::tick_ms, "a"}}, "tick_ms"},
+      {"Server: mean tick of a width_left, ms", {{"tick", &Sample::tick_ms, "a"}}, "tick_ms"},
       {"Server: late ticks, %", {{"late", &Sample::late_ticks_percent, "a"}}, "late_ticks_percent", 2},
       {"Server: CPU, cores", {{"cores", &Sample::server_cores, "a"}}, "server_cores"},
       {"Server: memory, MB", {{"memory", &Sample::server_memory_mb, "a"}}, "server_memory_mb"},
@@ -297,7 +297,7 @@ std::string report_html(const Report& report) {
   return kHead + element("title", title) + "\n<body>\n" +
          element("header",
                  element("h1", title) + element("p", date_of(report.started_at) + ", for " +
-                                                         clock_face(std::llround(report.seconds)))) +
+                                                         clock_text(std::llround(report.seconds)))) +
          verdict_of(report) + tiles_of(report) + (report.capacity ? steps_of(*report.capacity) : "") +
          plots_of(report) + table_of("The whole run", summary_rows(report), false) + "\n</body>\n</html>\n";
 }

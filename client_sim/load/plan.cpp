@@ -67,7 +67,7 @@ void Plan::scale(double factor) {
 
 void Plan::fit_into(Duration time) {
   const double factor = in_seconds(time) / in_seconds(length());
-  for (Stage& stage : stages) stage.length = std::max(Luck::scaled(stage.length, factor), Duration{1});
+  for (Stage& stage : stages) stage.length = std::max(Random::scaled(stage.length, factor), Duration{1});
   for (Group& group : groups) {
     for (LinkProfile* link : {&group.up, &group.down}) {
       for (Outage& outage : link->outages)
@@ -76,13 +76,13 @@ void Plan::fit_into(Duration time) {
   }
 }
 
-std::optional<Demand> demand_at(std::span<const Stage> stages, Duration elapsed) {
+std::optional<TargetLoad> target_load_at(std::span<const Stage> stages, Duration elapsed) {
   std::size_t before = 0;
   for (const Stage& stage : stages) {
     if (stage.length == Duration{} || elapsed < stage.length) {
       const double done = stage.ramps ? in_seconds(elapsed) / in_seconds(stage.length) : 1;
       const double bots = std::lerp(static_cast<double>(before), static_cast<double>(stage.bots), done);
-      return Demand{static_cast<std::size_t>(std::ceil(bots)), stage.churn, stage.name};
+      return TargetLoad{static_cast<std::size_t>(std::ceil(bots)), stage.churn, stage.name};
     }
     elapsed -= stage.length;
     before = stage.bots;

@@ -87,14 +87,14 @@ struct Plan {
 };
 
 /// What a run should be doing at one moment.
-struct Demand {
+struct TargetLoad {
   std::size_t bots = 0;
   double churn = 0;
   std::string stage;
 };
 
 /// Empty once the stages are over.
-[[nodiscard]] std::optional<Demand> demand_at(std::span<const Stage> stages, Duration elapsed);
+[[nodiscard]] std::optional<TargetLoad> target_load_at(std::span<const Stage> stages, Duration elapsed);
 
 /// The admin token in this file, or with no path in KERF_ADMIN_TOKEN. Throws BadSetup.
 [[nodiscard]] std::string admin_token_from(const std::string& path);

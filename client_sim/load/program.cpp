@@ -58,7 +58,7 @@ int make_report(const Flags& flags, const Streams& streams) {
   const Report report =
       flags.command == Command::kMerge
           ? merge_files(flags)
-          : run_plan(flags.plan, flags.climb, {text, streams.err, streams.columns, flags.scores});
+          : run_plan(flags.plan, flags.search_settings, {text, streams.err, streams.columns, flags.scores});
   text << summary_table(report) << std::flush;
   for (const auto& [path, write] : outputs) {
     if (path == "-") {
@@ -70,7 +70,7 @@ int make_report(const Flags& flags, const Streams& streams) {
   return status_for(report.verdict().ruling);
 }
 
-int obey(const Flags& flags, const Streams& streams) {
+int run_command(const Flags& flags, const Streams& streams) {
   if (flags.command == Command::kDescribe) {
     streams.out << plan_table(flags.plan);
     return kExitPassed;
@@ -87,7 +87,7 @@ int obey(const Flags& flags, const Streams& streams) {
 int run_program(std::span<const char* const> arguments, const Streams& streams) {
   try {
     const std::optional<Flags> flags = parse_flags(arguments, streams.out);
-    const int status = flags ? obey(*flags, streams) : kExitPassed;
+    const int status = flags ? run_command(*flags, streams) : kExitPassed;
     if (!streams.out.flush()) throw BadSetup{"cannot write to standard output"};
     return status;
   } catch (const std::exception& error) {

@@ -5,13 +5,13 @@
 #include <ostream>
 
 #include "client_sim/load/display.hpp"
-#include "client_sim/load/server_watch.hpp"
+#include "client_sim/load/metrics_scraper.hpp"
 #include "client_sim/load/swarm.hpp"
 
 namespace kerf::sim {
 namespace {
 
-constexpr Duration kGlance = std::chrono::milliseconds{50};
+constexpr Duration kSamplePeriod = std::chrono::milliseconds{50};
 constexpr Duration kScoresPeriod = std::chrono::seconds{2};
 
 /// Holds SIGINT and SIGTERM back, on this thread and on those that it starts, until they are asked for.
@@ -41,16 +41,16 @@ class StopSignals {
   sigset_t before_{};
 };
 
-class Ticker {
+class ProgressDisplay {
  public:
-  explicit Ticker(const Progress& progress) : progress_{progress} {}
-  Ticker(const Ticker&) = delete;
-  Ticker& operator=(const Ticker&) = delete;
-  ~Ticker() { redraw(""); }
+  explicit ProgressDisplay(const Progress& progress) : progress_{progress} {}
+  ProgressDisplay(const ProgressDisplay&) = delete;
+  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
+  ~ProgressDisplay() { redraw(""); }
 
-  void show(const BotThread::View& view, const Demand& demand, Duration elapsed) {
+  void show(const BotThread::View& view, const TargetLoad& target, Duration elapsed) {
     if (!progress_.scores) {
-      redraw(progress_line(view.figures, demand, elapsed));
+      redraw(progress_line(view.figures, target, elapsed));
     } else if (elapsed >= scores_at_ && !view.scoreboard.empty()) {
       say(view.scoreboard);
       scores_at_ = elapsed + kScoresPeriod;
@@ -80,23 +80,24 @@ class Ticker {
 
 class Run {
  public:
-  Run(const Plan& plan, const std::optional<Climb>& climb, const Progress& progress)
-      : plan_{plan}, swarm_{plan}, watch_{plan.metrics}, ticker_{progress} {
-    if (climb) search_.emplace(*climb, capacity_thresholds(plan));
+  Run(const Plan& plan, const std::optional<SearchSettings>& search_settings, const Progress& progress)
+      : plan_{plan}, swarm_{plan}, scraper_{plan.metrics}, display_{progress} {
+    if (search_settings) search_.emplace(*search_settings, capacity_thresholds(plan));
     report_ = {.name = plan.name, .seed = plan.seed};
-    if (!climb) report_.thresholds = plan.thresholds;
+    if (!search_settings) report_.thresholds = plan.thresholds;
   }
 
   Report play() {
     report_.started_at = in_seconds(std::chrono::system_clock::now().time_since_epoch());
     swarm_.start(start_ = std::chrono::steady_clock::now());
-    while (steer() && !is_deserted() && !glance()) timeline_.observe(view_.figures, demand_.bots, elapsed_);
+    while (update_load() && !all_bots_ended() && !wait_and_sample())
+      timeline_.observe(view_.figures, target_.bots, elapsed_);
     report_.seconds = in_seconds(elapsed_);
 
-    demand_.stage = "leaving";
+    target_.stage = "leaving";
     swarm_.stop(signalled_);
     do {
-      if (glance()) swarm_.stop(true);
+      if (wait_and_sample()) swarm_.stop(true);
     } while (!view_.done);
 
     report_.cpu_seconds = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
@@ -108,17 +109,17 @@ class Run {
 
  private:
   /// Waits a moment, and looks at the bots. Gives whether a signal came.
-  bool glance() {
-    signalled_ = signals_.wait(kGlance);
+  bool wait_and_sample() {
+    signalled_ = signals_.wait(kSamplePeriod);
     elapsed_ = std::chrono::steady_clock::now() - start_;
     view_ = swarm_.view();
-    view_.figures.server = watch_.figures();
-    if (!view_.figures.anyone_connected()) give_up_if_shut_out();
-    ticker_.show(view_, demand_, elapsed_);
+    view_.figures.server = scraper_.figures();
+    if (!view_.figures.anyone_connected()) throw_if_nobody_can_join();
+    display_.show(view_, target_, elapsed_);
     return signalled_;
   }
 
-  void give_up_if_shut_out() const {
+  void throw_if_nobody_can_join() const {
     const Figures& figures = view_.figures;
     const bool has_outages = std::ranges::any_of(plan_.groups, [](const Group& group) {
       return !group.up.outages.empty() || !group.down.outages.empty();
@@ -129,22 +130,23 @@ class Run {
   }
 
   /// Whether all bots have ended, and no more will come.
-  [[nodiscard]] bool is_deserted() const {
+  [[nodiscard]] bool all_bots_ended() const {
     const Stage& stage = plan_.stages.front();
     return view_.done && !search_ && plan_.stages.size() == 1 && !stage.ramps && stage.churn == 0;
   }
 
   /// False once the run is over.
-  bool steer() {
-    const std::optional<Demand> demand =
-        search_ ? search_->steer(view_.figures, elapsed_) : demand_at(plan_.stages, elapsed_);
-    if (search_) ticker_.show_new_steps(search_->found());
-    if (!demand) return false;
-    if (demand->stage != demand_.stage) report_.stages.push_back({in_seconds(elapsed_), demand->stage});
-    demand_ = *demand;
-    swarm_.resize(demand_.bots);
-    const double minutes = in_seconds(elapsed_ - std::exchange(steered_at_, elapsed_)) / 60;
-    for (leavers_ += demand_.churn * static_cast<double>(demand_.bots) * minutes; leavers_ >= 1; --leavers_)
+  bool update_load() {
+    const std::optional<TargetLoad> target =
+        search_ ? search_->update_load(view_.figures, elapsed_) : target_load_at(plan_.stages, elapsed_);
+    if (search_) display_.show_new_steps(search_->found());
+    if (!target) return false;
+    if (target->stage != target_.stage) report_.stages.push_back({in_seconds(elapsed_), target->stage});
+    target_ = *target;
+    swarm_.resize(target_.bots);
+    const double minutes = in_seconds(elapsed_ - std::exchange(load_updated_at_, elapsed_)) / 60;
+    for (churn_owed_ += target_.churn * static_cast<double>(target_.bots) * minutes; churn_owed_ >= 1;
+         --churn_owed_)
       swarm_.replace_one();
     return true;
   }
@@ -152,25 +154,26 @@ class Run {
   const Plan& plan_;
   Swarm swarm_;          // Its first joins may take long, so a signal still ends them.
   StopSignals signals_;  // Before any thread starts.
-  ServerWatch watch_;
-  Ticker ticker_;
+  MetricsScraper scraper_;
+  ProgressDisplay display_;
   std::optional<CapacitySearch> search_;
   Timeline timeline_;
   Report report_;
 
   Instant start_;
   Duration elapsed_{};
-  Duration steered_at_{};
+  Duration load_updated_at_{};
   BotThread::View view_;
-  Demand demand_;
-  double leavers_ = 0;  // That churn still owes.
+  TargetLoad target_;
+  double churn_owed_ = 0;  // That churn still owes.
   bool signalled_ = false;
 };
 
 }  // namespace
 
-Report run_plan(const Plan& plan, const std::optional<Climb>& climb, const Progress& progress) {
-  return Run{plan, climb, progress}.play();
+Report run_plan(const Plan& plan, const std::optional<SearchSettings>& search_settings,
+                const Progress& progress) {
+  return Run{plan, search_settings, progress}.play();
 }
 
 }  // namespace kerf::sim

@@ -15,8 +15,9 @@ struct Progress {
   bool scores = false;     // A room's scores, in place of that line.
 };
 
-/// Plays the plan's stages, or with `climb` searches for capacity with its groups. It takes SIGINT and
-/// SIGTERM meanwhile, which the process's other threads must not. Throws BadSetup.
-[[nodiscard]] Report run_plan(const Plan& plan, const std::optional<Climb>& climb, const Progress& progress);
+/// Plays the plan's stages, or with `search_settings` searches for capacity with its groups. It takes SIGINT
+/// and SIGTERM meanwhile, which the process's other threads must not. Throws BadSetup.
+[[nodiscard]] Report run_plan(const Plan& plan, const std::optional<SearchSettings>& search_settings,
+                              const Progress& progress);
 
 }  // namespace kerf::sim

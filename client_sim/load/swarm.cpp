@@ -5,11 +5,11 @@
 namespace kerf::sim {
 namespace {
 
-constexpr std::size_t kJoinThreads = 16;                      // At 100 ms a join, 160 joins a second.
-constexpr Duration kStartPatience = std::chrono::seconds{2};  // For a server that was started a moment ago.
-constexpr Duration kJoinPatience = std::chrono::seconds{30};  // For a server that limits the rate of joins.
-constexpr Duration kEndPatience = std::chrono::seconds{12};   // A timeout and a rejoin, with time to spare.
-constexpr Duration kUrgentPatience = std::chrono::seconds{3};
+constexpr std::size_t kJoinThreads = 16;                     // At 100 ms a join, 160 joins a second.
+constexpr Duration kStartTimeout = std::chrono::seconds{2};  // For a server that was started a moment ago.
+constexpr Duration kJoinTimeout = std::chrono::seconds{30};  // For a server that limits the rate of joins.
+constexpr Duration kStopTimeout = std::chrono::seconds{12};  // A timeout and a rejoin, with time to spare.
+constexpr Duration kUrgentStopTimeout = std::chrono::seconds{3};
 constexpr Duration kTicketLife = std::chrono::seconds{15};  // Half of a token's.
 
 void raise_file_limit(std::size_t bots, std::size_t threads) {
@@ -24,34 +24,34 @@ void raise_file_limit(std::size_t bots, std::size_t threads) {
                  ": raise it (ulimit -Hn as root, LimitNOFILE for systemd, --ulimit nofile for Docker)"};
 }
 
-JoinTicket join_first(Door& door, const Place& place) {
-  const Instant give_up_at = std::chrono::steady_clock::now() + kStartPatience;
+JoinTicket join_first(JoinClient& join_client, const BotSlot& slot) {
+  const Instant give_up_at = std::chrono::steady_clock::now() + kStartTimeout;
   for (;;) {
-    JoinAnswer answer = door.join(place, door.first_call(place));
+    JoinAnswer answer = join_client.join(slot, join_client.first_call(slot));
     if (auto* ticket = std::get_if<JoinTicket>(&answer)) return std::move(*ticket);
     const JoinFailure& failure = std::get<JoinFailure>(answer);
     if (failure.error == "token_required") {
       throw BadSetup{"the server lets players in by token only: give --admin and --admin-token-file"};
     }
-    if (!failure.may_pass() || std::chrono::steady_clock::now() >= give_up_at) {
+    if (!failure.is_retryable() || std::chrono::steady_clock::now() >= give_up_at) {
       throw BadSetup{failure.status == 0 ? failure.message : "cannot join: " + failure.message};
     }
-    std::this_thread::sleep_for(kStartPatience / 10);
+    std::this_thread::sleep_for(kStartTimeout / 10);
   }
 }
 
 }  // namespace
 
-Swarm::Swarm(Plan plan) : plan_{std::move(plan)}, luck_{plan_.seed} {
+Swarm::Swarm(Plan plan) : plan_{std::move(plan)}, random_{plan_.seed} {
   raise_file_limit(plan_.most_bots(), plan_.threads);
   for (const Group& group : plan_.groups) {
-    Door& door = doors_.emplace_back(group, luck_.bits());
+    JoinClient& join_client = join_clients_.emplace_back(group, random_.bits());
     for (const Role role : {Role::kPlayer, Role::kSpectator}) {
-      Squad& squad = squads_.emplace_back(Squad{doors_.size() - 1, role});
-      if ((role == Role::kPlayer) == (group.spectators < 1)) squad.first = join_first(door, {role});
+      RoleGroup& members = role_groups_.emplace_back(RoleGroup{join_clients_.size() - 1, role});
+      if ((role == Role::kPlayer) == (group.spectators < 1)) members.first = join_first(join_client, {role});
     }
     const bool has_websockets = group.transport == Transport::kWebSocket;
-    websockets_.push_back(has_websockets ? http_locate(join_url(group.server, "/v1/play")) : HttpPlace{});
+    websockets_.push_back(has_websockets ? http_locate(join_url(group.server, "/v1/play")) : HttpEndpoint{});
     link_delay_ = std::max(link_delay_, 4 * (group.up.latency + group.down.latency));
   }
 }
@@ -73,57 +73,61 @@ void Swarm::resize(std::size_t bots) {
   raise_file_limit(bots, plan_.threads);
   size_ = bots;
   const std::vector<Headcount> counts = plan_.share_out(bots);
-  for (Squad& squad : squads_) {
-    const Headcount& count = counts[squad.group];
-    doors_[squad.group].expect_players(count.players);
-    const std::size_t wanted = squad.role == Role::kPlayer ? count.players : count.spectators;
-    while (squad.size < wanted) recruit(squad, squad.size++);
-    while (squad.size > wanted) assign(squad, --squad.size, std::nullopt);
+  for (RoleGroup& members : role_groups_) {
+    const Headcount& count = counts[members.group];
+    join_clients_[members.group].expect_players(count.players);
+    const std::size_t wanted = members.role == Role::kPlayer ? count.players : count.spectators;
+    while (members.size < wanted) start_bot(members, members.size++);
+    while (members.size > wanted) assign(members, --members.size, std::nullopt);
   }
 }
 
 void Swarm::replace_one() {
-  std::size_t number = luck_.below(size_);
-  for (Squad& squad : squads_) {
-    if (number < squad.size) {
-      recruit(squad, number);
+  std::size_t number = random_.below(size_);
+  for (RoleGroup& members : role_groups_) {
+    if (number < members.size) {
+      start_bot(members, number);
       return;
     }
-    number -= squad.size;
+    number -= members.size;
   }
 }
 
-void Swarm::recruit(Squad& squad, std::size_t number) {
-  if (number == squad.generations.size()) squad.generations.push_back(0);
-  const Place place{squad.role, number, squad.generations[number]++};
-  const Group& group = plan_.groups[squad.group];
-  Door& door = doors_[squad.group];
-  if (std::chrono::steady_clock::now() > started_at_ + kTicketLife) squad.first.reset();
-  BotSetup setup{.client = {.join = door.first_call(place),
-                            .ticket = std::exchange(squad.first, std::nullopt),
+void Swarm::start_bot(RoleGroup& members, std::size_t number) {
+  if (number == members.generations.size()) members.generations.push_back(0);
+  const BotSlot slot{members.role, number, members.generations[number]++};
+  const Group& group = plan_.groups[members.group];
+  JoinClient& join_client = join_clients_[members.group];
+  if (std::chrono::steady_clock::now() > started_at_ + kTicketLife) members.first.reset();
+  BotSetup setup{.client = {.join = join_client.first_call(slot),
+                            .ticket = std::exchange(members.first, std::nullopt),
                             .choice = {.encoding = group.encoding},
-                            .patience = {.join = kJoinPatience},
+                            .patience = {.join = kJoinTimeout},
                             .transport = group.transport},
-                 .seed = luck_.seed(),
-                 .skill = luck_.between(group.least_skill, group.most_skill),
+                 .seed = random_.seed(),
+                 .skill = random_.between(group.least_skill, group.most_skill),
                  .strokes_per_second = group.strokes_per_second};
-  const auto joiner = [this, &door, place](const JoinCall& call, std::function<void(JoinAnswer)> answer) {
-    joins_->post([&door, place, call, answer = std::move(answer)] { answer(door.join(place, call)); });
+  const auto joiner = [this, &join_client, slot](const JoinCall& call,
+                                                 std::function<void(JoinAnswer)> answer) {
+    joins_->post(
+        [&join_client, slot, call, answer = std::move(answer)] { answer(join_client.join(slot, call)); });
   };
-  const HttpPlace* websocket = group.transport == Transport::kWebSocket ? &websockets_[squad.group] : nullptr;
-  assign(squad, number,
-         BotThread::Recruit{std::move(setup), {group.up, group.down, started_at_}, joiner, websocket});
+  const HttpEndpoint* websocket =
+      group.transport == Transport::kWebSocket ? &websockets_[members.group] : nullptr;
+  assign(members, number,
+         BotThread::BotSpec{std::move(setup), {group.up, group.down, started_at_}, joiner, websocket});
 }
 
-void Swarm::assign(const Squad& squad, std::size_t number, std::optional<BotThread::Recruit> next) {
-  const BotThread::Slot slot{number * squads_.size() + static_cast<std::size_t>(&squad - squads_.data())};
-  threads_[(number + squad.group) % threads_.size()]->assign(slot, std::move(next),
-                                                             kEndPatience + link_delay_);
+void Swarm::assign(const RoleGroup& members, std::size_t number, std::optional<BotThread::BotSpec> next) {
+  const BotThread::Slot slot{number * role_groups_.size() +
+                             static_cast<std::size_t>(&members - role_groups_.data())};
+  threads_[(number + members.group) % threads_.size()]->assign(slot, std::move(next),
+                                                               kStopTimeout + link_delay_);
 }
 
 void Swarm::stop(bool is_urgent) {
   for (const auto& thread : threads_)
-    thread->stop_bots((is_urgent ? kUrgentPatience : kEndPatience) + link_delay_);
+    thread->stop_bots((is_urgent ? kUrgentStopTimeout : kStopTimeout) + link_delay_);
 }
 
 BotThread::View Swarm::view() const {

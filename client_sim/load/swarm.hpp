@@ -1,9 +1,9 @@
 // A plan's bots, playing on real sockets.
 #pragma once
 
-#include "client_sim/client/http_place.hpp"
+#include "client_sim/client/http_endpoint.hpp"
 #include "client_sim/load/bot_thread.hpp"
-#include "client_sim/load/door.hpp"
+#include "client_sim/load/join_client.hpp"
 #include "client_sim/load/join_pool.hpp"
 
 namespace kerf::sim {
@@ -18,7 +18,7 @@ class Swarm {
 
   /// Starts the threads, once. Outages are timed from `now`.
   void start(Instant now);
-  /// Starts bots, or stops the newest, until so many places are given out. Throws BadSetup for more than the
+  /// Starts bots, or stops the newest, until so many slots are given out. Throws BadSetup for more than the
   /// limit on open files allows.
   void resize(std::size_t bots);
   /// A bot, picked by chance, leaves for a newcomer.
@@ -30,23 +30,23 @@ class Swarm {
 
  private:
   /// A group's bots of one role.
-  struct Squad {
+  struct RoleGroup {
     std::size_t group = 0;
     Role role = Role::kPlayer;
     std::size_t size = 0;
-    std::vector<std::size_t> generations;  // For each place that was ever given out.
+    std::vector<std::size_t> generations;  // For each slot that was ever given out.
     std::optional<JoinTicket> first;       // From the first join.
   };
 
-  void recruit(Squad& squad, std::size_t number);
-  void assign(const Squad& squad, std::size_t number, std::optional<BotThread::Recruit> next);
+  void start_bot(RoleGroup& members, std::size_t number);
+  void assign(const RoleGroup& members, std::size_t number, std::optional<BotThread::BotSpec> next);
 
   Plan plan_;
-  Luck luck_;
+  Random random_;
   Duration link_delay_{};
-  std::deque<Door> doors_;  // For each group, as is the next.
-  std::vector<HttpPlace> websockets_;
-  std::vector<Squad> squads_;
+  std::deque<JoinClient> join_clients_;  // For each group, as is the next.
+  std::vector<HttpEndpoint> websockets_;
+  std::vector<RoleGroup> role_groups_;
   std::size_t size_ = 0;
   Instant started_at_;
   std::vector<std::unique_ptr<BotThread>> threads_;

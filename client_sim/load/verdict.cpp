@@ -80,7 +80,7 @@ std::string overload_in(const Figures& figures) {
 }
 
 // The tool takes the blame for a time that is too long if its own lateness is half of the excess or more.
-std::string excuse_for(const Check& check, const Figures& figures) {
+std::string tool_delay_behind(const Check& check, const Figures& figures) {
   const double quantile = measure_named(check.threshold.measure).quantile;
   const double late = quantile_ms(figures.tally.lateness, quantile);
   const bool explains =
@@ -125,7 +125,7 @@ Verdict judge(const Figures& figures, std::span<const Threshold> thresholds) {
     const Measure& measure = measure_named(threshold.measure);
     const Check& check = verdict.checks.emplace_back(Check{threshold, measure.of(figures)});
     if (check.held()) continue;
-    const std::string excuse = excuse_for(check, figures);
+    const std::string excuse = tool_delay_behind(check, figures);
     if (verdict.tool_limit.empty()) verdict.tool_limit = excuse;
     fails = fails || measure.needs_metrics || (!is_overloaded && excuse.empty());
   }

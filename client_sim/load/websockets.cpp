@@ -24,16 +24,16 @@ constexpr std::size_t kMaxUnsentFrames = 1024;   // About a minute of a bot's.
 /// Lives until its operations have ended, which may be after its listener has gone.
 class FrameStream : public std::enable_shared_from_this<FrameStream> {
  public:
-  FrameStream(asio::io_context& io, const HttpPlace& place, WebSockets::Listener& listener)
-      : stream_{io.get_executor()}, place_{place}, listener_{&listener} {}
+  FrameStream(asio::io_context& io, const HttpEndpoint& endpoint, WebSockets::Listener& listener)
+      : stream_{io.get_executor()}, endpoint_{endpoint}, listener_{&listener} {}
 
   // NOLINTNEXTLINE(misc-no-recursion): the next dial runs from the loop, and not from within this one.
   void dial() {
-    const Address& address = place_.addresses.at(dialled_++);
+    const Address& address = endpoint_.addresses.at(dialled_++);
     const asio::ip::address ip = address.is_v4() ? asio::ip::address{asio::ip::address_v4{address.v4()}}
                                                  : asio::ip::address{asio::ip::address_v6{address.v6()}};
     close_socket();
-    stream_.next_layer().async_connect({ip, address.port()}, then(&FrameStream::shake_hands));
+    stream_.next_layer().async_connect({ip, address.port()}, then(&FrameStream::handshake));
   }
 
   void send(ByteView frame) {
@@ -58,7 +58,7 @@ class FrameStream : public std::enable_shared_from_this<FrameStream> {
       if (!stream->listener_) return;
       if (!error) {
         (*stream.*step)();
-      } else if (step == &FrameStream::shake_hands && stream->dialled_ < stream->place_.addresses.size()) {
+      } else if (step == &FrameStream::handshake && stream->dialled_ < stream->endpoint_.addresses.size()) {
         stream->dial();
       } else if (step != &FrameStream::written) {  // The read tells why, after the frames before that.
         stream->end(error);
@@ -74,14 +74,14 @@ class FrameStream : public std::enable_shared_from_this<FrameStream> {
     stream_.next_layer().close(ignored);
   }
 
-  void shake_hands() {
+  void handshake() {
     IoError ignored;
     // NOLINTNEXTLINE(bugprone-unused-return-value): a broken socket fails the handshake next.
     stream_.next_layer().set_option(Tcp::no_delay{true}, ignored);
     stream_.binary(true);
     stream_.auto_fragment(false);
     stream_.read_message_max(kMaxFrameBytes);
-    stream_.async_handshake(place_.authority, place_.target, then(&FrameStream::opened));
+    stream_.async_handshake(endpoint_.authority, endpoint_.target, then(&FrameStream::opened));
   }
 
   void opened() {
@@ -102,7 +102,7 @@ class FrameStream : public std::enable_shared_from_this<FrameStream> {
   void read() { stream_.async_read(frame_, then(&FrameStream::received)); }
 
   void received() {
-    listener_->take_frame({static_cast<const std::uint8_t*>(frame_.cdata().data()), frame_.size()});
+    listener_->on_frame({static_cast<const std::uint8_t*>(frame_.cdata().data()), frame_.size()});
     frame_.clear();
     if (listener_) read();
   }
@@ -111,12 +111,12 @@ class FrameStream : public std::enable_shared_from_this<FrameStream> {
     WebSockets::Listener& listener = *listener_;
     hang_up();
     const std::string what =
-        is_open_ ? "the WebSocket ended: " : "cannot open a WebSocket to " + place_.authority + ": ";
-    listener.take_end(stream_.reason().code, what + error.message());
+        is_open_ ? "the WebSocket ended: " : "cannot open a WebSocket to " + endpoint_.authority + ": ";
+    listener.on_closed(stream_.reason().code, what + error.message());
   }
 
   ws::stream<asio::basic_stream_socket<Tcp, Executor>, false> stream_;
-  const HttpPlace& place_;
+  const HttpEndpoint& endpoint_;
   WebSockets::Listener* listener_;  // Null once it has ended.
   std::size_t dialled_ = 0;
   bool is_open_ = false;
@@ -149,8 +149,8 @@ WebSockets::WebSockets(int descriptor) : loop_{std::make_unique<Loop>(descriptor
 
 WebSockets::~WebSockets() { loop_->other.release(); }
 
-std::unique_ptr<WebSockets::Socket> WebSockets::open(const HttpPlace& place, Listener& listener) {
-  return std::make_unique<StreamHandle>(std::make_shared<FrameStream>(loop_->io, place, listener));
+std::unique_ptr<WebSockets::Socket> WebSockets::open(const HttpEndpoint& endpoint, Listener& listener) {
+  return std::make_unique<StreamHandle>(std::make_shared<FrameStream>(loop_->io, endpoint, listener));
 }
 
 void WebSockets::wait(Duration time) {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "client_sim/client/http_client.hpp"
-#include "client_sim/client/http_place.hpp"
+#include "client_sim/client/http_endpoint.hpp"
 
 namespace kerf::sim {
 
@@ -14,9 +14,9 @@ class WebSockets {
   class Listener {
    public:
     virtual ~Listener() = default;
-    virtual void take_frame(ByteView frame) = 0;
+    virtual void on_frame(ByteView frame) = 0;
     /// The last call. `code` is from the server's close frame, or 0.
-    virtual void take_end(std::uint16_t code, std::string cause) = 0;
+    virtual void on_closed(std::uint16_t code, std::string cause) = 0;
   };
 
   /// Destroying it hangs up, and its listener hears no more.
@@ -31,8 +31,8 @@ class WebSockets {
   explicit WebSockets(int descriptor);
   ~WebSockets();
 
-  /// `place` must outlive the socket, and the socket must not outlive this.
-  [[nodiscard]] std::unique_ptr<Socket> open(const HttpPlace& place, Listener& listener);
+  /// `endpoint` must outlive the socket, and the socket must not outlive this.
+  [[nodiscard]] std::unique_ptr<Socket> open(const HttpEndpoint& endpoint, Listener& listener);
   /// Until a socket has news, the descriptor can be read, or the time is up.
   void wait(Duration time);
   /// Does a bounded part of what is ready.

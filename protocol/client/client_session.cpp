@@ -15,8 +15,8 @@ bool ClientSession::receive(ByteView payload, Instant now) {
 
   clock_.observe(packet->tick, now);
   read_stream();
-  const Mirror::PoseNews news = mirror_.read(packet->tick, packet->poses);
-  if (news.motion && news.follows) clock_.observe_wait(*news.follows, now);
+  const Mirror::PoseUpdate update = mirror_.read(packet->tick, packet->poses);
+  if (update.motion && update.follows) clock_.observe_wait(*update.follows, now);
   if (mirror_.desynced() && resynced_at_ != mirror_.counts().desyncs) {
     resynced_at_ = mirror_.counts().desyncs;
     send(Resync{});
@@ -32,7 +32,7 @@ void ClientSession::read_stream() {
       if (!message) continue;
       // If the server lacks what we choose, it says so in a goodbye.
       if (std::holds_alternative<Hello>(*message)) {
-        greeted_ = true;
+        has_hello_ = true;
         release_unsent();
       }
       if (const auto* result = std::get_if<StrokeResult>(&*message)) results_.push_back(*result);
@@ -42,9 +42,9 @@ void ClientSession::read_stream() {
   }
 }
 
-// Acknowledging every second frame halves the datagrams that a server must take. All clients pick the same
-// frames, so that they share baselines and the server encodes once for many. Large packets are acknowledged
-// at once: a fresher baseline then saves more than the ack costs.
+// Acknowledging every second snapshot halves the datagrams that a server must read. All clients pick the same
+// snapshots, so that they share baselines and the server encodes once for many. Large packets are
+// acknowledged at once: a fresher baseline then saves more than the ack costs.
 void ClientSession::schedule_ack(const Packet& packet, bool after_gap, Instant now) {
   const bool urgent = after_gap || packet.stream.size() + packet.poses.bytes() >= kLargePacketBytes ||
                       (!packet.poses.empty() && packet.tick % kTicksPerAck == 0);
@@ -54,7 +54,7 @@ void ClientSession::schedule_ack(const Packet& packet, bool after_gap, Instant n
 
 void ClientSession::send(const ClientMessage& message) {
   append_message(unsent_, message);
-  if (greeted_) release_unsent();
+  if (has_hello_) release_unsent();
 }
 
 void ClientSession::release_unsent() {

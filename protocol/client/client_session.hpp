@@ -26,7 +26,7 @@ class ClientSession {
   /// When to poll again, if nothing is received or sent before then.
   [[nodiscard]] std::optional<Instant> wake_at() const;
 
-  /// Moves the mirror on to the moment that should be drawn now.
+  /// Advances the mirror to the moment that should be drawn now.
   void advance(Instant now) { mirror_.advance(clock_.advance(now)); }
 
   /// The results that have come since the last call.
@@ -38,9 +38,9 @@ class ClientSession {
   [[nodiscard]] Duration round_trip() const { return channel_.round_trip(); }
   /// Whether the server has every message sent so far.
   [[nodiscard]] bool delivered() const {
-    return greeted_ && channel_.stream().delivered() == channel_.stream().appended();
+    return has_hello_ && channel_.stream().delivered() == channel_.stream().appended();
   }
-  /// Set once the connection is over: the server's reason, or ours if its stream cannot be read.
+  /// Set once the connection is over. It has the server's reason, or kBadMessage if the stream is unreadable.
   [[nodiscard]] const std::optional<Goodbye>& goodbye() const { return goodbye_; }
 
  private:
@@ -48,13 +48,13 @@ class ClientSession {
   void release_unsent();
   void schedule_ack(const Packet& packet, bool after_gap, Instant now);
 
-  bool greeted_ = false;
+  bool has_hello_ = false;
   Mirror mirror_;
   PlaybackClock clock_;
   std::vector<StrokeResult> results_;
   std::optional<Goodbye> goodbye_;
   std::optional<Instant> ack_at_;
-  std::uint64_t resynced_at_ = 0;  // The count of desyncs when the state was last asked for.
+  std::uint64_t resynced_at_ = 0;  // The count of desyncs when the last Resync was sent.
   Bytes unsent_;                   // Records that wait for the Hello, the Choice first.
   Channel channel_{kUpstream, kDownstream};
 };

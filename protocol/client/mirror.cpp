@@ -14,16 +14,16 @@ namespace kerf {
 namespace {
 
 constexpr std::size_t kMaxEarlyPoses = 8 * kMaxFragments;
-// A game that stops drawing still gets news. It keeps only this much of what it has not shown.
+// A game that stops drawing still receives changes. The mirror keeps only this many ticks of them undrawn.
 constexpr Tick kMaxUnshownTicks = 2 * kTicksPerSecond;
 
 template <typename Item, typename Key>
 void upsert(std::vector<Item>& items, const Item& item, Key key) {
-  const auto place = std::ranges::lower_bound(items, item.*key, {}, key);
-  if (place != items.end() && (*place).*key == item.*key) {
-    *place = item;
+  const auto position = std::ranges::lower_bound(items, item.*key, {}, key);
+  if (position != items.end() && (*position).*key == item.*key) {
+    *position = item;
   } else {
-    items.insert(place, item);
+    items.insert(position, item);
   }
 }
 
@@ -148,15 +148,15 @@ void Mirror::take(Digest digest) {
   if (digest.value != this->digest()) desync();
 }
 
-Mirror::PoseNews Mirror::read(Tick tick, const PoseBlock& poses) {
-  PoseNews news;
-  if (poses.empty() || poses.epoch != reset_.epoch || state_ == State::kEmpty || desynced()) return news;
+Mirror::PoseUpdate Mirror::read(Tick tick, const PoseBlock& poses) {
+  PoseUpdate update;
+  if (poses.empty() || poses.epoch != reset_.epoch || state_ == State::kEmpty || desynced()) return update;
   std::span<const BodyPose> bodies;
   try {
     bodies = decoder_->read(tick, poses);
   } catch (const Malformed&) {
     desync();
-    return news;
+    return update;
   }
 
   std::size_t moving = 0;
@@ -168,22 +168,22 @@ Mirror::PoseNews Mirror::read(Tick tick, const PoseBlock& poses) {
       moving += track.newest().pose == body.pose ? 0 : 1;
       track.add(tick, body.pose);
     } else if (body.id > newest_id_) {
-      note_early(body.id, tick, body.pose);
+      keep_early_pose(body.id, tick, body.pose);
     }
   }
   if (poses.packed.empty()) hold_unlisted(tick, poses);
 
-  news.motion = moving > 0;
+  update.motion = moving > 0;
   counts_.moving_bodies += moving;
   if (!newest_poses_ || tick > *newest_poses_) {
-    news.follows = std::exchange(newest_poses_, tick);
+    update.follows = std::exchange(newest_poses_, tick);
     ++counts_.pose_blocks;
     counts_.bodies += ids_.size() - departures_.size();
   }
-  return news;
+  return update;
 }
 
-void Mirror::note_early(FragmentId id, Tick tick, const WirePose& pose) {
+void Mirror::keep_early_pose(FragmentId id, Tick tick, const WirePose& pose) {
   const auto known = std::ranges::lower_bound(early_, id, {}, &EarlyPose::id);
   if (known != early_.end() && known->id == id) {
     if (tick > known->sample.tick) known->sample = {tick, pose};
@@ -192,7 +192,7 @@ void Mirror::note_early(FragmentId id, Tick tick, const WirePose& pose) {
   }
 }
 
-// What a plain block leaves out stands still, or is gone and its Gone is on the way.
+// A fragment that a plain block leaves out has not moved, unless it is gone and its Gone is still in flight.
 void Mirror::hold_unlisted(Tick tick, const PoseBlock& poses) {
   for (const auto& fragment : fragments_) {
     const PoseTrack::Sample newest = fragment->track.newest();

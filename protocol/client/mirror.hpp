@@ -26,7 +26,7 @@ struct MirrorFragment {
   std::vector<Ring> parts;  // Only if they were asked for.
   std::uint32_t check = 0;  // Its part of the digest.
 
-  /// As far as the news goes, which is ahead of what is drawn.
+  /// According to the newest changes received, which are ahead of the moment that is drawn.
   [[nodiscard]] bool alive() const { return gone == kAlive; }
   [[nodiscard]] bool visible_at(Moment moment) const { return born <= moment.tick() && moment.tick() < gone; }
   [[nodiscard]] Placement placement_at(Moment moment) const { return {track.at(moment), info.centre}; }
@@ -42,10 +42,10 @@ struct MirrorCounts {
 
 class Mirror {
  public:
-  /// What a block of poses did.
-  struct PoseNews {
+  /// What reading a block of poses changed.
+  struct PoseUpdate {
     bool motion = false;
-    std::optional<Tick> follows;  // The newest poses before these, unless these are older or the first.
+    std::optional<Tick> follows;  // The previous snapshot's tick; empty if this one is late or the first.
   };
 
   Mirror();
@@ -57,9 +57,9 @@ class Mirror {
   /// StrokeResult. One that is malformed counts as a desync.
   std::optional<ServerMessage> read(const Record& record);
   void apply(ServerMessage message);
-  PoseNews read(Tick tick, const PoseBlock& poses);
+  PoseUpdate read(Tick tick, const PoseBlock& poses);
 
-  /// Moves on to drawing `moment`: forgets what is gone by then, and makes that stretch's effects due.
+  /// Advances to `moment`. Drops the fragments that are gone by then, and makes the effects up to then due.
   void advance(Moment moment);
 
   /// In order of id. Draw those that are visible_at(moment()).
@@ -68,7 +68,7 @@ class Mirror {
   [[nodiscard]] Moment moment() const { return moment_; }
   /// The changes that the last advance passed, for debris, slashes, awards and blasts.
   [[nodiscard]] std::span<const Changes> effects() const { return due_; }
-  /// For a client that shows none: it forgets those that are not yet due.
+  /// Discards the effects that are not yet due, for a client that shows none.
   void drop_effects() { waiting_.clear(); }
 
   /// Its scenery is null until the server's welcome has come.
@@ -101,7 +101,7 @@ class Mirror {
   void take(Digest digest);
   void take_birth(const Birth& birth, Tick tick);
   void take_scores(Changes& changes);
-  void note_early(FragmentId id, Tick tick, const WirePose& pose);
+  void keep_early_pose(FragmentId id, Tick tick, const WirePose& pose);
   void hold_unlisted(Tick tick, const PoseBlock& poses);
   void desync();
   [[nodiscard]] std::size_t index_of(FragmentId id) const;
@@ -116,10 +116,10 @@ class Mirror {
   Bytes mode_state_;
 
   std::vector<std::unique_ptr<MirrorFragment>> fragments_;
-  std::vector<const MirrorFragment*> order_;  // The same, as they are handed out.
-  std::vector<FragmentId> ids_;               // Theirs, side by side, so that a search touches no fragment.
-  std::vector<std::pair<Tick, FragmentId>> departures_;  // Those of them that are gone, and when.
-  std::uint32_t alive_checks_ = 0;                       // The others' part of the digest.
+  std::vector<const MirrorFragment*> order_;             // The same fragments, as fragments() returns them.
+  std::vector<FragmentId> ids_;                          // Their ids, so that a search touches no fragment.
+  std::vector<std::pair<Tick, FragmentId>> departures_;  // Gone but still drawn, with the tick of removal.
+  std::uint32_t alive_checks_ = 0;                       // The living fragments' part of the digest.
   FragmentId newest_id_{};
   std::vector<EarlyPose> early_;  // Poses may overtake the births of their fragments. In order of id.
   std::unique_ptr<PoseDecoder> decoder_;

@@ -7,8 +7,8 @@
 namespace kerf {
 namespace {
 
-// Long enough to hold a quick packet under jitter, short enough to follow a change of route.
-constexpr Duration kClockStretch = std::chrono::seconds{2};
+// The window is long enough to include a fast packet under jitter, and short enough to follow a route change.
+constexpr Duration kClockWindow = std::chrono::seconds{2};
 constexpr Duration kClockJump = std::chrono::milliseconds{300};
 
 Moment moment_after(Duration since_start) {
@@ -21,9 +21,9 @@ Moment moment_after(Duration since_start) {
 
 void PlaybackClock::observe(Tick tick, Instant now) {
   const Instant seen = now - tick * kTickPeriod;
-  if (!stretch_start_ || now - *stretch_start_ >= kClockStretch) {
-    origins_ = {seen, stretch_start_ ? origins_[0] : seen};
-    stretch_start_ = now;
+  if (!window_start_ || now - *window_start_ >= kClockWindow) {
+    origins_ = {seen, window_start_ ? origins_[0] : seen};
+    window_start_ = now;
   }
   origins_[0] = std::min(origins_[0], seen);
   newest_tick_ = std::max(newest_tick_, tick);
@@ -32,12 +32,12 @@ void PlaybackClock::observe(Tick tick, Instant now) {
 void PlaybackClock::observe_wait(Tick previous, Instant now) {
   constexpr Duration kMargin = std::chrono::milliseconds{4};
   const Duration needed = std::clamp(now - origin() - previous * kTickPeriod + kMargin, kMinDelay, kMaxDelay);
-  // Quick to rise and slow to fall, it settles near the worst waits, yet one stall is soon forgotten.
+  // The delay rises fast and falls slowly, so it settles near the longest waits but recovers from one stall.
   delay_ += (needed - delay_) / (needed > delay_ ? 3 : 96);
 }
 
 Moment PlaybackClock::advance(Instant now) {
-  if (!stretch_start_) return {};
+  if (!window_start_) return {};
   const Duration target = now - origin() - delay_;
   const Duration passed = now - advanced_at_.value_or(now);
   const Duration error = target - (position_ + passed);
@@ -46,14 +46,14 @@ Moment PlaybackClock::advance(Instant now) {
   } else if (error > -kClockJump) {
     position_ += passed + std::clamp(error, -passed / 10, passed / 10);
   }
-  // Past this a pose stands still, and a clock that ran on would be far ahead of a server that stalled.
+  // Extrapolation stops here, so the clock does too. Otherwise it would run far ahead of a stalled server.
   position_ = std::min(position_, newest_tick_ * kTickPeriod + PoseTrack::kMaxExtrapolation * kTickPeriod);
   advanced_at_ = now;
   return moment_after(position_);
 }
 
 Moment PlaybackClock::newest(Instant now) const {
-  return stretch_start_ ? moment_after(now - origin()) : Moment{};
+  return window_start_ ? moment_after(now - origin()) : Moment{};
 }
 
 }  // namespace kerf

@@ -30,7 +30,7 @@ bool PoseDecoder::read_packed(Tick tick, ByteView block) {
   const auto has_view = [this](Tick of) {
     return std::ranges::find(views_, of, &PoseView::tick) != views_.end();
   };
-  // The server builds on the newest block acknowledged, so one that was overtaken may be passed over.
+  // The server builds on the newest block acknowledged, so a late block can be skipped.
   if (tick <= newest_ && (tick - age < oldest_needed_ || has_view(tick))) return false;
   if (age > 0 && (tick - age < oldest_needed_ || !has_view(tick - age)))
     throw Malformed{"a baseline is unknown"};
@@ -39,7 +39,7 @@ bool PoseDecoder::read_packed(Tick tick, ByteView block) {
   PoseView& view = recycled_view();
   const PoseView* baseline = age > 0 ? &*std::ranges::find(views_, tick - age, &PoseView::tick) : nullptr;
   decode_poses(tick, block, baseline, fall_, view);
-  // A block on its way may still build on a view a little older than this one's baseline.
+  // A block in flight may still build on a view a little older than this one's baseline.
   constexpr Tick kReorderTicks = 6;
   const Tick unneeded_age = age > 0 ? age + kReorderTicks : kMaxBaselineAge;
   oldest_needed_ = std::max(oldest_needed_, tick - std::min(tick, unneeded_age));

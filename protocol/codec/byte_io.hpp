@@ -58,7 +58,8 @@ class ByteReader {
 
   std::int32_t signed_varint() { return unzigzag(varint()); }
 
-  /// The length of a list whose items take a byte or more each, so that a lie cannot ask for memory.
+  /// Reads a list's length. Each item takes at least a byte, so a false length cannot force a large
+  /// allocation.
   std::size_t count() { return varint(rest_.size()); }
 
   [[nodiscard]] std::size_t left() const { return rest_.size(); }

@@ -1,4 +1,5 @@
-// What the two users of the generated code share. Only sources include this.
+// Helpers for the code that flatc generates. Only .cpp files include this, to keep FlatBuffers out of
+// headers.
 #pragma once
 
 #include "protocol/pose.hpp"

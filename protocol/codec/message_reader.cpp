@@ -28,11 +28,11 @@ Struct aligned_copy(const Struct* maybe_unaligned) {
 Vec2 vec_of(const wire::Vec2& vector) { return {vector.x(), vector.y()}; }
 Extent extent_of(const wire::Extent& extent) { return {vec_of(extent.low()), vec_of(extent.high())}; }
 
-// Tables may share their children, so a short message could spell out a huge one. This holds what is read
-// to what the bytes could hold without sharing.
+// FlatBuffers tables can share children, so a short message could expand into a huge one. The reader refuses
+// to produce more data than the message's bytes could hold without sharing.
 class Reader {
  public:
-  explicit Reader(std::size_t bytes) : allowance_{bytes} {}
+  explicit Reader(std::size_t bytes) : bytes_left_{bytes} {}
 
   std::optional<ServerMessage> server_message(const wire::Message& message) {
     if (const auto* hello = message.body_as_Hello()) return read(*hello);
@@ -61,8 +61,8 @@ class Reader {
   using FlatRings = flatbuffers::Vector<flatbuffers::Offset<wire::Ring>>;
 
   void spend(std::size_t bytes) {
-    if (bytes > allowance_) throw Malformed{"a message repeats itself"};
-    allowance_ -= bytes;
+    if (bytes > bytes_left_) throw Malformed{"a message repeats itself"};
+    bytes_left_ -= bytes;
   }
 
   std::string text(const flatbuffers::String* string) {
@@ -103,6 +103,14 @@ class Reader {
     return model;
   }
 
+  static StrokeLimits read(const wire::StrokeLimits& flat) {
+    const StrokeLimits limits{flat.max_length(), flat.strokes_per_second(), flat.max_swipe_ticks(),
+                              flat.max_swipe_pause_ticks()};
+    if (!(limits.max_length > 0) || !(limits.strokes_per_second > 0))
+      throw Malformed{"a limit on strokes is not a positive number"};
+    return limits;
+  }
+
   Scenery read(const wire::Scenery& flat) {
     return {text(flat.arena()),
             text(flat.mode()),
@@ -115,10 +123,12 @@ class Reader {
                      [this](const wire::Wall* wall) {
                        return WallView{rings(wall->rings()), Colour{wall->colour()}};
                      }),
-            items_of(flat.zones(), [this](const wire::Zone* zone) {
-              return ZoneView{text(zone->name()), points(zone->outline()), Colour{zone->colour()},
-                              text(zone->label())};
-            })};
+            items_of(flat.zones(),
+                     [this](const wire::Zone* zone) {
+                       return ZoneView{text(zone->name()), points(zone->outline()), Colour{zone->colour()},
+                                       text(zone->label())};
+                     }),
+            flat.limits() ? read(*flat.limits()) : StrokeLimits{}};
   }
 
   Welcome read(const wire::Welcome& welcome) {
@@ -139,9 +149,9 @@ class Reader {
   static Round read(const wire::Round& round) {
     return {round.number(), Phase{raw(round.phase())}, round.ends_at(),
             items_of(round.ranking(),
-                     [](const wire::Standing* place) {
-                       return Standing{PlayerId{place->player()}, TeamId{place->team()}, place->points(),
-                                       place->rank()};
+                     [](const wire::Standing* standing) {
+                       return Standing{PlayerId{standing->player()}, TeamId{standing->team()},
+                                       standing->points(), standing->rank()};
                      }),
             Storage{raw(round.storage())}};
   }
@@ -187,7 +197,7 @@ class Reader {
     return changes;
   }
 
-  std::size_t allowance_;
+  std::size_t bytes_left_;
 };
 
 const wire::Message& verified_message(ByteView body) {

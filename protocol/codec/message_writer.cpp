@@ -19,8 +19,8 @@ wire::Debris flat(const Debris& debris) { return {flat(debris.at), raw(debris.co
 wire::Blast flat(const Blast& blast) { return {raw(blast.player), flat(blast.at), blast.radius}; }
 wire::Score flat(const Score& score) { return {raw(score.player), score.points, raw(score.team)}; }
 wire::TeamScore flat(const TeamScore& score) { return {score.points, raw(score.team)}; }
-wire::Standing flat(const Standing& place) {
-  return {raw(place.player), place.points, place.rank, raw(place.team)};
+wire::Standing flat(const Standing& standing) {
+  return {raw(standing.player), standing.points, standing.rank, raw(standing.team)};
 }
 
 // An empty list is left out, as is every default.
@@ -97,16 +97,22 @@ auto tables(Builder& builder, const std::vector<Item>& items) {
   return list(builder, items, [&](const Item& item) { return table(builder, item); });
 }
 
+auto table(Builder& builder, const StrokeLimits& limits) {
+  return wire::CreateStrokeLimits(builder, limits.max_length, limits.strokes_per_second,
+                                  limits.max_swipe_ticks, limits.max_swipe_pause_ticks);
+}
+
 auto table(Builder& builder, const Scenery& scenery) {
   const auto arena = text(builder, scenery.arena);
   const auto mode = text(builder, scenery.mode);
   const auto models = tables(builder, scenery.models);
   const auto walls = tables(builder, scenery.walls);
   const auto zones = tables(builder, scenery.zones);
+  const auto limits = table(builder, scenery.limits);
   const wire::Extent view = flat(scenery.view);
   const wire::Vec2 gravity = flat(scenery.gravity);
   return wire::CreateScenery(builder, arena, mode, &view, &gravity, raw(scenery.background), scenery.swipes,
-                             models, walls, zones);
+                             models, walls, zones, limits);
 }
 
 auto body(Builder& builder, const Hello& hello) {

@@ -27,7 +27,7 @@ enum Section : std::uint8_t {
 };
 
 /// A birth's flags.
-inline constexpr std::uint32_t kFromParent = 1U << 0U;  // Its parent lends it vertices and defaults.
+inline constexpr std::uint32_t kFromParent = 1U << 0U;  // It reuses its parent's vertices and defaults.
 inline constexpr std::uint32_t kFromModel = 1U << 1U;   // It has its model's shape.
 inline constexpr std::uint32_t kOwnColour = 1U << 2U;   // A colour follows; else the parent's or model's.
 inline constexpr std::uint32_t kOwnKind = 1U << 3U;     // A model and a tag follow; else the parent's.

@@ -1,5 +1,5 @@
-// The packed form of the two frequent messages. Pieces are told by reference to their parents, and
-// spawns by their models; the places of effects are rounded to 1/512 m.
+// The packed form of the two frequent messages. Pieces are coded relative to their parents, and spawns
+// relative to their models. The positions of effects are rounded to 1/512 m.
 #pragma once
 
 #include <functional>
@@ -16,7 +16,8 @@ struct KnownShapes {
   std::function<const FragmentInfo*(FragmentId)> find;  // Null for a fragment that is not alive.
 };
 
-/// Each appends one packed record. `tick` is the room's, and stands in for the match's own in `changes`.
+/// Each appends one packed record. `tick` is the room's, and is sent instead of the match's tick in
+/// `changes`.
 void append_packed(Bytes& stream, Tick tick, const Changes& changes, const KnownShapes& known);
 void append_packed(Bytes& stream, const StrokeResult& result);
 

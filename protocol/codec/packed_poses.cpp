@@ -10,18 +10,18 @@ namespace kerf {
 namespace {
 
 // A block is a run of operations on the baseline's entries. Each is one code, kPoseOps * n + op, where n
-// counts the entries before it that are where they were.
+// counts the unmoved entries before it.
 enum class PoseOp : std::uint8_t {
   kMove,   // Three residuals follow.
   kDrop,   // The body is gone.
   kAdd,    // A body that the baseline lacks follows whole.
   kSleep,  // The next entry falls asleep, or wakes.
-  kEnd,    // The entries after this are not spoken for.
+  kEnd,    // The block does not cover the remaining entries.
 };
 constexpr std::uint32_t kPoseOps = 5;
 
-constexpr Tick kMaxPredictedTicks = 64;  // Further ahead, or from a longer span, a line says nothing.
-constexpr unsigned kAddedPlaceOrder = 9;
+constexpr Tick kMaxPredictedTicks = 64;  // Over a longer time, linear prediction is useless.
+constexpr unsigned kAddedPositionOrder = 9;
 constexpr std::uint8_t kUnknownMotionOrder = 6;
 constexpr unsigned kAngleBits = 12;
 constexpr std::size_t kMaxBodyBytes = 48;  // Any one body's operations, and the end after them.
@@ -59,15 +59,15 @@ unsigned blended(unsigned expected, std::int32_t residual) {
   return (expected + order_for(std::abs(residual))) / 2;
 }
 
-// What is learnt depends on the last three poses alone, so that clients with the same last three baselines
+// The new entry depends on the last three poses alone, so that clients with the same last three baselines
 // hold the same view, and can share its encoding.
-// It fills `entry` where it stands: copying one that was just made would wait for each of its narrow stores.
+// It fills `entry` in place, since copying a freshly written entry would stall on store forwarding.
 [[gnu::always_inline]] inline void learn_move(ViewEntry& entry, const ViewEntry& old, const Prediction& guess,
                                               Tick tick, const WirePose& pose) {
   const std::int32_t off_line = std::abs(pose.x - guess.x) + std::abs(pose.y - guess.y);
   const std::int32_t off_arc =
       std::abs(pose.x - guess.x - guess.fall_x) + std::abs(pose.y - guess.y - guess.fall_y);
-  // If it had no motion to go by, the miss says little of the next one.
+  // Without a known velocity the prediction was poor, so the next error is likely to be smaller.
   const auto order_after = [&old](std::int32_t miss) {
     return old.span == 0 ? static_cast<std::uint8_t>(order_for(miss) * 2 / 3) : order_for(miss);
   };
@@ -82,7 +82,7 @@ unsigned blended(unsigned expected, std::int32_t residual) {
   entry.turned = static_cast<std::int16_t>(turn_between(old.pose.angle, pose.angle));
   entry.span = static_cast<std::uint8_t>(tick - old.tick > kMaxPredictedTicks ? 0 : tick - old.tick);
   entry.falling = off_arc < off_line;
-  entry.place_order = order_after(std::min(off_line, off_arc) / 2);
+  entry.position_order = order_after(std::min(off_line, off_arc) / 2);
   entry.turn_order = order_after(std::abs(turn_between(guess.angle, pose.angle)));
 }
 
@@ -117,8 +117,8 @@ class PoseWriter {
     const ViewEntry last = last_of(view_);
     op(PoseOp::kAdd);
     out_.wide(raw(body.id) - raw(last.id) - 1);
-    out_.golomb(zigzag(body.pose.x - last.pose.x), kAddedPlaceOrder);
-    out_.golomb(zigzag(body.pose.y - last.pose.y), kAddedPlaceOrder);
+    out_.golomb(zigzag(body.pose.x - last.pose.x), kAddedPositionOrder);
+    out_.golomb(zigzag(body.pose.y - last.pose.y), kAddedPositionOrder);
     out_.bits(body.pose.angle + (body.pose.asleep ? kAngleSteps : 0), kAngleBits + 1);
     view_.entries.push_back(added(body.id, view_.tick, body.pose));
   }
@@ -134,8 +134,8 @@ class PoseWriter {
     const std::int32_t off_x = pose.x - guess.x - (old.falling ? guess.fall_x : 0);
     const std::int32_t off_y = pose.y - guess.y - (old.falling ? guess.fall_y : 0);
     op(PoseOp::kMove);
-    out_.golomb(zigzag(off_x), old.place_order);
-    out_.golomb(zigzag(off_y), blended(old.place_order, off_x));
+    out_.golomb(zigzag(off_x), old.position_order);
+    out_.golomb(zigzag(off_y), blended(old.position_order, off_x));
     out_.golomb(zigzag(turn_between(guess.angle, pose.angle)), old.turn_order);
     learn_move(view_.entries.emplace_back(), old, guess, view_.tick, pose);
   }
@@ -187,15 +187,15 @@ class PoseReader {
 
   bool asleep(const ViewEntry& old) { return old.pose.asleep != std::exchange(flips_, false); }
 
-  static std::int32_t within_range(std::int32_t place) {
-    if (std::abs(place) > kMaxPoseSteps) throw Malformed{"a pose is out of range"};
-    return place;
+  static std::int32_t within_range(std::int32_t position) {
+    if (std::abs(position) > kMaxPoseSteps) throw Malformed{"a pose is out of range"};
+    return position;
   }
 
   void move(const ViewEntry& old) {
     const Prediction guess = predict(old, view_.tick, fall_);
-    const std::int32_t off_x = unzigzag(in_.golomb(old.place_order));
-    const std::int32_t off_y = unzigzag(in_.golomb(blended(old.place_order, off_x)));
+    const std::int32_t off_x = unzigzag(in_.golomb(old.position_order));
+    const std::int32_t off_y = unzigzag(in_.golomb(blended(old.position_order, off_x)));
     const std::int32_t angle = guess.angle + unzigzag(in_.golomb(old.turn_order));
     const WirePose pose{within_range(guess.x + (old.falling ? guess.fall_x : 0) + off_x),
                         within_range(guess.y + (old.falling ? guess.fall_y : 0) + off_y),
@@ -208,8 +208,8 @@ class PoseReader {
     const FragmentId id{raw(last.id) + 1 + in_.wide()};
     if (id <= last.id || (!old_.empty() && id >= old_.front().id)) throw Malformed{"poses are out of order"};
     if (view_.entries.size() + old_.size() >= kMaxViewEntries) throw Malformed{"too many poses"};
-    const std::int32_t x = within_range(last.pose.x + unzigzag(in_.golomb(kAddedPlaceOrder)));
-    const std::int32_t y = within_range(last.pose.y + unzigzag(in_.golomb(kAddedPlaceOrder)));
+    const std::int32_t x = within_range(last.pose.x + unzigzag(in_.golomb(kAddedPositionOrder)));
+    const std::int32_t y = within_range(last.pose.y + unzigzag(in_.golomb(kAddedPositionOrder)));
     const auto angle = static_cast<std::uint16_t>(in_.bits(kAngleBits));
     view_.entries.push_back(added(id, view_.tick, {x, y, angle, in_.bits(1) == 1}));
   }
@@ -224,7 +224,7 @@ class PoseReader {
 }  // namespace
 
 std::span<const BodyPose> encode_poses(Tick tick, std::span<const BodyPose> bodies, const PoseView* baseline,
-                                       Fall fall, FragmentId from, std::size_t room, Bytes& block,
+                                       Fall fall, FragmentId from, std::size_t max_bytes, Bytes& block,
                                        PoseView& view) {
   std::span<const ViewEntry> old = begin_view(view, tick, baseline, from);
   const auto first = std::ranges::lower_bound(bodies, from, {}, &BodyPose::id);
@@ -237,7 +237,7 @@ std::span<const BodyPose> encode_poses(Tick tick, std::span<const BodyPose> bodi
 
   PoseWriter writer{out, fall, view};
   auto next = first;
-  while ((next != bodies.end() || !old.empty()) && out.bytes() + kMaxBodyBytes <= room) {
+  while ((next != bodies.end() || !old.empty()) && out.bytes() + kMaxBodyBytes <= max_bytes) {
     if (next == bodies.end() || (!old.empty() && old.front().id < next->id)) {
       writer.op(PoseOp::kDrop);
       old = old.subspan(1);

@@ -15,11 +15,12 @@ class ChangesReader {
     list(packed::kGone, changes_.gone, [this] { return Gone{id(), GoneReason{in_.byte()}}; });
     list(packed::kSlashes, changes_.slashes, [this] { return slash(); });
     list(packed::kAwards, changes_.awards,
-         [this] { return Award{player(), in_.signed_varint(), place(), text()}; });
+         [this] { return Award{player(), in_.signed_varint(), position(), text()}; });
     list(packed::kScores, changes_.scores,
          [this] { return Score{player(), TeamId{in_.byte()}, in_.signed_varint()}; });
-    list(packed::kDebris, changes_.debris, [this] { return Debris{place(), colour(), in_.varint()}; });
-    list(packed::kBlasts, changes_.blasts, [this] { return Blast{player(), place(), in_.signed_varint()}; });
+    list(packed::kDebris, changes_.debris, [this] { return Debris{position(), colour(), in_.varint()}; });
+    list(packed::kBlasts, changes_.blasts,
+         [this] { return Blast{player(), position(), in_.signed_varint()}; });
     list(packed::kTeamScores, changes_.team_scores,
          [this] { return TeamScore{TeamId{in_.byte()}, in_.signed_varint()}; });
     list(packed::kLeft, changes_.left, [this] { return player(); });
@@ -36,7 +37,7 @@ class ChangesReader {
   template <typename Item, typename ReadItem>
   void list(packed::Section section, std::vector<Item>& items, ReadItem read_item) {
     if (!has(section)) return;
-    constexpr std::size_t kMaxReserved = 64;  // The count is the sender's word.
+    constexpr std::size_t kMaxReserved = 64;  // The count comes from the peer, and may be false.
     std::size_t count = in_.count();
     items.reserve(std::min(count, kMaxReserved));
     for (; count > 0; --count) items.push_back(read_item());
@@ -49,10 +50,10 @@ class ChangesReader {
     return {static_cast<std::int32_t>(x), static_cast<std::int32_t>(y)};
   }
 
-  Point next_place() { return last_place_ = step(last_place_, kMaxPoseSteps); }
+  Point next_position() { return last_position_ = step(last_position_, kMaxPoseSteps); }
 
-  Point place() {
-    const Point rounded = next_place();
+  Point position() {
+    const Point rounded = next_position();
     return {rounded.x * packed::kGridPerEffectStep, rounded.y * packed::kGridPerEffectStep};
   }
 
@@ -149,7 +150,7 @@ class ChangesReader {
     constexpr std::size_t kMaxBirths = 16 * kMaxFragments;  // A few bytes can borrow 1,024 vertices.
     if (changes_.born.size() == kMaxBirths) throw Malformed{"too many births in one tick"};
     Birth born{fragment(), player()};
-    const Point at = next_place();
+    const Point at = next_position();
     const std::uint32_t turn = in_.varint(kAngleSteps * 2 - 1);
     born.pose = {at.x, at.y, static_cast<std::uint16_t>(turn / 2), turn % 2 == 1};
     born.velocity = {small_signed(), small_signed(), small_signed()};
@@ -161,7 +162,7 @@ class ChangesReader {
     const std::uint32_t size = in_.varint();
     seen.continues = size % 2 == 1;
     seen.points.reserve(std::min<std::size_t>(size / 2, kMaxStrokePoints));
-    for (std::uint32_t i = 0; i < size / 2; ++i) seen.points.push_back(place());
+    for (std::uint32_t i = 0; i < size / 2; ++i) seen.points.push_back(position());
     return seen;
   }
 
@@ -170,7 +171,7 @@ class ChangesReader {
   Changes changes_;
   std::uint32_t mask_ = 0;
   FragmentId last_id_{};
-  Point last_place_;
+  Point last_position_;
 };
 
 }  // namespace

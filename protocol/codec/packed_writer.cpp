@@ -75,11 +75,11 @@ class ChangesWriter {
     put_signed(out_, to.y - from.y);
   }
 
-  // Each effect's place is a step from the one before: they cluster around a stroke.
-  void put_place(Point at) {
+  // Each effect's position is a delta from the previous one, since effects cluster around a stroke.
+  void put_position(Point at) {
     const Point rounded{nearest_effect_step(at.x), nearest_effect_step(at.y)};
-    put_step(last_place_, rounded);
-    last_place_ = rounded;
+    put_step(last_position_, rounded);
+    last_position_ = rounded;
   }
 
   void put_id(FragmentId id) {
@@ -92,7 +92,8 @@ class ChangesWriter {
       out_.push_back(static_cast<std::uint8_t>(raw(colour) >> shift));
   }
 
-  // Points as steps from the one before, the first from `last`; runs of the parent's by reference.
+  // Writes each point as a delta from the previous one, starting at `last`. Runs of the parent's vertices are
+  // written as references.
   void put_ring(std::span<const Point> ring, const Shape* parent, Point last) {
     put_varint(out_, ring.size());
     while (!ring.empty()) {
@@ -144,8 +145,8 @@ class ChangesWriter {
         put_ring(ring, parent ? parent->shape.get() : nullptr, info.centre);
     }
     put_varint(out_, raw(birth.cut_by));
-    put_step(last_place_, {birth.pose.x, birth.pose.y});
-    last_place_ = {birth.pose.x, birth.pose.y};
+    put_step(last_position_, {birth.pose.x, birth.pose.y});
+    last_position_ = {birth.pose.x, birth.pose.y};
     put_varint(out_, birth.pose.angle * 2U + (birth.pose.asleep ? 1 : 0));
     for (const std::int16_t part : {birth.velocity.x, birth.velocity.y, birth.velocity.spin})
       put_signed(out_, part);
@@ -159,13 +160,13 @@ class ChangesWriter {
   void put(const Slash& slash) {
     put(slash.player);
     put_varint(out_, slash.points.size() * 2 + (slash.continues ? 1 : 0));
-    for (const Point point : slash.points) put_place(point);
+    for (const Point point : slash.points) put_position(point);
   }
 
   void put(const Award& award) {
     put(award.player);
     put_signed(out_, award.points);
-    put_place(award.at);
+    put_position(award.at);
     put_varint(out_, award.label.size());
     out_.insert(out_.end(), award.label.begin(), award.label.end());
   }
@@ -181,14 +182,14 @@ class ChangesWriter {
   }
 
   void put(const Debris& debris) {
-    put_place(debris.at);
+    put_position(debris.at);
     put(debris.colour);
     put_varint(out_, debris.area);
   }
 
   void put(const Blast& blast) {
     put(blast.player);
-    put_place(blast.at);
+    put_position(blast.at);
     put_signed(out_, blast.radius);
   }
 
@@ -198,7 +199,7 @@ class ChangesWriter {
   const Changes& changes_;
   const KnownShapes& known_;
   FragmentId last_id_{};
-  Point last_place_;
+  Point last_position_;
 };
 
 Bytes& cleared_body() {

@@ -25,7 +25,7 @@ struct PoseBlock {
   std::uint16_t check = 0;
   ByteView packed;
   std::span<const BodyPose> plain;
-  FragmentId from{};  // The plain poses speak for every id from here to `to`, which is kNone without them.
+  FragmentId from{};  // The plain poses cover every id from here to `to`, which is kNone without them.
   FragmentId to{};
 
   [[nodiscard]] bool empty() const { return packed.empty() && to == FragmentId::kNone; }

@@ -1,4 +1,4 @@
-// A stream is a row of records: a varint of the length and the encoding, and then one message.
+// A stream is a sequence of records. Each is a varint of the length and the encoding, and then one message.
 #pragma once
 
 #include "protocol/codec/byte_io.hpp"

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "client_sim/client/http_client.hpp"
-#include "client_sim/client/http_place.hpp"
+#include "client_sim/client/http_endpoint.hpp"
 
 namespace kerf::agones {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "server/game/match.hpp"
+
 namespace kerf {
 namespace {
 
@@ -41,7 +43,11 @@ Scenery scenery_of(const Arena& arena) {
                   .view = {{-arena.size.x / 2, 0}, {arena.size.x / 2, arena.size.y}},
                   .gravity = arena.gravity,
                   .background = arena.background,
-                  .swipes = arena.swipes};
+                  .swipes = arena.swipes,
+                  .limits = {.max_length = arena.limits.stroke_length,
+                             .strokes_per_second = arena.limits.strokes_per_second,
+                             .max_swipe_ticks = kMaxSwipeTicks,
+                             .max_swipe_pause_ticks = kMaxSwipeSilence}};
   for (const ArenaShape& shape : arena.shapes) {
     Model& model = scenery.models.emplace_back(Model{shape.name, shape.shape, shape.colour});
     if (shape.sprite) model.sprite = SpriteRef{shape.sprite->hash, shape.sprite->extent};

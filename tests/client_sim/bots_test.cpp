@@ -112,10 +112,10 @@ Mirror showing(std::vector<Birth> fragments) {
 // Of 200 strokes.
 int strokes_through(const Mirror& mirror, std::uint32_t id, double skill) {
   const MirrorFragment& fragment = *mirror.find(FragmentId{id});
-  Luck luck{3};
+  Random random{3};
   int count = 0;
   for (int i = 0; i < 200; ++i) {
-    std::vector<Point> path = aim(mirror, {.skill = skill}, luck);
+    std::vector<Point> path = aim(mirror, {.skill = skill}, random);
     for (Point& point : path) point = *to_grid(fragment.placement_at({}).to_material(to_metres(point)));
     count += path.empty() || cut(*fragment.info.shape, path).pieces.empty() ? 0 : 1;
   }
@@ -137,8 +137,8 @@ TEST(Aim, BitesIntoASlabAndIgnoresWhatCannotBeCutOrSeen) {
   slab.fragment.anchored = true;
   EXPECT_GT(strokes_through(showing({slab}), 1, 0.7), 180);
   slab.fragment.uncuttable = true;
-  Luck luck{1};
-  EXPECT_TRUE(aim(showing({slab, square(2, {0, -3}, 1)}), {}, luck).empty());
+  Random random{1};
+  EXPECT_TRUE(aim(showing({slab, square(2, {0, -3}, 1)}), {}, random).empty());
 }
 
 struct BotTest : testing::Test {

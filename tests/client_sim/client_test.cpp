@@ -178,10 +178,69 @@ TEST_F(ClientCoreTest, SendsAFastLongSwipeWithinTheServersLimitsAndAnswersItOnce
   EXPECT_EQ(results[0].cuts, stretches.size());
 }
 
+/// The length of each run in `stretches`, which must join end to end.
+std::vector<double> run_lengths(const std::vector<Stroke>& stretches) {
+  std::vector<double> lengths;
+  for (std::size_t i = 0; i < stretches.size(); ++i) {
+    const std::vector<Point>& points = stretches[i].points;
+    if (i == 0 || stretches[i - 1].lifts) lengths.push_back(0);
+    if (i > 0) {
+      EXPECT_EQ(points.front(), stretches[i - 1].points.back());
+      EXPECT_EQ(stretches[i].swipe != stretches[i - 1].swipe, stretches[i - 1].lifts);
+    }
+    for (std::size_t j = 1; j < points.size(); ++j)
+      lengths.back() += length(to_metres(points[j]) - to_metres(points[j - 1]));
+  }
+  return lengths;
+}
+
+auto just_under(double limit) { return testing::AllOf(testing::Gt(limit - 0.01), testing::Le(limit)); }
+
+TEST_F(ClientCoreTest, SplitsASwipeAtTheArenasLengthEvenWithinAStretch) {
+  server.scenery.limits.max_length = 3;
+  connect();
+  for (const double x : {-7, -6, -2, 5}) {
+    client.swipe_to(grid(x, 4), server.now);
+    run(20ms);
+  }
+  client.swipe_to(grid(5, 8), server.now);
+  client.lift();
+  run(100ms);
+  EXPECT_THAT(run_lengths(server.strokes),
+              testing::ElementsAre(just_under(3), just_under(3), just_under(3), just_under(3), just_under(3),
+                                   testing::DoubleNear(1, 0.01)));
+  EXPECT_EQ(server.strokes.back().points.back(), grid(5, 8));
+  EXPECT_TRUE(server.strokes.back().lifts);
+  EXPECT_EQ(client.take_results().size(), 1);
+}
+
+TEST_F(ClientCoreTest, KeepsASwipeWholeForAsLongAsTheArenaAllows) {
+  server.scenery.limits = {.max_length = 200, .max_swipe_ticks = 600};
+  connect();
+  for (int step = 0; step <= 60; ++step) {
+    client.swipe_to(grid(step % 2 * 3, 4), server.now);
+    run(100ms);
+  }
+  client.lift();
+  run(100ms);
+  EXPECT_THAT(run_lengths(server.strokes), testing::ElementsAre(180));
+}
+
+TEST(Gestures, StartsNoMoreRunsAtOnceThanTheServerWouldTake) {
+  Gestures gestures;
+  const StrokeLimits limits{.max_length = 0.1, .strokes_per_second = 4};
+  for (const double x : {-200, 200}) gestures.swipe_to(grid(x, 0), {}, limits, {});
+  gestures.lift();
+  std::vector<Stroke> stretches;
+  while (std::optional<Stroke> stretch = gestures.poll({}, {})) stretches.push_back(*stretch);
+  EXPECT_THAT(run_lengths(stretches), testing::AllOf(testing::SizeIs(5), testing::Each(just_under(0.1))));
+  EXPECT_TRUE(stretches.back().lifts);
+}
+
 TEST(Gestures, ThinsAFloodOfPointsAndRepeatsThePointOfABladeAtRest) {
   Gestures gestures;
   const Instant start;
-  for (int i = 0; i <= 1000; ++i) gestures.swipe_to({i, 0}, {}, start);
+  for (int i = 0; i <= 1000; ++i) gestures.swipe_to({i, 0}, {}, {}, start);
   const Stroke first = *gestures.poll({}, start + 20ms);
   EXPECT_LE(first.points.size(), kMaxStrokePoints);
   EXPECT_EQ(first.points.front(), (Point{0, 0}));

@@ -91,6 +91,7 @@ seconds = 600
 lobby_seconds = 0
 countdown_seconds = 0
 players = { min = 1, max = 2 }
+limits = { stroke_length = 12 }
 [[shape]]
 name = "block"
 box = [4, 4]
@@ -277,7 +278,19 @@ TEST(ClientLibrary, CutsDrawsThePiecesAndHandsItsSeatOn) {
   EXPECT_EQ(late.reason()->code, "seat_expired");
 }
 
-TEST(ClientLibrary, LearnsItsPlaceFromABareTokenAndSendsItsModeAMessage) {
+TEST(ClientLibrary, CutsWithTheEndOfASwipeThatIsLongerThanTheArenaAllows) {
+  const RealServer server;
+  Client client{{.server = server.url, .name = "Ada", .arena = "quick"}};
+  ASSERT_TRUE(poll_until(client, [&] { return client.can_cut() && client.fragments().size() == 1; }));
+  EXPECT_EQ(client.scenery()->limits, (StrokeLimits{.max_length = 12}));
+  client.swipe_to({0, 20});
+  client.swipe_to({0, -1});
+  client.lift();
+  ASSERT_TRUE(poll_until(client, [&] { return !client.results().empty(); }));
+  EXPECT_EQ(client.results().front().outcome, StrokeOutcome::kCut);
+}
+
+TEST(ClientLibrary, LearnsItsRoomFromABareTokenAndSendsItsModeAMessage) {
   const RealServer server;
   const HttpAnswer answer = http_fetch({"POST",
                                         server.url + "/v1/join",

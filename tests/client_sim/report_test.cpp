@@ -9,8 +9,8 @@
 #include "client_sim/load/compare.hpp"
 #include "client_sim/load/html.hpp"
 #include "client_sim/load/json.hpp"
+#include "client_sim/load/metrics_scraper.hpp"
 #include "client_sim/load/scenario.hpp"
-#include "client_sim/load/server_watch.hpp"
 
 namespace kerf::sim {
 namespace {
@@ -41,10 +41,10 @@ TEST(Scenario, RampsHoldsAndMixesAsItsFileSays) {
          group = [{weight = 3, spectators = 0.2, skill = [0.1, 0.9]}, {server = "own", transport = "WebSocket", link = "far"}]
          link.far = {latency_ms = 80, only = "down", outages = [{at = 5, length = "500ms"}]}
          thresholds = {stroke_p99_ms = 50, cuts = 7})");
-  EXPECT_EQ(demand_at(plan.stages, 2500ms)->bots, 25);
-  EXPECT_THAT(*demand_at(plan.stages, 99s), FieldsAre(100, 0.5, "stage 2"));
-  EXPECT_EQ(demand_at(plan.stages, 105s)->bots, 50);
-  EXPECT_FALSE(demand_at(plan.stages, 110s));
+  EXPECT_EQ(target_load_at(plan.stages, 2500ms)->bots, 25);
+  EXPECT_THAT(*target_load_at(plan.stages, 99s), FieldsAre(100, 0.5, "stage 2"));
+  EXPECT_EQ(target_load_at(plan.stages, 105s)->bots, 50);
+  EXPECT_FALSE(target_load_at(plan.stages, 110s));
   EXPECT_THAT(plan.share_out(100), ElementsAre(Headcount{60, 15}, Headcount{25, 0}));
   EXPECT_EQ(plan.groups[0].server, "given");
   EXPECT_EQ(plan.groups[0].most_skill, 0.9);
@@ -171,11 +171,11 @@ TEST(Timeline, StaysWithinItsLimitAndKeepsTheWorstSecond) {
 Capacity search_with(const std::function<void(Figures&, std::size_t bots)>& second) {
   CapacitySearch search{{.most = 2000}, {{"stroke_p99_ms", 50}}};
   Figures figures;
-  for (Duration now{}; const std::optional<Demand> demand = search.steer(figures, now); now += 1s) {
-    figures.connected_now = figures.players_now = demand->bots;
+  for (Duration now{}; const std::optional<TargetLoad> target = search.update_load(figures, now); now += 1s) {
+    figures.connected_now = figures.players_now = target->bots;
     figures.tally.stroke_time.add(10ms);
     figures.tool_seconds += 1;
-    second(figures, demand->bots);
+    second(figures, target->bots);
   }
   return search.found();
 }

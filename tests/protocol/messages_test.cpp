@@ -48,6 +48,18 @@ TEST(PlainMessages, ComeBackWhenEveryFieldIsLeftOut) {
   for (const ServerMessage& message : empty) EXPECT_EQ(after_plain(message), describe(message));
 }
 
+TEST(PlainMessages, CarryTheLimitsOnStrokesAndRefuseOnesThatAreNotPositive) {
+  const auto sent = [](StrokeLimits limits) {
+    const Welcome welcome{.scenery = std::make_shared<const Scenery>(Scenery{.limits = limits})};
+    return std::get<Welcome>(read_server_message(body_of(plain_record(welcome))).value()).scenery->limits;
+  };
+  EXPECT_EQ(sent({2.5, 0.5, 120, 30}), (StrokeLimits{2.5, 0.5, 120, 30}));
+  EXPECT_EQ(sent({}), (StrokeLimits{64, 10, 300, 45}));
+  EXPECT_THROW(sent({.max_length = 0}), Malformed);
+  EXPECT_THROW(sent({.max_length = NAN}), Malformed);
+  EXPECT_THROW(sent({.strokes_per_second = -1}), Malformed);
+}
+
 TEST(Messages, TellAnEmptyModeStateFromNone) {
   const Changes cleared{.mode_state = Bytes{}};
   EXPECT_NE(describe(cleared), describe(Changes{}));

@@ -102,7 +102,7 @@ TEST_F(Mirroring, HoldsStillWhatAPlainBlockLeavesOutOfItsRange) {
   EXPECT_TRUE(mirror.read(102, plain_block({{FragmentId{1}, {510}}, {FragmentId{2}, {510}}})).motion);
   PoseBlock none = plain_block({});
   none.to = FragmentId{1};
-  const Mirror::PoseNews news = mirror.read(104, none);
+  const Mirror::PoseUpdate news = mirror.read(104, none);
   EXPECT_FALSE(news.motion);
   EXPECT_EQ(news.follows, 102U);
   EXPECT_EQ(x_of(1, 106), 510);

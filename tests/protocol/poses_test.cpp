@@ -91,8 +91,8 @@ TEST(PoseTrack, WorksAtTheLastTick) {
 }
 
 auto fields_of(const ViewEntry& entry) {
-  const auto& [id, tick, pose, moved_x, moved_y, turned, span, falling, place_order, turn_order] = entry;
-  return std::tie(id, tick, pose, moved_x, moved_y, turned, span, falling, place_order, turn_order);
+  const auto& [id, tick, pose, moved_x, moved_y, turned, span, falling, position_order, turn_order] = entry;
+  return std::tie(id, tick, pose, moved_x, moved_y, turned, span, falling, position_order, turn_order);
 }
 
 bool same_entries(const PoseView& a, const PoseView& b) {

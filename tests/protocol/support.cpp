@@ -29,9 +29,6 @@ auto bound(const Value& value) {
   } else if constexpr (Count == 6) {
     const auto& [a, b, c, d, e, f] = value;
     return std::tie(a, b, c, d, e, f);
-  } else if constexpr (Count == 9) {
-    const auto& [a, b, c, d, e, f, g, h, i] = value;
-    return std::tie(a, b, c, d, e, f, g, h, i);
   } else if constexpr (Count == 10) {
     const auto& [a, b, c, d, e, f, g, h, i, j] = value;
     return std::tie(a, b, c, d, e, f, g, h, i, j);
@@ -50,11 +47,12 @@ constexpr std::size_t field_count() {
   if (kOneOf<T, Point, Vec2, Extent, SpriteRef, WallView, Fall, Roster, Parts, Choice, Gone, TeamScore>)
     return 2;
   if (kOneOf<T, Hello, Reset, WireVelocity, Debris, Slash, Blast, Score>) return 3;
-  if (kOneOf<T, Welcome, Model, ZoneView, Member, Standing, StrokeResult, Birth, WirePose, Award>) return 4;
+  if (kOneOf<T, Welcome, Model, ZoneView, Member, Standing, StrokeResult, Birth, WirePose, Award,
+             StrokeLimits>)
+    return 4;
   if (kOneOf<T, Round>) return 5;
   if (kOneOf<T, Stroke>) return 6;
-  if (kOneOf<T, Scenery>) return 9;
-  return kOneOf<T, FragmentInfo> ? 10 : 11;
+  return kOneOf<T, FragmentInfo, Scenery> ? 10 : 11;
 }
 
 template <typename Value>

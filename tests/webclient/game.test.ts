@@ -44,6 +44,13 @@ async function feed(
   return socket;
 }
 
+test("the first release's scenery, which has no limits, stands for that release's", async () => {
+  const { platform, game } = start();
+  await feed(platform);
+  const limits = { maxLength: 64, strokesPerSecond: 10, maxSwipeTime: 5000, maxSwipePause: 750 };
+  assert.deepEqual(game.scenery?.limits, limits);
+});
+
 test("it joins under a path prefix, and its first frame is the token", async () => {
   const { platform, game, told } = start();
   const socket = await feed(platform);

@@ -30,6 +30,7 @@ seconds = ${seconds}
 lobby_seconds = 0
 countdown_seconds = 0
 players = { min = 1, max = 8 }
+limits = { stroke_length = 12 }
 [[shape]]
 name = "plank"
 box = [4, 1]

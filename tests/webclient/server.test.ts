@@ -75,6 +75,15 @@ await test("on a real server", { concurrency: true }, async (suite) => {
       assert.equal(game.stats.desyncs + watcher.stats.desyncs, 0);
     },
 
+    async "the end of a swipe cuts, though the swipe is longer than the arena allows"(context) {
+      const { game, results } = await enter(context, { room: await ownRoom() });
+      const limits = { maxLength: 12, strokesPerSecond: 10, maxSwipeTime: 5000, maxSwipePause: 750 };
+      assert.deepEqual(game.scenery?.limits, limits);
+      for (const y of [20, -1]) game.swipeTo({ x: 0.5, y });
+      game.lift();
+      assert.equal((await until("its result", () => results[0])).outcome, "cut");
+    },
+
     async "a vote goes to the mode and its state comes back, and parts come on request"(context) {
       const room = await ownRoom();
       const [{ game }] = await Promise.all([enter(context, { room }), enter(context, { room })]);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { test } from "node:test";
 
-import { meshOf, type Ring } from "kerf-client";
+import { meshOf, type Ring, type StrokeLimits } from "kerf-client";
 import { Channel } from "kerf-client/channel";
 import { Gestures } from "kerf-client/gestures";
 import type { Stroke } from "kerf-client/messages";
@@ -13,7 +13,8 @@ import { thin } from "kerf-client/thin";
 
 import { dataPath, lottery, setting } from "./streams.js";
 
-const SIGHT = { epoch: 1, moment: 10.5 };
+const VIEW_TIME = { epoch: 1, moment: 10.5 };
+const LIMITS = { maxLength: 64, strokesPerSecond: 10, maxSwipeTime: 5000, maxSwipePause: 750 };
 
 test("text in any script is read, and broken UTF-8 keeps its ASCII", () => {
   const name = "Zoë 切る 🍉 100%\n";
@@ -43,9 +44,9 @@ test("a fast pointer makes at most 60 stretches a second, joined end to end, in 
   const gestures = new Gestures();
   const sent: { stroke: Stroke; at: number }[] = [];
   for (let at = 0; at <= 9000; at += 0.25) {
-    if (at < 9000) gestures.swipeTo({ x: at * 4, y: (at * 4) % 2 }, SIGHT, at);
+    if (at < 9000) gestures.swipeTo({ x: at * 4, y: (at * 4) % 2 }, VIEW_TIME, LIMITS, at);
     else gestures.lift();
-    for (let stroke; (stroke = gestures.poll(SIGHT, at));) sent.push({ stroke, at });
+    for (let stroke; (stroke = gestures.poll(VIEW_TIME, at));) sent.push({ stroke, at });
   }
   assert.ok(sent.length > 9 * 55 && sent.length <= 9 * 60);
   sent.forEach(({ stroke, at }, i) => {
@@ -64,12 +65,44 @@ test("a fast pointer makes at most 60 stretches a second, joined end to end, in 
   assert.deepEqual(results, [{ id: 1, outcome: "cut", cuts: 2, points: 10, lost: false }]);
 });
 
+/** Swipes through these x, in metres and 100 ms apart, and gives the length of each run to a centimetre. */
+function runLengths(limits: Partial<StrokeLimits>, xs: number[]): number[] {
+  const gestures = new Gestures();
+  const all = { ...LIMITS, ...limits };
+  const runs = new Map<number, number>();
+  let tip: unknown;
+  xs.forEach((x, i) => {
+    gestures.swipeTo({ x: x * 65536, y: 0 }, VIEW_TIME, all, i * 100);
+    if (i === xs.length - 1) gestures.lift();
+    for (let stroke; (stroke = gestures.poll(VIEW_TIME, i * 100));) {
+      const [from, to] = stroke.points;
+      assert.ok(from && to && stroke.points.length === 2);
+      assert.deepEqual(from, tip ?? from);
+      tip = to;
+      runs.set(stroke.swipe, (runs.get(stroke.swipe) ?? 0) + Math.abs(to.x - from.x) / 65536);
+    }
+  });
+  assert.ok(Math.max(...runs.values()) <= all.maxLength);
+  return [...runs.values()].map((length) => Math.round(length * 100) / 100);
+}
+
+test("a swipe is split at the arena's limits, even within a stretch, and no sooner", () => {
+  assert.deepEqual(runLengths({ maxLength: 3 }, [-7, -6, -2, 5, 6]), [3, 3, 3, 3, 1]);
+  const zigzag = Array.from({ length: 61 }, (_, i) => (i % 2) * 3);
+  assert.deepEqual(runLengths({ maxLength: 200, maxSwipeTime: 10_000 }, zigzag), [180]);
+  assert.deepEqual(runLengths({ maxLength: 200 }, zigzag), [123, 57]);
+});
+
+test("one stretch starts no more runs than the server would take at once", () => {
+  assert.deepEqual(runLengths({ maxLength: 0.1, strokesPerSecond: 2 }, [-200, 200]), [0.1, 0.1, 0.1]);
+});
+
 test("strokes stop at 1,024 unanswered, and each is lost once with the connection", () => {
   const gestures = new Gestures();
-  const ids = Array.from({ length: 1025 }, () => gestures.stroke([], SIGHT));
+  const ids = Array.from({ length: 1025 }, () => gestures.stroke([], VIEW_TIME));
   assert.deepEqual(ids.slice(-2), [1024, 0]);
   assert.equal(gestures.loseAll().filter(({ lost }) => lost).length, 1024);
-  assert.deepEqual([gestures.loseAll(), gestures.poll(SIGHT, 0)], [[], undefined]);
+  assert.deepEqual([gestures.loseAll(), gestures.poll(VIEW_TIME, 0)], [[], undefined]);
 });
 
 test("two channels pass a long stream whole, over loss and past the wrap of sequences, within 1,200 bytes", () => {

@@ -1,6 +1,6 @@
 // Acks, the round trip, and a reliable stream each way. A WebSocket loses nothing, but a busy server drops
 // packets from its own queues, so the rules are those of UDP.
-import { type Envelope, NO_BYTES, PACKET_ROOM, writePacket } from "./packet.js";
+import { type Envelope, NO_BYTES, PACKET_CAPACITY, writePacket } from "./packet.js";
 import { StreamReceiver, type StreamRecord } from "./stream.js";
 import { clamp, TICK_MS } from "./units.js";
 
@@ -93,7 +93,7 @@ export class Channel {
 
   private sendable(): number {
     const [oldest] = this.chunks;
-    return Math.min(this.unsent.length, PACKET_ROOM, (oldest?.at ?? this.unsentAt) + WINDOW - this.unsentAt);
+    return Math.min(this.unsent.length, PACKET_CAPACITY, (oldest?.at ?? this.unsentAt) + WINDOW - this.unsentAt);
   }
 
   private nextChunk(): Chunk | undefined {

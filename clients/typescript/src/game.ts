@@ -1,7 +1,7 @@
-// A client's whole life: it joins, plays, rejoins by itself and leaves.
+// The client's state machine: it joins, plays, rejoins by itself and leaves.
 import { Gestures } from "./gestures.js";
 import { Lobby, type RequestError } from "./lobby.js";
-import type { ClientMessage, Sight } from "./messages.js";
+import type { ClientMessage, ViewTime } from "./messages.js";
 import type { Mirror } from "./mirror.js";
 import { RoomView } from "./room_view.js";
 import { Session } from "./session.js";
@@ -9,11 +9,11 @@ import {
   LEFT,
   LOST,
   NO_ANSWER,
-  type Setback,
-  setbackOfClose,
-  setbackOfGoodbye,
-  setbackOfRefusal,
-} from "./setbacks.js";
+  type Failure,
+  failureOfClose,
+  failureOfGoodbye,
+  failureOfRefusal,
+} from "./failures.js";
 import { fromBase64 } from "./text.js";
 import { Traffic } from "./traffic.js";
 import type {
@@ -31,17 +31,17 @@ import type {
 } from "./types.js";
 import { toGrid } from "./units.js";
 
-const JOIN_PATIENCE = 3000;
-const REJOIN_PATIENCE = 65_000; // A little longer than a seat waits.
-const ANSWER_WAIT = 10_000; // For a join, and for a socket's first frame.
-const SILENCE_LIMIT = 5000;
-const LEAVE_WAIT = 2000;
+const JOIN_TIMEOUT = 3000;
+const REJOIN_TIMEOUT = 65_000; // A little longer than a seat waits.
+const ANSWER_TIMEOUT = 10_000; // For a join, and for a socket's first frame.
+const SILENCE_TIMEOUT = 5000;
+const LEAVE_TIMEOUT = 2000;
 const FIRST_BACKOFF = 250;
-const LONGEST_BACKOFF = 1000; // So that a restarted server fills at once.
+const LONGEST_BACKOFF = 1000; // Players return soon after a restart.
 const MAX_MODE_INPUT_BYTES = 256;
 
-/** One try at a connection, from its join on. Whatever comes for an earlier one is ignored. */
-interface Link {
+/** One attempt to connect, from its join onwards. Events of an earlier attempt are ignored. */
+interface Attempt {
   readonly session: Session;
   socket?: Socket;
 }
@@ -53,13 +53,13 @@ class LiveGame extends RoomView implements Game {
 
   private readonly platform: Platform;
   private request: JoinRequest;
-  private link: Link | null = null;
-  /** That of the last link to reach the room. It stands still while there is no other. */
+  private attempt: Attempt | null = null;
+  /** The session of the last attempt that reached the room. It is frozen during a rejoin. */
   private session: Session;
   private readonly gestures = new Gestures();
   private wantsParts = false;
 
-  /** With a link, when it is given up; without one, when the next is tried. */
+  /** When the present attempt times out; or without one, when the next begins. */
   private deadline = Infinity;
   private giveUpAt: number;
   private backoff = FIRST_BACKOFF;
@@ -77,7 +77,7 @@ class LiveGame extends RoomView implements Game {
     this.session = this.newSession();
     const now = this.platform.now();
     this.heardAt = now;
-    this.giveUpAt = now + (options.patience?.join ?? JOIN_PATIENCE);
+    this.giveUpAt = now + (options.patience?.join ?? JOIN_TIMEOUT);
     this.down = new Traffic(now);
     this.up = new Traffic(now);
     this.join(options.ticket);
@@ -118,18 +118,19 @@ class LiveGame extends RoomView implements Game {
     return this.frameAt(this.session.clock.advance(this.platform.now()));
   }
 
-  stroke(places: readonly Vec2[]): number {
-    const points = places.map(toGrid).filter((point) => point !== null);
-    if (!this.canCut || points.length < places.length) return 0;
-    const id = this.gestures.stroke(points, this.sight());
+  stroke(positions: readonly Vec2[]): number {
+    const points = positions.map(toGrid).filter((point) => point !== null);
+    if (!this.canCut || points.length < positions.length) return 0;
+    const id = this.gestures.stroke(points, this.viewTime());
     this.flush();
     return id;
   }
 
-  swipeTo(place: Vec2): number {
-    const point = toGrid(place);
-    if (!point || !(this.canCut || this.gestures.swiping)) return 0;
-    const id = this.gestures.swipeTo(point, this.sight(), this.platform.now());
+  swipeTo(position: Vec2): number {
+    const point = toGrid(position);
+    const limits = this.mirror.welcome?.scenery.limits;
+    if (!point || !limits || !(this.canCut || this.gestures.swiping)) return 0;
+    const id = this.gestures.swipeTo(point, this.viewTime(), limits, this.platform.now());
     this.flush();
     return id;
   }
@@ -155,9 +156,9 @@ class LiveGame extends RoomView implements Game {
       return;
     }
     this.lift();
-    this.deadline = this.platform.now() + LEAVE_WAIT;
+    this.deadline = this.platform.now() + LEAVE_TIMEOUT;
     this.send({ kind: "leave" });
-    this.tell({ state: "leaving", code: "", message: "Leaving…" });
+    this.setStatus({ state: "leaving", code: "", message: "Leaving…" });
   }
 
   disconnect(): void {
@@ -176,7 +177,7 @@ class LiveGame extends RoomView implements Game {
     return this.status.state === "connected";
   }
 
-  private sight(): Sight {
+  private viewTime(): ViewTime {
     return { epoch: this.mirror.reset.epoch, moment: this.mirror.moment };
   }
 
@@ -184,7 +185,7 @@ class LiveGame extends RoomView implements Game {
     return new Session(this.options.encoding ?? "packed");
   }
 
-  private tell(status: Status): void {
+  private setStatus(status: Status): void {
     if (status.state === this.status.state && status.message === this.status.message) return;
     this.status = status;
     this.options.onStatus?.(status);
@@ -198,34 +199,34 @@ class LiveGame extends RoomView implements Game {
   }
 
   private join(given?: Ticket): void {
-    const link = (this.link = { session: this.newSession() });
-    this.deadline = this.platform.now() + ANSWER_WAIT;
+    const attempt = (this.attempt = { session: this.newSession() });
+    this.deadline = this.platform.now() + ANSWER_TIMEOUT;
     this.setTimer();
     (given ? Promise.resolve(given) : this.lobby.join(this.request)).then(
       (ticket) => {
-        if (link === this.link) this.open(link, ticket);
+        if (attempt === this.attempt) this.open(attempt, ticket);
       },
       (error: unknown) => {
-        if (link === this.link) this.fail(setbackOfRefusal(error as RequestError));
+        if (attempt === this.attempt) this.fail(failureOfRefusal(error as RequestError));
       },
     );
   }
 
-  private open(link: Link, { token, room, player, seat }: Ticket): void {
+  private open(attempt: Attempt, { token, room, player, seat }: Ticket): void {
     this.room = room;
     this.player = player;
-    // Whoever has no seat comes back to the same room as a newcomer; an invite code is kept as it is.
+    // A client with no seat rejoins the same room as a new player. An invite code is not replaced by the id.
     this.request = { ...this.request, room: this.request.room || room, seat: seat || this.seat };
     try {
-      link.socket = this.platform.openSocket(this.lobby.playUrl(), {
+      attempt.socket = this.platform.openSocket(this.lobby.playUrl(), {
         open: () => {
-          if (link === this.link) link.socket?.send(fromBase64(token));
+          if (attempt === this.attempt) attempt.socket?.send(fromBase64(token));
         },
         message: (frame) => {
-          if (link === this.link) this.receive(link.session, frame);
+          if (attempt === this.attempt) this.receive(attempt.session, frame);
         },
         close: (code) => {
-          if (link === this.link) this.fail(setbackOfClose(code));
+          if (attempt === this.attempt) this.fail(failureOfClose(code));
         },
       });
     } catch (error) {
@@ -242,9 +243,9 @@ class LiveGame extends RoomView implements Game {
   private receive(session: Session, frame: Uint8Array): void {
     const now = (this.heardAt = this.platform.now());
     this.down.count(frame.length, now);
-    if (this.status.state !== "leaving") this.deadline = now + SILENCE_LIMIT;
+    if (this.status.state !== "leaving") this.deadline = now + SILENCE_TIMEOUT;
     const results = session.receive(frame, now).map((result) => this.gestures.settle(result));
-    if (session.goodbye) this.fail(setbackOfGoodbye(session.goodbye));
+    if (session.goodbye) this.fail(failureOfGoodbye(session.goodbye));
     else if (session !== this.session && session.mirror.welcome) this.enter(session);
     this.flush();
     for (const result of results) if (result) this.options.onResult?.(result);
@@ -256,14 +257,14 @@ class LiveGame extends RoomView implements Game {
     if (this.status.state === "rejoining") ++this.past.rejoins;
     this.session = session;
     if (this.wantsParts) session.send({ kind: "showParts", on: true });
-    this.tell({ state: "connected", code: "", message: "Connected." });
+    this.setStatus({ state: "connected", code: "", message: "Connected." });
   }
 
   private flush(): void {
-    if (this.link?.socket) {
-      const { session, socket } = this.link;
+    if (this.attempt?.socket) {
+      const { session, socket } = this.attempt;
       const now = this.platform.now();
-      for (let stroke; (stroke = this.gestures.poll(this.sight(), now));) session.send(stroke);
+      for (let stroke; (stroke = this.gestures.poll(this.viewTime(), now));) session.send(stroke);
       for (let frame; (frame = session.poll(now));) {
         this.up.count(frame.length, now);
         socket.send(frame);
@@ -274,7 +275,7 @@ class LiveGame extends RoomView implements Game {
 
   // A timer that comes too early does no harm, so one is replaced only by an earlier one.
   private setTimer(): void {
-    const at = Math.min(this.deadline, this.gestures.wakeAt, this.link?.session.wakeAt ?? Infinity);
+    const at = Math.min(this.deadline, this.gestures.wakeAt, this.attempt?.session.wakeAt ?? Infinity);
     if (at !== Infinity && this.timer && this.timer.at <= at) return;
     this.timer?.cancel();
     const delay = Math.max(Math.ceil(at - this.platform.now()), 0);
@@ -284,30 +285,30 @@ class LiveGame extends RoomView implements Game {
   private wake(): void {
     this.timer = null;
     if (this.platform.now() < this.deadline) this.flush();
-    else if (this.link) this.fail(this.connected() ? LOST : NO_ANSWER);
+    else if (this.attempt) this.fail(this.connected() ? LOST : NO_ANSWER);
     else this.join();
   }
 
-  private fail(setback: Setback): void {
+  private fail(failure: Failure): void {
     const now = this.platform.now();
-    const socket = this.link?.socket;
-    this.link = null;
+    const socket = this.attempt?.socket;
+    this.attempt = null;
     socket?.close();
     const lost = this.gestures.loseAll();
     if (this.connected()) {
-      this.giveUpAt = now + (this.options.patience?.rejoin ?? REJOIN_PATIENCE);
+      this.giveUpAt = now + (this.options.patience?.rejoin ?? REJOIN_TIMEOUT);
       this.backoff = FIRST_BACKOFF;
     }
-    const status = this.statusAfter(setback, now);
+    const status = this.statusAfter(failure, now);
     // Between half the backoff and all of it, so that a server's clients do not all come back at once.
     this.deadline = status.state === "ended" ? Infinity : now + (this.backoff * (1 + Math.random())) / 2;
     this.backoff = Math.min(2 * this.backoff, LONGEST_BACKOFF);
     this.setTimer();
-    this.tell(status);
+    this.setStatus(status);
     for (const result of lost) this.options.onResult?.(result);
   }
 
-  private statusAfter({ code, message, retry }: Setback, now: number): Status {
+  private statusAfter({ code, message, retry }: Failure, now: number): Status {
     const was = this.status;
     if (was.state === "leaving") return { state: "ended", code: LEFT.code, message: LEFT.message };
     const joining = was.state === "joining";
@@ -315,7 +316,7 @@ class LiveGame extends RoomView implements Game {
     if (now >= this.giveUpAt)
       return { state: "ended", code, message: joining ? message : `Could not rejoin. ${message}` };
     if (joining) return { state: "joining", code, message: `${message} Trying again…` };
-    // That a restarting server cannot be reached is no news.
+    // A restarting server is expected to be unreachable, so the status keeps saying that it restarts.
     if (was.code === "restarting" && code === "unreachable") return was;
     return { state: "rejoining", code, message: `${message} Rejoining…` };
   }

@@ -1,16 +1,15 @@
-// Turns strokes and swipes into messages at a pace that the server takes, and their results into one each.
-import type { Sight, Stroke, StrokeResult } from "./messages.js";
+// Turns strokes and swipes into messages within the server's limits, and sums each gesture's results into one.
+import type { ViewTime, Stroke, StrokeResult } from "./messages.js";
 import { thin } from "./thin.js";
-import type { GestureResult } from "./types.js";
-import { GRID_PER_METRE, MAX_STROKE_POINTS, type Point } from "./units.js";
+import type { GestureResult, StrokeLimits } from "./types.js";
+import { clamp, GRID_PER_METRE, MAX_STROKE_POINTS, type Point } from "./units.js";
 
 /** Messages that wait for a result. A swipe makes 300 before a silent connection is given up. */
 const MAX_IN_FLIGHT = 1024;
 const STRETCH_PERIOD = 17; // The server takes 60 a second.
 const REST_PERIOD = 100; // A blade at rest still cuts what flies through it.
-// The server ends a swipe at 5 s, and at 64 m unless the arena says otherwise. A longer one goes as several runs.
-const LONGEST_RUN = 4000;
-const LONGEST_RUN_STEPS = 40 * GRID_PER_METRE;
+const ROUNDING_MARGIN = 0.001; // In metres. A split point is rounded to the grid.
+const MAX_RUNS_AT_ONCE = 60; // No arena allows a larger burst of strokes.
 
 interface Gesture {
   result: GestureResult;
@@ -22,16 +21,26 @@ interface Swipe {
   /** Where the last stretch ended, and what has been drawn since. */
   tip: Point;
   drawn: Point[];
-  sight: Sight;
+  viewTime: ViewTime;
   sentAt: number;
-  run: { readonly id: number; readonly began: number; length: number } | null;
+  readonly limits: StrokeLimits;
+  /** A swipe that is longer than the limits allow is sent as several runs. Each is a swipe to the server. */
+  run: { readonly id: number; readonly began: number; stepsLeft: number } | null;
 }
 
-function lengthOf(line: readonly Point[]): number {
-  return line.reduce((sum, to, i) => {
+/** Splits a line after `steps` of length. `rest` starts where `taken` ends, or is empty if all fits. */
+function splitLine(line: Point[], steps: number): { taken: Point[]; rest: Point[]; stepsLeft: number } {
+  for (const [i, to] of line.entries()) {
     const from = line[i - 1] ?? to;
-    return sum + Math.hypot(to.x - from.x, to.y - from.y);
-  }, 0);
+    const length = Math.hypot(to.x - from.x, to.y - from.y);
+    if (length > steps) {
+      const along = (a: number, b: number) => Math.round(a + ((b - a) * steps) / length);
+      const split = { x: along(from.x, to.x), y: along(from.y, to.y) };
+      return { taken: [...line.slice(0, i), split], rest: [split, ...line.slice(i)], stepsLeft: 0 };
+    }
+    steps -= length;
+  }
+  return { taken: line, rest: [], stepsLeft: steps };
 }
 
 export class Gestures {
@@ -49,58 +58,56 @@ export class Gestures {
   get wakeAt(): number {
     if (this.ready.length > 0) return -Infinity;
     if (!this.swipe || this.full()) return Infinity;
-    return this.swipe.sentAt + (this.swipe.drawn.length > 0 ? STRETCH_PERIOD : REST_PERIOD);
+    const { sentAt, drawn, limits } = this.swipe;
+    if (drawn.length > 0) return sentAt + STRETCH_PERIOD;
+    return sentAt + clamp(limits.maxSwipePause / 2, STRETCH_PERIOD, REST_PERIOD);
   }
 
   /** 0 when too many are in flight. Lifts the blade, if a swipe has it down. */
-  stroke(points: readonly Point[], sight: Sight): number {
+  stroke(points: readonly Point[], viewTime: ViewTime): number {
     if (this.full()) return 0;
     this.lift();
     const gesture = this.begin();
-    this.ready.push(this.message(gesture, points, sight));
+    this.ready.push(this.message(gesture, points, viewTime));
     return gesture.result.id;
   }
 
-  swipeTo(point: Point, sight: Sight, now: number): number {
+  swipeTo(point: Point, viewTime: ViewTime, limits: StrokeLimits, now: number): number {
     if (!this.swipe && this.full()) return 0;
     const swipe = (this.swipe ??= {
       gesture: this.begin(),
       tip: point,
       drawn: [],
-      sight,
+      viewTime,
       sentAt: now,
+      limits,
       run: null,
     });
     const last = swipe.drawn[swipe.drawn.length - 1] ?? swipe.tip;
     if (point.x !== last.x || point.y !== last.y) swipe.drawn.push(point);
     if (swipe.drawn.length > 8 * MAX_STROKE_POINTS) swipe.drawn = thin(swipe.drawn, MAX_STROKE_POINTS);
-    swipe.sight = sight;
+    swipe.viewTime = viewTime;
     return swipe.gesture.result.id;
   }
 
-  /** The last stretch does not wait its turn: the server allows for a burst. */
+  /** The last stretch is sent at once, since the server's rate limit allows a burst. */
   lift(): void {
     if (!this.swipe) return;
-    const last = this.stretch(this.swipe);
-    this.ready.push({ ...last, swipe: this.swipe.run?.id ?? last.id, lifts: true });
+    this.queueStretch(this.swipe, true, this.swipe.sentAt);
     this.swipe = null;
   }
 
   /** The next message that is due. Call until there is none. */
-  poll(sight: Sight, now: number): Stroke | undefined {
+  poll(viewTime: ViewTime, now: number): Stroke | undefined {
     const swipe = this.swipe;
-    if (!swipe || this.ready.length > 0 || now < this.wakeAt) return this.ready.shift();
-    if (swipe.drawn.length === 0) swipe.sight = sight;
-    const stretch = this.stretch(swipe);
-    const run = swipe.run ?? { id: stretch.id, began: now, length: 0 };
-    run.length += lengthOf(stretch.points);
-    const lifts = now - run.began >= LONGEST_RUN || run.length >= LONGEST_RUN_STEPS;
-    swipe.run = lifts ? null : run;
-    swipe.sentAt = now;
-    return { ...stretch, swipe: run.id, lifts };
+    if (swipe && this.ready.length === 0 && now >= this.wakeAt) {
+      if (swipe.drawn.length === 0) swipe.viewTime = viewTime;
+      this.queueStretch(swipe, false, now);
+    }
+    return this.ready.shift();
   }
 
-  /** Gives its gesture's result, if this was the last part of it. */
+  /** Returns the whole gesture's result, if this was its last message. */
   settle({ id, outcome, cuts, points }: StrokeResult): GestureResult | null {
     const gesture = this.inFlight.get(id);
     if (!gesture) return null;
@@ -115,7 +122,7 @@ export class Gestures {
     return --gesture.owed === 0 && gesture !== this.swipe?.gesture ? gesture.result : null;
   }
 
-  /** The connection is over: all that is open is lost, and is never sent again. */
+  /** Marks every open gesture as lost, when the connection ends. None is sent again. */
   loseAll(): GestureResult[] {
     const open = new Set(this.inFlight.values());
     if (this.swipe) open.add(this.swipe.gesture);
@@ -136,23 +143,41 @@ export class Gestures {
     };
   }
 
-  private message(gesture: Gesture, points: readonly Point[], sight: Sight): Stroke {
+  private message(gesture: Gesture, points: readonly Point[], viewTime: ViewTime): Stroke {
     ++gesture.owed;
     this.inFlight.set(++this.lastMessage, gesture);
     return {
       kind: "stroke",
       id: this.lastMessage,
-      sight,
+      viewTime,
       points: thin(points, MAX_STROKE_POINTS),
       swipe: 0,
       lifts: false,
     };
   }
 
-  private stretch(swipe: Swipe): Stroke {
-    const { tip, drawn } = swipe;
+  // Queues what was drawn since the last stretch. A run ends exactly where its length runs out, since the
+  // fragment that the blade is inside at that point is not cut, so runs should be as few as they can be.
+  private queueStretch(swipe: Swipe, isLast: boolean, now: number): void {
+    const { tip, drawn, limits } = swipe;
+    let line = thin(drawn.length > 0 ? [tip, ...drawn] : [tip, tip], MAX_STROKE_POINTS);
+    // The server would refuse more new runs than its burst of strokes, so the rest of the line is dropped.
+    const mostRuns = 1 + clamp(limits.strokesPerSecond, 1, MAX_RUNS_AT_ONCE);
+    for (let runs = 1; line.length > 0 && runs <= mostRuns; ++runs) {
+      const run = swipe.run ?? {
+        id: this.lastMessage + 1,
+        began: now,
+        stepsLeft: Math.max(limits.maxLength - ROUNDING_MARGIN, 0) * GRID_PER_METRE,
+      };
+      const { taken, rest, stepsLeft } = splitLine(line, run.stepsLeft);
+      // A fifth of the time limit is left for the stretches' delay to vary.
+      const lifts = isLast || rest.length > 0 || now - run.began >= 0.8 * limits.maxSwipeTime;
+      this.ready.push({ ...this.message(swipe.gesture, taken, swipe.viewTime), swipe: run.id, lifts });
+      swipe.run = lifts ? null : { ...run, stepsLeft };
+      line = rest;
+    }
     swipe.tip = drawn[drawn.length - 1] ?? tip;
     swipe.drawn = [];
-    return this.message(swipe.gesture, drawn.length > 0 ? [tip, ...drawn] : [tip, tip], swipe.sight);
+    swipe.sentAt = now;
   }
 }

@@ -5,17 +5,17 @@ import * as wire from "./wire.js";
 
 const PROTOCOL_VERSION = 1;
 
-function writeStroke(builder: Builder, { id, sight, points, swipe, lifts }: Stroke): number {
+function writeStroke(builder: Builder, { id, viewTime, points, swipe, lifts }: Stroke): number {
   wire.Stroke.startPointsVector(builder, points.length);
   for (const { x, y } of [...points].reverse()) wire.Point.createPoint(builder, x, y);
   const vector = builder.endVector();
-  const tick = Math.floor(sight.moment);
+  const tick = Math.floor(viewTime.moment);
   return wire.Stroke.createStroke(
     builder,
     id,
-    sight.epoch,
+    viewTime.epoch,
     tick,
-    (sight.moment - tick) * 256,
+    (viewTime.moment - tick) * 256,
     vector,
     swipe,
     lifts,

@@ -122,8 +122,8 @@ export type ServerMessage =
   | { readonly kind: "digest"; readonly value: number }
   | { readonly kind: "parts"; readonly fragment: number; readonly polygons: Shape };
 
-/** What the player was looking at. */
-export interface Sight {
+/** The epoch and moment that the player was looking at. */
+export interface ViewTime {
   readonly epoch: number;
   readonly moment: number;
 }
@@ -131,7 +131,7 @@ export interface Sight {
 export interface Stroke {
   readonly kind: "stroke";
   readonly id: number;
-  readonly sight: Sight;
+  readonly viewTime: ViewTime;
   readonly points: Ring;
   /** The same in each stretch of a swipe; 0 for a stroke that stands alone. */
   readonly swipe: number;

@@ -12,20 +12,20 @@ import type { GoneReason, Roster, Round, Score, TeamScore } from "./types.js";
 import { MAX_FRAGMENTS, type Shape, TICKS_PER_SECOND } from "./units.js";
 
 const MAX_EARLY_POSES = 8 * MAX_FRAGMENTS;
-// A hidden tab still gets news. It keeps only this much of what it has not shown.
+// A hidden tab still receives changes. The mirror keeps only this many ticks of them undrawn.
 const MAX_UNSHOWN_TICKS = 2 * TICKS_PER_SECOND;
 
 export interface MirrorFragment {
   readonly info: FragmentInfo;
   /** 0 for one that came with the whole state. */
   readonly born: number;
-  /** As far as the news goes, which is ahead of what is drawn. */
+  /** According to the newest changes received, which are ahead of the moment that is drawn. */
   gone: { readonly tick: number; readonly reason: GoneReason } | null;
   readonly track: PoseTrack;
   parts: Shape;
 }
 
-/** What one advance passed. */
+/** What became due in one call of `advance`. */
 export interface Passed {
   readonly changes: readonly Changes[];
   readonly departed: readonly MirrorFragment[];
@@ -33,11 +33,11 @@ export interface Passed {
 
 function updated<Item>(
   items: readonly Item[],
-  news: readonly Item[],
+  changed: readonly Item[],
   key: (item: Item) => number,
 ): readonly Item[] {
-  if (news.length === 0) return items;
-  const byKey = new Map([...items, ...news].map((item) => [key(item), item]));
+  if (changed.length === 0) return items;
+  const byKey = new Map([...items, ...changed].map((item) => [key(item), item]));
   return [...byKey.values()].sort((a, b) => key(a) - key(b));
 }
 
@@ -63,7 +63,7 @@ export class Mirror {
   private newestPoses: number | null = null;
   private waiting: Changes[] = [];
 
-  /** One that goes its own way from here. What never changes is shared, so it is cheap. */
+  /** An independent copy. It is cheap, since immutable data is shared. */
   copy(): Mirror {
     const copy: Mirror = Object.assign(new Mirror(), this);
     copy.fragments = new Map();
@@ -113,7 +113,7 @@ export class Mirror {
     }
   }
 
-  /** If these poses are the newest and move something, gives the tick of those that they follow. */
+  /** Returns the previous snapshot's tick if this snapshot is the newest and moves something, or else null. */
   readPoses(tick: number, block: PoseBlock): number | null {
     if (block.epoch !== this.reset.epoch || !this.listening()) return null;
     const bodies = unlessMalformed(() => this.decoder.read(tick, block));
@@ -131,7 +131,7 @@ export class Mirror {
     return motion ? follows : null;
   }
 
-  /** Moves on to drawing `moment`, and forgets what is gone by then. */
+  /** Advances to `moment`, and drops the fragments that are gone by then. */
   advance(moment: number): Passed {
     this.moment = Math.max(this.moment, moment);
     const notDue = this.waiting.findIndex(({ tick }) => tick > this.moment);
@@ -235,7 +235,7 @@ export class Mirror {
     return false;
   }
 
-  // What a plain block leaves out stands still, or is gone and its Gone is on the way.
+  // A fragment that a plain block leaves out has not moved, unless it is gone and its Gone is still in flight.
   private holdUnlisted(tick: number, { from, to }: PoseBlock): void {
     for (const { info, gone, track } of this.fragments.values()) {
       if (!gone && info.id >= from && info.id <= to && track.newest.tick < tick) {

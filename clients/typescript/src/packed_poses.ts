@@ -7,26 +7,26 @@ import { ANGLE_STEPS, inRange, MAX_FRAGMENTS, MAX_POSE_STEPS, type Point, turnBe
 const OP = { move: 0, drop: 1, add: 2, sleep: 3, end: 4 };
 const OPS = 5;
 const MAX_PREDICTED_TICKS = 64;
-const ADDED_PLACE_ORDER = 9;
+const ADDED_POSITION_ORDER = 9;
 const UNKNOWN_MOTION_ORDER = 6;
 const MAX_VIEW_ENTRIES = 4 * MAX_FRAGMENTS;
 
 interface Motion {
-  /** How far it went in the `span` ticks before it was last told. A span of 0 says that this is not known. */
+  /** How far it went in the `span` ticks before its last update. A span of 0 says that this is not known. */
   readonly x: number;
   readonly y: number;
   readonly turn: number;
   readonly span: number;
   readonly falling: boolean;
-  readonly placeOrder: number;
+  readonly positionOrder: number;
   readonly turnOrder: number;
 }
 
-const STILL: Motion = { x: 0, y: 0, turn: 0, span: 1, falling: false, placeOrder: 1, turnOrder: 1 };
+const STILL: Motion = { x: 0, y: 0, turn: 0, span: 1, falling: false, positionOrder: 1, turnOrder: 1 };
 const UNKNOWN: Motion = {
   ...STILL,
   span: 0,
-  placeOrder: UNKNOWN_MOTION_ORDER,
+  positionOrder: UNKNOWN_MOTION_ORDER,
   turnOrder: UNKNOWN_MOTION_ORDER,
 };
 
@@ -56,8 +56,8 @@ function readMove(bits: BitReader, old: ViewEntry, tick: number, asleep: boolean
   const arcX = lineX + (((fall.x * ahead * (ahead + span)) / 512) | 0);
   const arcY = lineY + (((fall.y * ahead * (ahead + span)) / 512) | 0);
 
-  const offX = unzigzag(bits.golomb(was.placeOrder));
-  const offY = unzigzag(bits.golomb((was.placeOrder + orderFor(Math.abs(offX))) >> 1));
+  const offX = unzigzag(bits.golomb(was.positionOrder));
+  const offY = unzigzag(bits.golomb((was.positionOrder + orderFor(Math.abs(offX))) >> 1));
   const angle = (lineAngle + unzigzag(bits.golomb(was.turnOrder))) & (ANGLE_STEPS - 1);
   const x = (was.falling ? arcX : lineX) + offX;
   const y = (was.falling ? arcY : lineY) + offY;
@@ -71,7 +71,7 @@ function readMove(bits: BitReader, old: ViewEntry, tick: number, asleep: boolean
     turn: turnBetween(old.angle, angle),
     span: elapsed > MAX_PREDICTED_TICKS ? 0 : elapsed,
     falling: offArc < offLine,
-    placeOrder: ((orderFor(Math.min(offLine, offArc) >> 1) * thirds) / 3) | 0,
+    positionOrder: ((orderFor(Math.min(offLine, offArc) >> 1) * thirds) / 3) | 0,
     turnOrder: ((orderFor(Math.abs(turnBetween(lineAngle, angle))) * thirds) / 3) | 0,
   };
   return checked({ id: old.id, x, y, angle, asleep, tick, motion });
@@ -82,8 +82,8 @@ function readAdded(bits: BitReader, tick: number, last = { id: 0, x: 0, y: 0 }, 
   if (id >= before) throw new Malformed("poses are out of order");
   return checked({
     id,
-    x: last.x + unzigzag(bits.golomb(ADDED_PLACE_ORDER)),
-    y: last.y + unzigzag(bits.golomb(ADDED_PLACE_ORDER)),
+    x: last.x + unzigzag(bits.golomb(ADDED_POSITION_ORDER)),
+    y: last.y + unzigzag(bits.golomb(ADDED_POSITION_ORDER)),
     angle: bits.bits(12),
     asleep: bits.bits(1) === 1,
     tick,
@@ -96,7 +96,7 @@ export function baselineAge(block: Uint8Array): number {
   return new BitReader(block).golomb(2);
 }
 
-/** The new view. The block speaks for the entries whose tick is `tick`. */
+/** The new view. The block covers the entries whose tick is `tick`. */
 export function decodePoses(
   tick: number,
   block: Uint8Array,

@@ -60,7 +60,7 @@ class ChangesReader {
   private readonly newborn = new Map<number, FragmentInfo>();
   private mask = 0;
   private lastId = 0;
-  private lastPlace: Point = ORIGIN;
+  private lastPosition: Point = ORIGIN;
 
   constructor(
     private readonly bytes: ByteReader,
@@ -82,7 +82,7 @@ class ChangesReader {
       kind: "award",
       player: bytes.varint(),
       points: bytes.signed(),
-      at: this.place(),
+      at: this.position(),
       label: textOf(bytes.bytes(bytes.count())),
     }));
     const scores = this.list(SECTION.scores, () => ({
@@ -92,14 +92,14 @@ class ChangesReader {
     }));
     const debris = this.list(SECTION.debris, (): Effect => ({
       kind: "debris",
-      at: this.place(),
+      at: this.position(),
       colour: this.colour(),
       area: bytes.varint() / 1e6,
     }));
     const blasts = this.list(SECTION.blasts, (): Effect => ({
       kind: "blast",
       player: bytes.varint(),
-      at: this.place(),
+      at: this.position(),
       radius: bytes.signed() / GRID_PER_METRE,
     }));
     return {
@@ -125,12 +125,12 @@ class ChangesReader {
     return point;
   }
 
-  private nextPlace(): Point {
-    return (this.lastPlace = this.step(this.lastPlace, MAX_POSE_STEPS));
+  private nextPosition(): Point {
+    return (this.lastPosition = this.step(this.lastPosition, MAX_POSE_STEPS));
   }
 
-  private place(): Vec2 {
-    const { x, y } = this.nextPlace();
+  private position(): Vec2 {
+    const { x, y } = this.nextPosition();
     return { x: x / POSE_STEPS_PER_METRE, y: y / POSE_STEPS_PER_METRE };
   }
 
@@ -184,15 +184,15 @@ class ChangesReader {
     const has = (flag: number) => (flags & flag) !== 0;
     const olderBy = this.bytes.varint();
     const parent = olderBy > 0 ? (id - olderBy) >>> 0 : 0;
-    const lender = has(FLAG.fromParent)
+    const source = has(FLAG.fromParent)
       ? present(this.newborn.get(parent) ?? this.known.living(parent), "a birth names an unknown parent")
       : null;
     const [model, tag] = has(FLAG.ownKind)
       ? [this.small(), this.small()]
-      : [lender?.model ?? 0, lender?.tag ?? 0];
+      : [source?.model ?? 0, source?.tag ?? 0];
     const original = () => present(this.known.models[model], "a birth names an unknown model");
-    const colour = has(FLAG.ownColour) ? this.colour() : (lender ?? original()).colour;
-    const centre = this.step(lender?.centre ?? ORIGIN);
+    const colour = has(FLAG.ownColour) ? this.colour() : (source ?? original()).colour;
+    const centre = this.step(source?.centre ?? ORIGIN);
     return {
       id,
       parent,
@@ -203,7 +203,7 @@ class ChangesReader {
       uncuttable: has(FLAG.uncuttable),
       bomb: has(FLAG.bomb),
       centre,
-      shape: has(FLAG.fromModel) ? original().shape : this.shape(lender, centre),
+      shape: has(FLAG.fromModel) ? original().shape : this.shape(source, centre),
       cutBy: this.bytes.varint(),
     };
   }
@@ -212,7 +212,7 @@ class ChangesReader {
     if (index === MAX_BIRTHS) throw new Malformed("too many births in one tick");
     const info = this.fragment();
     this.newborn.set(info.id, info);
-    const { x, y } = this.nextPlace();
+    const { x, y } = this.nextPosition();
     const turn = this.bytes.varint(ANGLE_STEPS * 2 - 1);
     return {
       info,
@@ -228,7 +228,7 @@ class ChangesReader {
       kind: "slash",
       player,
       continues: (size & 1) === 1,
-      points: repeat(size >>> 1, () => this.place()),
+      points: repeat(size >>> 1, () => this.position()),
     };
   }
 }

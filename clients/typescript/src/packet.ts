@@ -8,7 +8,7 @@ import * as wire from "./wire.js";
 
 const MAX_PAYLOAD_BYTES = 1200;
 const ENVELOPE_BYTES = 84;
-export const PACKET_ROOM = MAX_PAYLOAD_BYTES - ENVELOPE_BYTES;
+export const PACKET_CAPACITY = MAX_PAYLOAD_BYTES - ENVELOPE_BYTES;
 export const NO_BYTES = new Uint8Array(0);
 
 export interface PoseBlock {
@@ -16,7 +16,7 @@ export interface PoseBlock {
   readonly check: number;
   readonly packed: Uint8Array;
   readonly plain: readonly BodyPose[];
-  /** The plain poses speak for every id from here to `to`. */
+  /** The plain poses cover every id from here to `to`. */
   readonly from: number;
   readonly to: number;
 }

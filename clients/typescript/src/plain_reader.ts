@@ -11,7 +11,7 @@ import {
   type WirePose,
 } from "./messages.js";
 import { CheckedBuffer, Malformed, present, repeat } from "./readers.js";
-import type { Effect, Extent, Roster, Round, Score, Vec2 } from "./types.js";
+import type { Effect, Extent, Roster, Round, Score, StrokeLimits, Vec2 } from "./types.js";
 import {
   ANGLE_STEPS,
   clamp,
@@ -20,6 +20,7 @@ import {
   MAX_POSE_STEPS,
   type Point,
   type Shape,
+  TICKS_PER_SECOND,
   toMetres,
 } from "./units.js";
 import * as wire from "./wire.js";
@@ -41,7 +42,7 @@ function vectorOf(flat: wire.Vec2 | wire.Point | null | undefined): Vec2 {
   return { x: flat?.x() ?? 0, y: flat?.y() ?? 0 };
 }
 
-function placeOf(flat: wire.Point | null): Vec2 {
+function positionOf(flat: wire.Point | null): Vec2 {
   return toMetres(vectorOf(flat));
 }
 
@@ -86,6 +87,19 @@ function modelOf(flat: wire.Model): Model {
   };
 }
 
+// The first release's servers send no limits. The schema's defaults are theirs.
+function limitsOf(flat: wire.StrokeLimits | null): StrokeLimits {
+  const limits = {
+    maxLength: flat?.maxLength() ?? 64,
+    strokesPerSecond: flat?.strokesPerSecond() ?? 10,
+    maxSwipeTime: ((flat?.maxSwipeTicks() ?? 300) * 1000) / TICKS_PER_SECOND,
+    maxSwipePause: ((flat?.maxSwipePauseTicks() ?? 45) * 1000) / TICKS_PER_SECOND,
+  };
+  if (!(limits.maxLength > 0 && limits.strokesPerSecond > 0))
+    throw new Malformed("a limit on strokes is not a positive number");
+  return limits;
+}
+
 function welcomeOf(flat: wire.Welcome): Welcome {
   const scenery = present(flat.scenery(), "a welcome has no scenery");
   return {
@@ -101,13 +115,14 @@ function welcomeOf(flat: wire.Welcome): Welcome {
       gravity: vectorOf(scenery.gravity()),
       background: scenery.background(),
       swipes: scenery.swipes(),
+      limits: limitsOf(scenery.limits()),
       walls: items(scenery, "walls").map((wall) => ({
         rings: shapeOf(items(wall, "rings")).map((ring) => ring.map((point) => toMetres(point))),
         colour: wall.colour(),
       })),
       zones: items(scenery, "zones").map((zone) => ({
         name: zone.name() ?? "",
-        outline: items(zone, "outline").map(placeOf),
+        outline: items(zone, "outline").map(positionOf),
         colour: zone.colour(),
         label: zone.label() ?? "",
       })),
@@ -132,7 +147,7 @@ function roundOf(flat: wire.Round): Round {
     number: flat.number(),
     phase: nameOf(PHASES, flat.phase()),
     endsAt: flat.endsAt(),
-    ranking: items(flat, "ranking").map((place) => ({ ...scoreOf(place), rank: place.rank() })),
+    ranking: items(flat, "ranking").map((standing) => ({ ...scoreOf(standing), rank: standing.rank() })),
     storage: nameOf(STORAGES, flat.storage()),
   };
 }
@@ -164,25 +179,25 @@ function effectsOf(flat: wire.Changes): Effect[] {
       kind: "slash",
       player: slash.player(),
       continues: slash.continues(),
-      points: items(slash, "points").map(placeOf),
+      points: items(slash, "points").map(positionOf),
     })),
     ...items(flat, "awards").map((award): Effect => ({
       kind: "award",
       player: award.player(),
       points: award.points(),
-      at: placeOf(award.at()),
+      at: positionOf(award.at()),
       label: award.label() ?? "",
     })),
     ...items(flat, "debris").map((debris): Effect => ({
       kind: "debris",
-      at: placeOf(debris.at()),
+      at: positionOf(debris.at()),
       colour: debris.colour(),
       area: debris.area() / 1e6,
     })),
     ...items(flat, "blasts").map((blast): Effect => ({
       kind: "blast",
       player: blast.player(),
-      at: placeOf(blast.at()),
+      at: positionOf(blast.at()),
       radius: blast.radius() / GRID_PER_METRE,
     })),
   ];

@@ -1,39 +1,39 @@
 import { MAX_EXTRAPOLATION } from "./pose_track.js";
 import { clamp, momentAfter, TICK_MS } from "./units.js";
 
-const MIN_DELAY = 40; // One frame, and a little.
+const MIN_DELAY = 40; // Just over one snapshot period.
 const MAX_DELAY = 200; // Half of what a stroke may rewind.
 const MARGIN = 4;
-const STRETCH = 2000; // Long enough to hold a quick packet under jitter, short enough to follow a new route.
+const WINDOW = 2000; // It must include a fast packet under jitter, yet follow a route change.
 const JUMP = 300;
 
 /**
- * Says which of the server's moments to draw: far enough behind the newest news that the next pose has
- * usually come, and no further. It runs up to a tenth fast or slow to get there, and never backwards.
+ * The interpolation clock. It picks the server's moment to draw: just far enough behind the newest packet
+ * that the next snapshot has usually arrived. It runs up to a tenth fast or slow to get there, and never backwards.
  */
 export class PlaybackClock {
   delay = MIN_DELAY;
-  // When tick 0 would have arrived, at the earliest: over this stretch of time, and over the one before.
+  // The earliest time at which tick 0 would have arrived, over this window and over the previous one.
   private earliest = Infinity;
   private earliestBefore = Infinity;
-  private stretchStart = -Infinity;
+  private windowStart = -Infinity;
   private newestTick = 0;
   private advancedAt: number | null = null;
   private position = 0;
 
-  /** A packet that the server sent at `tick` has come. */
+  /** Notes the arrival of a packet that the server sent at `tick`. */
   observe(tick: number, now: number): void {
-    if (now - this.stretchStart >= STRETCH) {
-      [this.earliestBefore, this.earliest, this.stretchStart] = [this.earliest, Infinity, now];
+    if (now - this.windowStart >= WINDOW) {
+      [this.earliestBefore, this.earliest, this.windowStart] = [this.earliest, Infinity, now];
     }
     this.earliest = Math.min(this.earliest, now - tick * TICK_MS);
     this.newestTick = Math.max(this.newestTick, tick);
   }
 
-  /** Poses have come that follow on from those of `previous`: until now there was nothing later to draw. */
+  /** Notes the arrival of the first snapshot after the one of `previous`, and adapts the delay to that wait. */
   observeWait(previous: number, now: number): void {
     const needed = clamp(this.sinceStart(now) - previous * TICK_MS + MARGIN, MIN_DELAY, MAX_DELAY);
-    // Quick to rise and slow to fall, it settles near the worst waits, yet one stall is soon forgotten.
+    // The delay rises fast and falls slowly, so it settles near the longest waits but recovers from one stall.
     this.delay += (needed - this.delay) / (needed > this.delay ? 3 : 96);
   }
 
@@ -49,7 +49,7 @@ export class PlaybackClock {
     return momentAfter(this.position);
   }
 
-  /** The moment whose packets would arrive now by the quickest way. */
+  /** The moment whose packets would arrive now with the lowest delay seen. */
   newest(now: number): number {
     return momentAfter(this.sinceStart(now));
   }

@@ -6,7 +6,7 @@ import { Malformed, present } from "./readers.js";
 import type { Point } from "./units.js";
 
 const MAX_BASELINE_AGE = 120;
-// A block on its way may still build on a view a little older than the last one's baseline.
+// A block in flight may still build on a view a little older than the last one's baseline.
 const REORDER_TICKS = 6;
 
 /** Reads one epoch's blocks of poses, in either encoding, and checks them. */

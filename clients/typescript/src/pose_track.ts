@@ -2,7 +2,7 @@ import type { Velocity, WirePose } from "./messages.js";
 import { ANGLE_STEPS, clamp, POSE_STEPS_PER_METRE, turnBetween } from "./units.js";
 
 const KEPT_SAMPLES = 16;
-/** After 200 ms with no news, a guess is worse than a pause. */
+/** Beyond 200 ms, a guess looks worse than a pause. */
 export const MAX_EXTRAPOLATION = 12;
 
 export interface Sample {
@@ -31,7 +31,7 @@ function moved(from: WirePose, x: number, y: number, turn: number, asleep: boole
 export class PoseTrack {
   constructor(
     public newest: Sample,
-    /** It serves until there is a second sample. */
+    /** Used to extrapolate until there is a second sample. */
     private readonly velocity: Velocity,
     private readonly samples = [newest],
   ) {}
@@ -45,13 +45,13 @@ export class PoseTrack {
     if (sample.tick > this.newest.tick) {
       this.samples.push((this.newest = sample));
     } else {
-      const place = this.samples.findIndex(({ tick }) => tick >= sample.tick);
-      if (place > 0 && this.samples[place]?.tick !== sample.tick) this.samples.splice(place, 0, sample);
+      const position = this.samples.findIndex(({ tick }) => tick >= sample.tick);
+      if (position > 0 && this.samples[position]?.tick !== sample.tick) this.samples.splice(position, 0, sample);
     }
     if (this.samples.length > KEPT_SAMPLES) this.samples.shift();
   }
 
-  /** On the straight line between the samples around `moment`; past the last, along that of the last two. */
+  /** Interpolates linearly between the samples around `moment`, or extrapolates from the last two. */
   at(moment: number): Pose {
     let index = this.samples.length - 2;
     while (index > 0 && (this.samples[index]?.tick ?? 0) > moment) --index;

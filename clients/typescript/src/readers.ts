@@ -86,10 +86,10 @@ export class BitReader {
   }
 }
 
-/** FlatBuffers has no verifier for JavaScript, so this checks each read in its place. */
+/** FlatBuffers has no verifier for JavaScript, so this checks the bounds of each read instead. */
 export class CheckedBuffer extends ByteBuffer {
-  // Tables may share their children, so a short buffer could spell out a huge message.
-  private allowance = 256 + 16 * this.capacity();
+  // Tables may share their children, so a short buffer could expand into a huge message.
+  private readsLeft = 256 + 16 * this.capacity();
 
   override readUint8(offset: number): number {
     return super.readUint8(this.checked(offset, 1));
@@ -117,8 +117,8 @@ export class CheckedBuffer extends ByteBuffer {
   private checked(offset: number, size: number): number {
     if (offset < 0 || offset + size > this.capacity())
       throw new Malformed("a FlatBuffer points outside itself");
-    this.allowance -= 1 + (size >>> 2);
-    if (this.allowance < 0) throw new Malformed("a FlatBuffer repeats itself");
+    this.readsLeft -= 1 + (size >>> 2);
+    if (this.readsLeft < 0) throw new Malformed("a FlatBuffer repeats itself");
     return offset;
   }
 }
@@ -128,7 +128,7 @@ export function present<Value>(value: Value | null | undefined, complaint: strin
   return value;
 }
 
-/** Gives null in place of throwing Malformed. */
+/** Returns null instead of throwing Malformed. */
 export function unlessMalformed<Value>(read: () => Value): Value | null {
   try {
     return read();

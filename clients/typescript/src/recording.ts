@@ -6,7 +6,7 @@ import { splitRecords } from "./stream.js";
 import { TICKS_PER_SECOND } from "./units.js";
 
 // A seek decodes this much at most: 150 packets.
-const SNAPSHOT_TICKS = 5 * TICKS_PER_SECOND;
+const SEEK_POINT_TICKS = 5 * TICKS_PER_SECOND;
 
 interface Entry {
   readonly bytes: Uint8Array;
@@ -54,13 +54,13 @@ export class Cursor {
   }
 }
 
-/** Reads it all once, to check it and to keep snapshots. */
+/** Reads it all once, to check it and to keep copies of the mirror to seek from. */
 export class Recording {
   /** In ticks. */
   readonly duration: number;
   readonly damaged: boolean;
   private readonly entries: Entry[] = [];
-  private readonly snapshots: Cursor[] = [];
+  private readonly seekPoints: Cursor[] = [];
 
   constructor(stream: Uint8Array) {
     this.damaged = !unlessMalformed(() => this.index(new ByteReader(stream)));
@@ -68,13 +68,13 @@ export class Recording {
   }
 
   get empty(): boolean {
-    return this.snapshots.length === 0;
+    return this.seekPoints.length === 0;
   }
 
-  /** The last snapshot at or before `time`, or `own` if that is nearer. */
+  /** The last seek point at or before `time`, or `own` if that is nearer. */
   cursorFor(time: number, own?: Cursor): Cursor {
-    const snapshot = this.snapshots.reduce((best, each) => (each.time <= time ? each : best));
-    return own && own.time >= snapshot.time && own.time <= time ? own : snapshot.copy();
+    const seekPoint = this.seekPoints.reduce((best, each) => (each.time <= time ? each : best));
+    return own && own.time >= seekPoint.time && own.time <= time ? own : seekPoint.copy();
   }
 
   /** Whether it reached the end with every check met. */
@@ -88,8 +88,8 @@ export class Recording {
       cursor.read(entry);
       if (cursor.mirror.desyncs > 0) return false;
       this.entries.push((last = entry));
-      const due = (this.snapshots[this.snapshots.length - 1]?.time ?? -Infinity) + SNAPSHOT_TICKS;
-      if (entry.time >= due && cursor.mirror.welcome) this.snapshots.push(cursor.copy());
+      const due = (this.seekPoints[this.seekPoints.length - 1]?.time ?? -Infinity) + SEEK_POINT_TICKS;
+      if (entry.time >= due && cursor.mirror.welcome) this.seekPoints.push(cursor.copy());
     }
     return true;
   }

@@ -3,7 +3,7 @@ import type { Mirror } from "./mirror.js";
 import { type Cursor, Recording } from "./recording.js";
 import { RoomView } from "./room_view.js";
 import type { Endpoint, Frame, Replay } from "./types.js";
-import { clamp, momentAfter, TICK_MS, TICKS_PER_FRAME } from "./units.js";
+import { clamp, momentAfter, TICK_MS, TICKS_PER_SNAPSHOT } from "./units.js";
 
 const FASTEST = 16;
 
@@ -83,9 +83,9 @@ class ReplayPlayer extends RoomView implements Replay {
     return this.position < this.duration ? momentAfter(this.position) : this.recording.duration;
   }
 
-  // One frame ahead, so that there is a pose to move towards.
+  // It reads one snapshot ahead, so that there is a pose to interpolate towards.
   private read(): void {
-    this.cursor.readUpTo(this.time() + TICKS_PER_FRAME);
+    this.cursor.readUpTo(this.time() + TICKS_PER_SNAPSHOT);
   }
 }
 

@@ -1,4 +1,4 @@
-// A client's end of one connection, with no socket and no clock: frames in, frames out.
+// A client's end of one connection, with no socket and no clock. It reads and writes WebSocket frames.
 import { Channel, MAX_ACK_DELAY } from "./channel.js";
 import { writeRecord } from "./message_writer.js";
 import type { ClientMessage, StrokeResult } from "./messages.js";
@@ -7,7 +7,7 @@ import { type Goodbye, type Packet, readPacket } from "./packet.js";
 import { PlaybackClock } from "./playback_clock.js";
 import { unlessMalformed } from "./readers.js";
 import type { Encoding } from "./types.js";
-import { TICK_MS, TICKS_PER_FRAME } from "./units.js";
+import { TICK_MS, TICKS_PER_SNAPSHOT } from "./units.js";
 import * as wire from "./wire.js";
 
 const LARGE_FRAME_BYTES = 480;
@@ -19,7 +19,7 @@ export class Session {
   /** Set once the connection is over: the server's reason, or ours if its stream cannot be read. */
   goodbye: Goodbye | null = null;
 
-  private greeted = false;
+  private hasHello = false;
   private ackAt = Infinity;
   private resyncedAt = 0;
 
@@ -54,7 +54,7 @@ export class Session {
 
   /** When `poll` next has a frame, if nothing is received or sent before then. */
   get wakeAt(): number {
-    return this.goodbye || !this.greeted ? Infinity : Math.min(this.ackAt, this.channel.streamDueAt);
+    return this.goodbye || !this.hasHello ? Infinity : Math.min(this.ackAt, this.channel.streamDueAt);
   }
 
   /** The next frame that is due. Call until there is none. */
@@ -70,16 +70,16 @@ export class Session {
     const results: StrokeResult[] = [];
     for (const record of records ?? []) {
       const message = this.mirror.read(record);
-      if (message?.kind === "hello") this.greeted = true;
+      if (message?.kind === "hello") this.hasHello = true;
       if (message?.kind === "result") results.push(message);
     }
     return results;
   }
 
-  // All clients acknowledge the same every second frame, so that the server encodes once for many. An ack
-  // waits only where another packet is about to carry it off: a hidden tab's timers may be a minute late.
+  // All clients acknowledge the same every second snapshot, so that the server encodes once for many. An ack
+  // is delayed only when the next packet is about to trigger one: a hidden tab's timers may be a minute late.
   private scheduleAck({ poses, tick }: Packet, urgent: boolean, now: number): void {
-    const waits = !urgent && poses !== null && tick % (2 * TICKS_PER_FRAME) !== 0;
+    const waits = !urgent && poses !== null && tick % (2 * TICKS_PER_SNAPSHOT) !== 0;
     this.ackAt = Math.min(this.ackAt, waits ? now + MAX_ACK_DELAY - TICK_MS : now);
   }
 }

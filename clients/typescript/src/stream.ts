@@ -33,7 +33,7 @@ export function splitRecords(bytes: Uint8Array): { records: StreamRecord[]; take
 export class StreamReceiver {
   private buffer = new Uint8Array(KEPT_CAPACITY);
   private held = 0;
-  /** The low 32 bits of the place up to which the stream is whole. */
+  /** The low 32 bits of the offset up to which the stream is whole. */
   private whole = 0;
   private early: { at: number; bytes: Uint8Array }[] = [];
 

@@ -8,7 +8,7 @@ function distanceToSegment(point: Vec2, from: Vec2, to: Vec2): number {
   return Math.hypot(px - share * dx, py - share * dy);
 }
 
-interface Stretch {
+interface Segment {
   readonly from: number;
   readonly to: number;
   /** The point between them that strays most from a straight line, and by how much. */
@@ -20,7 +20,7 @@ interface Stretch {
 export function thin(line: readonly Vec2[], most: number): Vec2[] {
   if (line.length <= most) return [...line];
   const at = (index: number) => line[index] ?? { x: 0, y: 0 };
-  const stretch = (from: number, to: number): Stretch => {
+  const segment = (from: number, to: number): Segment => {
     let [worst, error] = [from, 0];
     for (let i = from + 1; i < to; ++i) {
       const distance = distanceToSegment(at(i), at(from), at(to));
@@ -29,16 +29,16 @@ export function thin(line: readonly Vec2[], most: number): Vec2[] {
     return { from, to, worst, error };
   };
 
-  const stretches = [stretch(0, line.length - 1)];
-  while (stretches.length + 1 < most) {
-    const next = stretches.reduce((a, b) => (b.error > a.error ? b : a));
+  const segments = [segment(0, line.length - 1)];
+  while (segments.length + 1 < most) {
+    const next = segments.reduce((a, b) => (b.error > a.error ? b : a));
     if (next.error === 0) break;
-    stretches.splice(
-      stretches.indexOf(next),
+    segments.splice(
+      segments.indexOf(next),
       1,
-      stretch(next.from, next.worst),
-      stretch(next.worst, next.to),
+      segment(next.from, next.worst),
+      segment(next.worst, next.to),
     );
   }
-  return [at(0), ...stretches.map(({ to }) => at(to))];
+  return [at(0), ...segments.map(({ to }) => at(to))];
 }

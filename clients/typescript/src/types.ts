@@ -60,6 +60,18 @@ export interface Extent {
 /** Closed without repeating its first point. A shape is its outline, then its holes. */
 export type Ring = readonly Vec2[];
 
+/** What the server refuses in this arena. `swipeTo` keeps within the limits on length and time by itself. */
+export interface StrokeLimits {
+  /** Of one stroke, or of a whole swipe. */
+  readonly maxLength: number;
+  /** A swipe counts once. A second's worth may come at once. */
+  readonly strokesPerSecond: number;
+  /** From the arrival of a swipe's first stretch to that of its last. */
+  readonly maxSwipeTime: number;
+  /** With no stretch for longer, the server lifts the blade. */
+  readonly maxSwipePause: number;
+}
+
 export interface Scenery {
   readonly arena: string;
   readonly mode: string;
@@ -69,6 +81,7 @@ export interface Scenery {
   readonly background: number;
   /** Whether the blade should cut while it is drawn (`swipeTo`), or on release (`stroke`). */
   readonly swipes: boolean;
+  readonly limits: StrokeLimits;
   /** The shapes before any cut. Load their sprites early. */
   readonly models: readonly {
     readonly name: string;
@@ -89,7 +102,7 @@ export interface Zone {
 
 export interface Sprite {
   readonly url: string;
-  /** What the whole picture covers in the fragment's own frame. Its first row is at `high.y`. */
+  /** What the whole picture covers, in coordinates around the fragment's centre. Its first row is at `high.y`. */
   readonly extent: Extent;
   /** u = x * scale.x + offset.x, and v alike. (0, 0) is the picture's top left, (1, 1) its bottom right. */
   readonly scale: Vec2;
@@ -106,8 +119,8 @@ export interface Mesh {
 }
 
 /**
- * One object for as long as the fragment shows, so it can key a Map of paths or meshes. Its geometry is in
- * its own frame, around its centre, and never changes: turn it by `angle`, then move it to (`x`, `y`).
+ * One object for as long as the fragment shows, so it can key a Map of paths or meshes. Its geometry is
+ * relative to its centre, and never changes: turn it by `angle`, then move it to (`x`, `y`).
  */
 export interface Fragment {
   /** Unique within a match. */
@@ -119,7 +132,7 @@ export interface Fragment {
   /** Its index in `Scenery.models`. */
   readonly model: number;
   readonly colour: number;
-  /** The mode's own mark. */
+  /** A value that the mode may set and read. */
   readonly tag: number;
   readonly anchored: boolean;
   readonly uncuttable: boolean;
@@ -138,7 +151,7 @@ export interface Fragment {
 
 export type GoneReason = "cut" | "debris" | "fell" | "removed" | "exploded" | "unknown";
 
-/** Places are in the world. A player's own slashes come too. */
+/** Positions are in world coordinates. A player's own slashes come too. */
 export type Effect =
   | { readonly kind: "slash"; readonly player: number; readonly points: Ring; readonly continues: boolean }
   | { readonly kind: "debris"; readonly at: Vec2; readonly colour: number; readonly area: number }
@@ -226,7 +239,7 @@ export interface Ticket {
   readonly token: string;
   readonly room: string;
   readonly player: number;
-  /** Takes the same place and score back; empty if there is none. */
+  /** Rejoins as the same player, with the same score; empty if there is none. */
   readonly seat: string;
 }
 
@@ -242,7 +255,7 @@ export interface JoinRequest {
 }
 
 export interface GameOptions extends Endpoint, JoinRequest {
-  /** From your backend, in place of the first join. */
+  /** From your backend, instead of the first join. */
   readonly ticket?: Ticket;
   /** "packed" unless told. */
   readonly encoding?: Encoding;
@@ -289,7 +302,7 @@ export interface GestureResult {
 
 export interface Stats {
   readonly roundTrip: number;
-  /** How far behind the newest news the picture is drawn. */
+  /** How far behind the newest packet the picture is drawn. */
   readonly delay: number;
   /** Since the server was last heard. Over half a second is worth telling the player. */
   readonly silence: number;

@@ -17,7 +17,7 @@ export const MAX_STROKE_POINTS = 32;
 /** A moment is a tick with a fraction, which is a whole number of 256ths. */
 export const TICKS_PER_SECOND = 60;
 export const TICK_MS = 1000 / TICKS_PER_SECOND;
-export const TICKS_PER_FRAME = 2;
+export const TICKS_PER_SNAPSHOT = 2;
 
 export function momentAfter(milliseconds: number): number {
   return Math.floor((Math.max(milliseconds, 0) / TICK_MS) * 256) / 256;
@@ -37,8 +37,8 @@ export function toMetres(point: Point, origin: Point = { x: 0, y: 0 }): Vec2 {
 }
 
 /** Null beyond ±256 m, and for what is not finite. */
-export function toGrid(place: Vec2): Point | null {
-  const point = { x: Math.round(place.x * GRID_PER_METRE), y: Math.round(place.y * GRID_PER_METRE) };
+export function toGrid(position: Vec2): Point | null {
+  const point = { x: Math.round(position.x * GRID_PER_METRE), y: Math.round(position.y * GRID_PER_METRE) };
   return inRange(point) ? point : null;
 }
 

@@ -26,6 +26,7 @@ export { Score } from "kerf-wire/score";
 export { ShowParts } from "kerf-wire/show-parts";
 export { Standing } from "kerf-wire/standing";
 export { Stroke } from "kerf-wire/stroke";
+export { StrokeLimits } from "kerf-wire/stroke-limits";
 export { StrokeResult } from "kerf-wire/stroke-result";
 export { Vec2 } from "kerf-wire/vec2";
 export { Welcome } from "kerf-wire/welcome";

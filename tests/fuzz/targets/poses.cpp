@@ -20,7 +20,7 @@ std::uint16_t check_of_all(std::span<const BodyPose> bodies) {
 bool same_views(const PoseView& a, const PoseView& b) {
   const auto fields = [](const ViewEntry& entry) {
     return std::tie(entry.id, entry.tick, entry.pose, entry.moved_x, entry.moved_y, entry.turned, entry.span,
-                    entry.falling, entry.place_order, entry.turn_order);
+                    entry.falling, entry.position_order, entry.turn_order);
   };
   return std::ranges::equal(a.entries, b.entries, {}, fields, fields);
 }

@@ -177,7 +177,7 @@ class SimulationRun {
     world_.disk_stalled = false;
   }
 
-  sim::Luck luck_;
+  sim::Random luck_;
   World world_;
   bool faulty_disk_;  // Without, every replay must prove its result.
   Auditor auditor_{world_};

@@ -16,7 +16,7 @@ export class Camera {
   readonly density = Math.min(devicePixelRatio, MAX_DENSITY);
   private readonly origin: Vec2;
 
-  /** The largest picture of the arena that fits the room given. */
+  /** The largest picture of the arena that fits the available space. */
   constructor({ view, walls }: Scenery, roomWidth: number, roomHeight: number) {
     this.view = view;
     const sky = walls.length === 0 ? MAX_SKY : 0;
@@ -53,7 +53,7 @@ export class Camera {
     context.setTransform(this.density, 0, 0, this.density, 0, 0);
   }
 
-  /** Draws in metres from now on: in the world, or in the frame of a body at that place and angle. */
+  /** Draws in metres from now on: in world coordinates, or relative to a body at that position and angle. */
   useMetres(context: CanvasRenderingContext2D, x = 0, y = 0, angle = 0): void {
     const { density, origin, scale } = this;
     const cos = Math.cos(angle) * scale * density;

@@ -22,7 +22,7 @@ interface Drag {
 }
 
 export class Cutter {
-  /** Whether drags are straight lines. Shift turns it round for one drag. */
+  /** Whether drags are straight lines. Shift inverts it for one drag. */
   straight = false;
   private drag: Drag | null = null;
 

@@ -1,4 +1,4 @@
-// The page's ways into the document. None of them parses markup, so whatever players write stays text.
+// The page's DOM helpers. None of them parses markup, so whatever players write stays text.
 
 export function byId<Kind extends HTMLElement>(id: string, kind: new () => Kind): Kind {
   const found = document.getElementById(id);

@@ -1,4 +1,4 @@
-// What is only for show: stains, sparks, blasts and points that pop up.
+// Cosmetic effects: stains, sparks, blasts and points that pop up.
 import type { Vec2 } from "kerf-client";
 
 import type { Camera } from "./camera.js";
@@ -6,7 +6,7 @@ import { css, mix, WHITE } from "./colours.js";
 import { prefersStillness } from "./dom.js";
 import { between, disc, TURN, write } from "./drawing.js";
 
-/** Things that last a set time. Past the limit, the oldest make way. */
+/** Things that last a set time. Past the limit, the oldest are dropped. */
 class Passing<Thing> {
   private things: { readonly thing: Thing; readonly since: number }[] = [];
 

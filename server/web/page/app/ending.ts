@@ -7,7 +7,7 @@ export function showEnding(title: string, text: string, again: () => void, signa
   setText(element("ending-title"), title);
   setText(element("ending-text"), text);
   element("again").addEventListener("click", again, { signal });
-  // Escape would leave a dead room with no way on.
+  // Escape must not close the dialog, since the room behind it has ended.
   dialog.addEventListener("cancel", () => (location.hash = ""), { signal });
   signal.addEventListener("abort", () => dialog.close());
   dialog.showModal();

@@ -88,7 +88,7 @@ function showArenas(offered: ArenaListing[]): void {
   arenas.replaceChildren(...sorted.map((arena) => arenaCard(arena, arena === chosen)));
 }
 
-/** Someone on a keyboard keeps their place in it. */
+/** It keeps the keyboard focus where it was. */
 function fillList(list: HTMLElement, rows: HTMLElement[], whenEmpty: string): void {
   const next = rows.length > 0 ? rows : [make("li", "empty", whenEmpty)];
   if (next.length === list.children.length && next.every((row, index) => row.isEqualNode(list.children.item(index))))

@@ -26,7 +26,7 @@ class Remembered {
     try {
       window[this.storage].setItem(this.key, value);
     } catch {
-      // `latest` has it.
+      // Storage was refused, so the value is kept only in `latest`.
     }
   }
 }

@@ -125,7 +125,7 @@ export class PlayScreen {
     const { signal } = screen;
     const again = (): void => screen.restart();
     if (SERVER_IS_GONE.has(status.code)) {
-      // A phone that slept, or lost its network, tries again as soon as there is hope.
+      // A phone that slept, or lost its network, retries as soon as it is visible or online again.
       window.addEventListener("online", again, { signal });
       document.addEventListener("visibilitychange", () => document.hidden || again(), { signal });
     } else {

@@ -73,6 +73,6 @@ function setUpControls(replay: Replay, stage: Stage, signal: AbortSignal): void 
   onKey(signal, "ArrowLeft", skip(-SKIP));
   onKey(signal, "ArrowRight", skip(SKIP));
   onKey(signal, " ", ({ target }) => {
-    if (target !== pause && target !== speed) toggle(); // Those two take the key themselves.
+    if (target !== pause && target !== speed) toggle(); // A focused button handles the key itself.
   });
 }

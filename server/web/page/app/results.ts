@@ -27,7 +27,7 @@ export function verdict(ranking: readonly Standing[], nameOf: (player: number) =
   return won ? ["You win!"] : [nameTag(nameOf(winner.player)), " wins"];
 }
 
-/** A replay has no need of word about storage, so it is not `live`. */
+/** `live` is false for a replay, which shows no note on whether the result was stored. */
 export function fillResults(view: View, members: Members, own: number, live: boolean): void {
   const { ranking, storage } = view.round;
   element("results-title").replaceChildren(

@@ -1,6 +1,6 @@
 // What each screen gets from the page.
 
-/** What one screen has to say to the next. */
+/** Data that one screen passes to the next. */
 export interface Arrival {
   /** To show once the room has been entered. */
   readonly remark?: string;

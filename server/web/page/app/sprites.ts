@@ -5,7 +5,7 @@ const RETRY_AFTER = 5000;
 const loaded = new Map<string, HTMLImageElement>();
 const pending = new Map<string, Promise<HTMLImageElement | null>>();
 
-/** Null if it cannot be had just now. */
+/** Null if it fails to load. */
 export function loadSprite(url: string): Promise<HTMLImageElement | null> {
   let loading = pending.get(url);
   if (!loading) {
@@ -26,7 +26,7 @@ export function loadSprite(url: string): Promise<HTMLImageElement | null> {
   return loading;
 }
 
-/** Undefined while it is on its way. */
+/** Undefined while it is loading. */
 export function spriteAt(url: string): HTMLImageElement | undefined {
   const image = loaded.get(url);
   if (!image) void loadSprite(url);

@@ -35,7 +35,7 @@ export function troubleText({ code, message }: { code: string; message: string }
   return TROUBLES.get(code) ?? sentence(message);
 }
 
-/** Anything but a failed request is a bug, and is thrown on. */
+/** Anything but a failed request is a bug, and is rethrown. */
 export function failureText(error: unknown): string {
   if (error instanceof RequestError) return troubleText(error);
   throw error;

@@ -1,4 +1,4 @@
-// Where a URL leads, for whoever makes a connection of their own.
+// A resolved URL, for code that opens its own connection.
 #pragma once
 
 #include <string>
@@ -9,13 +9,13 @@
 
 namespace kerf {
 
-struct HttpPlace {
+struct HttpEndpoint {
   std::vector<Address> addresses;  // To try in order.
   std::string authority;           // For the Host header.
   std::string target;
 };
 
 /// Blocks. Throws std::runtime_error, with one line, for a bad URL or an unknown host.
-[[nodiscard]] HttpPlace http_locate(std::string_view url);
+[[nodiscard]] HttpEndpoint http_locate(std::string_view url);
 
 }  // namespace kerf

@@ -1,4 +1,4 @@
-#include "client_sim/load/server_watch.hpp"
+#include "client_sim/load/metrics_scraper.hpp"
 
 #include <sstream>
 
@@ -34,7 +34,7 @@ std::optional<ServerFigures> read_metrics(const std::string& page) {
                        .memory_bytes = values["process_resident_memory_bytes"]};
 }
 
-ServerWatch::ServerWatch(const std::vector<std::string>& urls) {
+MetricsScraper::MetricsScraper(const std::vector<std::string>& urls) {
   for (const std::string& url : urls) {
     const HttpAnswer answer = scrape(page_url(url));
     if (answer.failure) throw BadSetup{"cannot read the metrics: " + answer.failure->message};
@@ -48,12 +48,12 @@ ServerWatch::ServerWatch(const std::vector<std::string>& urls) {
   if (!urls.empty()) thread_ = std::jthread{[this](const std::stop_token& stop) { watch(stop); }};
 }
 
-ServerFigures ServerWatch::figures() const {
+ServerFigures MetricsScraper::figures() const {
   const std::scoped_lock lock{mutex_};
   return figures_;
 }
 
-void ServerWatch::watch(const std::stop_token& stop) {
+void MetricsScraper::watch(const std::stop_token& stop) {
   const Instant start = std::chrono::steady_clock::now();
   ServerFigures sums;
   std::condition_variable_any never;

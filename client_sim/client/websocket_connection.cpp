@@ -1,14 +1,14 @@
-#include "client_sim/client/carrier.hpp"
+#include "client_sim/client/client_connection.hpp"
 
 namespace kerf {
 namespace {
 
-constexpr Duration kFrameSilence = std::chrono::seconds{10};  // The server waits as long.
+constexpr Duration kWebSocketTimeout = std::chrono::seconds{10};  // The same as the server's.
 
-// It needs no keep-alive: the server speaks ten times a second, and the session acknowledges that.
-class FrameCarrier final : public Carrier {
+// It needs no keep-alive: the server sends ten packets a second or more, and the session acknowledges them.
+class WebSocketConnection final : public ClientConnection {
  public:
-  FrameCarrier(Bytes token, ClientPort& port, Instant now)
+  WebSocketConnection(Bytes token, ClientPort& port, Instant now)
       : token_{std::move(token)}, port_{port}, heard_at_{now} {}
 
   ByteView receive(ByteView frame, Instant now) override {
@@ -22,7 +22,7 @@ class FrameCarrier final : public Carrier {
   }
 
   std::size_t poll(Instant now) override {
-    timed_out_ = now >= heard_at_ + kFrameSilence;
+    timed_out_ = now >= heard_at_ + kWebSocketTimeout;
     if (std::exchange(opened_, true)) return 0;
     port_.open_socket({});
     return send(std::exchange(token_, {}), now);
@@ -31,7 +31,9 @@ class FrameCarrier final : public Carrier {
   void close(Instant /*now*/) override { port_.close_socket(); }
 
   [[nodiscard]] bool connected() const override { return opened_ && !timed_out_; }
-  [[nodiscard]] Instant wake_at() const override { return opened_ ? heard_at_ + kFrameSilence : heard_at_; }
+  [[nodiscard]] Instant wake_at() const override {
+    return opened_ ? heard_at_ + kWebSocketTimeout : heard_at_;
+  }
 
   [[nodiscard]] std::optional<ClientReason> failure() const override {
     if (!timed_out_) return std::nullopt;
@@ -48,8 +50,8 @@ class FrameCarrier final : public Carrier {
 
 }  // namespace
 
-std::unique_ptr<Carrier> make_frame_carrier(Bytes token, ClientPort& port, Instant now) {
-  return std::make_unique<FrameCarrier>(std::move(token), port, now);
+std::unique_ptr<ClientConnection> make_websocket_connection(Bytes token, ClientPort& port, Instant now) {
+  return std::make_unique<WebSocketConnection>(std::move(token), port, now);
 }
 
 }  // namespace kerf

@@ -1,6 +1,6 @@
 #include <system_error>
 
-#include "client_sim/client/carrier.hpp"
+#include "client_sim/client/client_connection.hpp"
 #include "protocol/netcode/client.hpp"
 
 namespace kerf {
@@ -18,9 +18,9 @@ std::string no_answer_message(const Address& server) {
          " is open in each firewall, and published from its container";
 }
 
-class NetcodeCarrier final : public Carrier {
+class NetcodeConnection final : public ClientConnection {
  public:
-  NetcodeCarrier(ByteView token, ClientPort& port, netcode::RandomSource random, Instant now)
+  NetcodeConnection(ByteView token, ClientPort& port, netcode::RandomSource random, Instant now)
       : client_{token, now, std::move(random)}, port_{port} {}
 
   ByteView receive(ByteView datagram, Instant now) override {
@@ -91,15 +91,15 @@ class NetcodeCarrier final : public Carrier {
 
   netcode::Client client_;
   ClientPort& port_;
-  std::optional<Address> dialled_;  // Where the port's socket leads.
+  std::optional<Address> dialled_;  // The address that the port's socket is connected to.
   std::string socket_error_;
 };
 
 }  // namespace
 
-std::unique_ptr<Carrier> make_netcode_carrier(ByteView token, ClientPort& port, netcode::RandomSource random,
-                                              Instant now) {
-  return std::make_unique<NetcodeCarrier>(token, port, std::move(random), now);
+std::unique_ptr<ClientConnection> make_netcode_connection(ByteView token, ClientPort& port,
+                                                          netcode::RandomSource random, Instant now) {
+  return std::make_unique<NetcodeConnection>(token, port, std::move(random), now);
 }
 
 }  // namespace kerf

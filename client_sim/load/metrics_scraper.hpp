@@ -12,11 +12,11 @@ namespace kerf::sim {
 /// The counters in a page of metrics, with `seconds` 0. Empty for a page that is not a kerf server's.
 [[nodiscard]] std::optional<ServerFigures> read_metrics(const std::string& page);
 
-class ServerWatch {
+class MetricsScraper {
  public:
   /// Each URL is that of a page of metrics, or of an admin port. Throws BadSetup if one cannot be read now.
   /// Later, a server that does not answer leaves a gap, and one that restarts is counted on.
-  explicit ServerWatch(const std::vector<std::string>& urls);
+  explicit MetricsScraper(const std::vector<std::string>& urls);
 
   /// Of all the servers together. At most half a second old, while they answer.
   [[nodiscard]] ServerFigures figures() const;

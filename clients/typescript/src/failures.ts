@@ -2,24 +2,24 @@
 import type { RequestError } from "./lobby.js";
 import type { Goodbye } from "./packet.js";
 
-export interface Setback {
+export interface Failure {
   readonly code: string;
   readonly message: string;
-  /** When it may pass by itself. With a seat at stake, more is worth waiting out. */
+  /** Whether to retry. A rejoin retries after more kinds of failure, since giving up would lose the seat. */
   readonly retry: "always" | "rejoining" | "never";
 }
 
-export const LEFT: Setback = { code: "left", message: "You left the room.", retry: "never" };
-export const LOST: Setback = { code: "lost", message: "The connection was lost.", retry: "always" };
-export const NO_ANSWER: Setback = {
+export const LEFT: Failure = { code: "left", message: "You left the room.", retry: "never" };
+export const LOST: Failure = { code: "lost", message: "The connection was lost.", retry: "always" };
+export const NO_ANSWER: Failure = {
   code: "unreachable",
   message: "The server does not answer.",
   retry: "always",
 };
-const UNKNOWN: Setback = { code: "unknown", message: "The server ended the connection.", retry: "never" };
+const UNKNOWN: Failure = { code: "unknown", message: "The server ended the connection.", retry: "never" };
 
 // In the order of GoodbyeReason in kerf.fbs.
-const GOODBYES: readonly Setback[] = [
+const GOODBYES: readonly Failure[] = [
   UNKNOWN,
   { code: "full", message: "The room is full.", retry: "never" },
   { code: "kicked", message: "The host removed you from the room.", retry: "never" },
@@ -39,7 +39,7 @@ function sentence(words: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1) + (/[.!?]$/.test(words) ? "" : ".");
 }
 
-export function setbackOfGoodbye({ reason, message }: Goodbye): Setback {
+export function failureOfGoodbye({ reason, message }: Goodbye): Failure {
   const known = GOODBYES[reason] ?? UNKNOWN;
   // Only here do the server's words add something: they may be the operator's own, or name the fault.
   const adds = ["unknown", "kicked", "room_closed", "bad_message"].includes(known.code);
@@ -47,16 +47,16 @@ export function setbackOfGoodbye({ reason, message }: Goodbye): Setback {
   return more === known.message ? known : { ...known, message: `${known.message} ${more}` };
 }
 
-export function setbackOfClose(code: number): Setback {
+export function failureOfClose(code: number): Failure {
   const FIRST_OWN_CODE = 4000;
-  return code >= FIRST_OWN_CODE ? setbackOfGoodbye({ reason: code - FIRST_OWN_CODE, message: "" }) : LOST;
+  return code >= FIRST_OWN_CODE ? failureOfGoodbye({ reason: code - FIRST_OWN_CODE, message: "" }) : LOST;
 }
 
-export function setbackOfRefusal({ status, code, message }: RequestError): Setback {
-  const passing = [0, 429, 502, 504].includes(status) || code === "restarting" || code === "server_busy";
+export function failureOfRefusal({ status, code, message }: RequestError): Failure {
+  const temporary = [0, 429, 502, 504].includes(status) || code === "restarting" || code === "server_busy";
   return {
     code,
     message: sentence(message),
-    retry: passing ? "always" : status >= 500 ? "rejoining" : "never",
+    retry: temporary ? "always" : status >= 500 ? "rejoining" : "never",
   };
 }

@@ -8,28 +8,28 @@
 
 namespace kerf::sim {
 
-/// A bot's place in its group. When a bot leaves for a newcomer, that one has the same place.
-struct Place {
+/// A bot's slot in its group. When a bot leaves for a newcomer, that one has the same slot.
+struct BotSlot {
   Role role = Role::kPlayer;
   std::size_t number = 0;      // Among those of its role, from 0.
   std::size_t generation = 0;  // How many had it before.
 };
 
 /// One group's.
-class Door {
+class JoinClient {
  public:
   /// `group` must outlive it.
-  Door(const Group& group, std::uint64_t seed);
+  JoinClient(const Group& group, std::uint64_t seed);
 
-  [[nodiscard]] JoinCall first_call(const Place& place) const;
+  [[nodiscard]] JoinCall first_call(const BotSlot& slot) const;
   /// Blocks. Once it has let one bot in, any number of threads may call it.
-  [[nodiscard]] JoinAnswer join(const Place& place, const JoinCall& call);
+  [[nodiscard]] JoinAnswer join(const BotSlot& slot, const JoinCall& call);
   /// Spectators are spread over the rooms that so many players fill.
   void expect_players(std::size_t players) { players_ = players; }
 
  private:
-  [[nodiscard]] JoinAnswer join_as_backend(const Place& place, const JoinCall& call);
-  [[nodiscard]] std::size_t room_number_of(const Place& place) const;
+  [[nodiscard]] JoinAnswer join_as_backend(const BotSlot& slot, const JoinCall& call);
+  [[nodiscard]] std::size_t room_number_of(const BotSlot& slot) const;
   [[nodiscard]] HttpAnswer ask_admin(const char* method, const std::string& route, std::string body) const;
 
   const Group& group_;

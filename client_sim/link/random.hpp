@@ -8,9 +8,9 @@
 namespace kerf::sim {
 
 /// A small seeded generator (PCG32), with distributions that are the same in every standard library.
-class Luck {
+class Random {
  public:
-  explicit Luck(std::uint64_t seed) {
+  explicit Random(std::uint64_t seed) {
     // Seeds that are neighbours must not start alike.
     for (int round = 0; round < 3; ++round) state_ = ((state_ ^ (state_ >> 29)) + seed + 1) * kMultiplier;
   }

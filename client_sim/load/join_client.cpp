@@ -1,4 +1,4 @@
-#include "client_sim/load/door.hpp"
+#include "client_sim/load/join_client.hpp"
 
 #include <algorithm>
 #include <random>
@@ -15,27 +15,27 @@ bool is_room_id(const std::string& text) {
 
 }  // namespace
 
-Door::Door(const Group& group, std::uint64_t seed)
+JoinClient::JoinClient(const Group& group, std::uint64_t seed)
     : group_{group}, seed_{seed}, run_{"sim-" + std::to_string(std::random_device{}())} {
   if (!group.admin.empty() && !is_room_id(group.room)) {
     throw BadSetup{"with --admin, --room takes a room's id: letters, digits, _ and -"};
   }
 }
 
-JoinCall Door::first_call(const Place& place) const {
-  return {.name = (place.role == Role::kPlayer ? "Bot " : "Watcher ") + std::to_string(place.number + 1),
+JoinCall JoinClient::first_call(const BotSlot& slot) const {
+  return {.name = (slot.role == Role::kPlayer ? "Bot " : "Watcher ") + std::to_string(slot.number + 1),
           .arena = group_.arena,
           .room = group_.room,
-          .role = place.role};
+          .role = slot.role};
 }
 
-JoinAnswer Door::join(const Place& place, const JoinCall& call) {
-  if (!group_.admin.empty() && call.seat.empty()) return join_as_backend(place, call);
+JoinAnswer JoinClient::join(const BotSlot& slot, const JoinCall& call) {
+  if (!group_.admin.empty() && call.seat.empty()) return join_as_backend(slot, call);
   return join_answer_from(http_fetch(http_call_for(group_.server, call)));
 }
 
-JoinAnswer Door::join_as_backend(const Place& place, const JoinCall& call) {
-  const std::size_t number = room_number_of(place);
+JoinAnswer JoinClient::join_as_backend(const BotSlot& slot, const JoinCall& call) {
+  const std::size_t number = room_number_of(slot);
   const std::string route =
       "/v1/admin/rooms/" + (call.room.empty() ? run_ + "-" + std::to_string(number + 1) : call.room);
   if (call.room.empty()) {
@@ -51,17 +51,17 @@ JoinAnswer Door::join_as_backend(const Place& place, const JoinCall& call) {
     }
     room_size_ = group_.room_size > 0 ? group_.room_size : capacity;
   }
-  const std::string account = run_ + "-" + std::string{name_of(place.role)} + "-" +
-                              std::to_string(place.number + 1) + "-" + std::to_string(place.generation + 1);
+  const std::string account = run_ + "-" + std::string{name_of(slot.role)} + "-" +
+                              std::to_string(slot.number + 1) + "-" + std::to_string(slot.generation + 1);
   return join_answer_from(ask_admin("POST", route + "/tokens", token_request_json(account, call)));
 }
 
-std::size_t Door::room_number_of(const Place& place) const {
-  if (place.role == Role::kPlayer) return place.number / room_size_;
-  return place.number % std::max<std::size_t>((players_ + room_size_ - 1) / room_size_, 1);
+std::size_t JoinClient::room_number_of(const BotSlot& slot) const {
+  if (slot.role == Role::kPlayer) return slot.number / room_size_;
+  return slot.number % std::max<std::size_t>((players_ + room_size_ - 1) / room_size_, 1);
 }
 
-HttpAnswer Door::ask_admin(const char* method, const std::string& route, std::string body) const {
+HttpAnswer JoinClient::ask_admin(const char* method, const std::string& route, std::string body) const {
   return http_fetch(
       {.method = method,
        .url = join_url(group_.admin, route),
