@@ -1,5 +1,8 @@
 # Each folder is one library, and links run one way: from the end of this file to its start.
 add_subdirectory(geometry)
+if(KERF_WITH_CLIENT)
+  add_subdirectory(aiming)
+endif()
 if(NOT KERF_WITH_SERVER)
   return()
 endif()

@@ -38,7 +38,7 @@ std::span<const Score> Match::scores() const { return simulation_->players(); }
 std::span<const TeamScore> Match::team_scores() const { return simulation_->scoreboard().teams(); }
 ByteView Match::mode_state() const { return simulation_->published(); }
 std::uint64_t Match::hash() const { return simulation_->hash(); }
-Ledger Match::ledger() const { return simulation_->field().ledger(); }
+Ledger Match::ledger() const { return simulation_->field().store().ledger(); }
 std::uint64_t Match::cuts() const { return simulation_->cuts(); }
 
 std::vector<Standing> Match::ranking() const {
@@ -47,7 +47,7 @@ std::vector<Standing> Match::ranking() const {
 
 std::vector<Ring> Match::parts_of(FragmentId id) const {
   std::vector<Ring> rings;
-  if (const FieldEntry* entry = simulation_->field().live(id)) {
+  if (const FragmentEntry* entry = simulation_->field().store().live(id)) {
     for (const ConvexPart& part : entry->hull->parts) {
       rings.emplace_back(part.points().begin(), part.points().end());
     }

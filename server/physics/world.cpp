@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 #include <optional>
+#include <utility>
 
 #include <box2d/b2_body.h>
 #include <box2d/b2_contact.h>
@@ -14,7 +15,7 @@
 
 // Box2D reads the clock seven times for each island, for a profile that kerf never asks for. Where most
 // bodies fly alone, that is a sixth of the step. The linker takes these definitions in place of the
-// library's.
+// library's, for the whole program: they also silence the timers of any other Box2D world in it.
 b2Timer::b2Timer() = default;
 void b2Timer::Reset() {}
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): Box2D declares it.
@@ -67,6 +68,12 @@ std::optional<b2Vec2> wall_entered(const b2Fixture& part, const b2Transform& bef
   return std::nullopt;
 }
 
+std::size_t count_contacts(const b2Body& body) {
+  std::size_t count = 0;
+  for (const b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next) ++count;
+  return count;
+}
+
 // b2Contact fills a global table at the first contact, with no lock.
 bool cause_first_contact() {
   b2World world{{0, 0}};
@@ -104,7 +111,7 @@ PhysicsWorld::PhysicsWorld(Vec2 gravity) : counter_{std::make_unique<ContactCoun
 
 PhysicsWorld::~PhysicsWorld() = default;
 
-BodyHandle PhysicsWorld::add(const Hull& hull, const BodySpec& spec) {
+BodyId PhysicsWorld::add(const Hull& hull, const BodySpec& spec) {
   b2BodyDef definition;
   definition.position = to_box2d(spec.motion.pose.position);
   definition.angle = static_cast<float>(spec.motion.pose.angle);
@@ -129,10 +136,20 @@ BodyHandle PhysicsWorld::add(const Hull& hull, const BodySpec& spec) {
                         {0, 0},
                         static_cast<float>(hull.polar_moment * spec.density)};
   body->SetMassData(&mass);
-  return body;
+
+  if (free_ids_.empty()) {
+    free_ids_.push_back(static_cast<BodyId>(bodies_.size()));
+    bodies_.push_back(nullptr);
+  }
+  const BodyId id = free_ids_.back();
+  free_ids_.pop_back();
+  bodies_[raw(id)] = body;
+  return id;
 }
 
-void PhysicsWorld::remove(BodyHandle body) {
+void PhysicsWorld::remove(BodyId id) {
+  b2Body* body = std::exchange(bodies_[raw(id)], nullptr);
+  free_ids_.push_back(id);
   // Box2D wakes only those that it has seen touch, and in a restored world it has not looked at sleepers.
   for (b2ContactEdge* edge = body->GetContactList(); edge != nullptr; edge = edge->next) {
     edge->other->SetAwake(true);
@@ -186,17 +203,13 @@ void PhysicsWorld::find_contacts() {
   const_cast<b2ContactManager&>(world_->GetContactManager()).FindNewContacts();
 }
 
-std::size_t PhysicsWorld::contacts_of(BodyHandle body) {
-  std::size_t count = 0;
-  for (const b2ContactEdge* edge = body->GetContactList(); edge != nullptr; edge = edge->next) ++count;
-  return count;
-}
+std::size_t PhysicsWorld::contacts_of(BodyId id) const { return count_contacts(*bodies_[raw(id)]); }
 
 std::size_t PhysicsWorld::count_crowding() {
   counter_->crowding = 0;
   for (b2Body* body = world_->GetBodyList(); body != nullptr; body = body->GetNext()) {
     if (body->GetType() == b2_staticBody) continue;
-    const std::size_t count = contacts_of(body);
+    const std::size_t count = count_contacts(*body);
     body->GetUserData().pointer = count;
     counter_->crowding += count * count;
   }
@@ -205,7 +218,8 @@ std::size_t PhysicsWorld::count_crowding() {
 
 std::size_t PhysicsWorld::most_crowding() const { return counter_->crowding; }
 
-Motion PhysicsWorld::read(BodyHandle body) {
+Motion PhysicsWorld::read(BodyId id) {
+  b2Body* body = bodies_[raw(id)];
   if (std::abs(body->GetAngle()) > kMaxAngle) {
     body->SetTransform(body->GetPosition(),
                        static_cast<float>(std::remainder(double{body->GetAngle()}, 2 * std::numbers::pi)));
@@ -217,7 +231,8 @@ Motion PhysicsWorld::read(BodyHandle body) {
           body->GetType() == b2_staticBody || !body->IsAwake()};
 }
 
-void PhysicsWorld::set_velocity(BodyHandle body, const Velocity& velocity) {
+void PhysicsWorld::set_velocity(BodyId id, const Velocity& velocity) {
+  b2Body* body = bodies_[raw(id)];
   body->SetLinearVelocity(to_box2d(velocity.linear));
   body->SetAngularVelocity(static_cast<float>(velocity.spin));
 }

@@ -181,7 +181,7 @@ TEST(Budgets, SpreadAHeavyStrokeOverTicksAndKeepThoseBehindItInOrder) {
   reports.clear();
   while (reports.size() < budget::kWaitingStrokes && match.tick() < 100) {
     const TickReport& report = match.step({});
-    EXPECT_LE(report.changes.debris.size(), budget::kDebrisNews);
+    EXPECT_LE(report.changes.debris.size(), budget::kDebrisReports);
     reports.insert(reports.end(), report.strokes.begin(), report.strokes.end());
   }
   ASSERT_EQ(reports.size(), budget::kWaitingStrokes);

@@ -6,7 +6,7 @@
 
 #include "server/game/arena_check.hpp"
 #include "server/game/match.hpp"
-#include "server/game/simulation/chance.hpp"
+#include "server/game/simulation/rng.hpp"
 #include "server/geometry/measure.hpp"
 #include "server/geometry/shape.hpp"
 

@@ -26,31 +26,45 @@ TEST(Hull, MeasuresTheExactShapeAboutItsCentroid) {
 
 TEST(PhysicsWorld, RestsABoxOnTheFloorAndDropsItWhenTheFloorGoes) {
   PhysicsWorld world{{0, -10}};
-  BodyHandle floor = world.add(box_hull(5, 1), {.motion = {.pose = {{0, -1}}}, .fixed = true});
-  BodyHandle box = world.add(box_hull(0.5, 0.5), {.motion = {.pose = {{0, 3}}}});
+  BodyId floor = world.add(box_hull(5, 1), {.motion = {.pose = {{0, -1}}}, .fixed = true});
+  BodyId box = world.add(box_hull(0.5, 0.5), {.motion = {.pose = {{0, 3}}}});
   run(world, 180);
-  EXPECT_NEAR(PhysicsWorld::read(box).pose.position.y, 0.5, 0.02);
-  EXPECT_TRUE(PhysicsWorld::read(box).asleep);
+  EXPECT_NEAR(world.read(box).pose.position.y, 0.5, 0.02);
+  EXPECT_TRUE(world.read(box).asleep);
   EXPECT_EQ(world.contacts(), 1U);
   world.remove(floor);
   run(world, 60);
-  EXPECT_LT(PhysicsWorld::read(box).pose.position.y, -4);
+  EXPECT_LT(world.read(box).pose.position.y, -4);
 }
 
 TEST(PhysicsWorld, WakesASleeperThatItNeverSawTouchWhatIsRemoved) {
   PhysicsWorld world{{0, -10}};
-  BodyHandle floor = world.add(box_hull(5, 1), {.motion = {.pose = {{0, -1}}}, .fixed = true});
-  BodyHandle box = world.add(box_hull(0.5, 0.5), {.motion = {.pose = {{0, 0.5}}, .asleep = true}});
+  BodyId floor = world.add(box_hull(5, 1), {.motion = {.pose = {{0, -1}}}, .fixed = true});
+  BodyId box = world.add(box_hull(0.5, 0.5), {.motion = {.pose = {{0, 0.5}}, .asleep = true}});
   world.step();
   world.remove(floor);
   run(world, 60);
-  EXPECT_LT(PhysicsWorld::read(box).pose.position.y, -4);
+  EXPECT_LT(world.read(box).pose.position.y, -4);
+}
+
+TEST(PhysicsWorld, KeepsEachIdOnItsBodyWhileOthersComeAndGo) {
+  PhysicsWorld world{{}};
+  const auto add_at = [&](double x) { return world.add(box_hull(0.1, 0.1), {.motion = {.pose = {{x, 0}}}}); };
+  const BodyId first = add_at(1);
+  const BodyId second = add_at(2);
+  world.remove(first);
+  const BodyId third = add_at(3);
+  const BodyId fourth = add_at(4);
+  EXPECT_NE(first, BodyId::kNone);
+  EXPECT_EQ(world.read(second).pose.position.x, 2);
+  EXPECT_EQ(world.read(third).pose.position.x, 3);
+  EXPECT_EQ(world.read(fourth).pose.position.x, 4);
 }
 
 TEST(PhysicsWorld, NeverUnderstatesItsCrowdingBetweenCounts) {
   PhysicsWorld world{{0, -10}};
   world.add(box_hull(50, 1), {.motion = {.pose = {{0, -1}}}, .fixed = true});
-  std::vector<BodyHandle> boxes;
+  std::vector<BodyId> boxes;
   std::size_t most = 0;
   for (int tick = 0; tick < 300; ++tick) {
     boxes.push_back(world.add(box_hull(0.3, 0.2), {.motion = {.pose = {{tick % 7 * 0.5, 2}}}}));
@@ -60,7 +74,7 @@ TEST(PhysicsWorld, NeverUnderstatesItsCrowdingBetweenCounts) {
     }
     world.step();
     std::size_t crowding = 0;
-    for (BodyHandle box : boxes) crowding += PhysicsWorld::contacts_of(box) * PhysicsWorld::contacts_of(box);
+    for (BodyId box : boxes) crowding += world.contacts_of(box) * world.contacts_of(box);
     most = std::max(most, crowding);
     ASSERT_GE(world.most_crowding(), crowding) << "tick " << tick;
     if (tick % 10 != 0) continue;
@@ -74,9 +88,9 @@ TEST(PhysicsWorld, TakesATinyTriangleFarFromItsFramesOrigin) {
   PhysicsWorld world{{0, -10}};
   world.add(box_hull(5, 1), {.motion = {.pose = {{0, -1}}}, .fixed = true});
   const Hull hull = hull_from({{{190, 190}, {190.08, 190}, {190, 190.08}}});
-  BodyHandle body = world.add(hull, {.motion = {.pose = {{0, 1}}, .velocity = {{}, 9}}, .density = 0.01});
+  BodyId body = world.add(hull, {.motion = {.pose = {{0, 1}}, .velocity = {{}, 9}}, .density = 0.01});
   run(world, 240);
-  EXPECT_NEAR(PhysicsWorld::read(body).pose.position.y, 0.03, 0.025);
+  EXPECT_NEAR(world.read(body).pose.position.y, 0.03, 0.025);
 }
 
 TEST(PhysicsWorld, StopsAFastSmallBodyAtAThinWallWithOrWithoutACrowd) {
@@ -86,30 +100,29 @@ TEST(PhysicsWorld, StopsAFastSmallBodyAtAThinWallWithOrWithoutACrowd) {
       world.add(box_hull(10, 0.01), {.motion = {.pose = {{0, 50 + 0.1 * i}, 0.78}}});
     }
     world.add(box_hull(0.02, 5), {.fixed = true});
-    BodyHandle body =
-        world.add(box_hull(0.05, 0.05), {.motion = {.pose = {{-3.3, 0}}, .velocity = {{60, 0}}}});
+    BodyId body = world.add(box_hull(0.05, 0.05), {.motion = {.pose = {{-3.3, 0}}, .velocity = {{60, 0}}}});
     run(world, 30);
     EXPECT_EQ(world.contacts() > kMaxSweptContacts, bystanders > 0);
-    EXPECT_NEAR(PhysicsWorld::read(body).pose.position.x, -0.2, 0.15) << bystanders;
+    EXPECT_NEAR(world.read(body).pose.position.x, -0.2, 0.15) << bystanders;
   }
 }
 
 TEST(PhysicsWorld, GivesBodiesTheMassOfTheirShapeAndDensity) {
   PhysicsWorld world{{}};
-  BodyHandle light = world.add(box_hull(0.5, 0.5), {.motion = {.pose = {{-2, 0}}, .velocity = {{7, 0}}}});
-  BodyHandle heavy = world.add(box_hull(1, 0.5), {.density = 3});
+  BodyId light = world.add(box_hull(0.5, 0.5), {.motion = {.pose = {{-2, 0}}, .velocity = {{7, 0}}}});
+  BodyId heavy = world.add(box_hull(1, 0.5), {.density = 3});
   run(world, 30);
-  EXPECT_NEAR(PhysicsWorld::read(light).velocity.linear.x, 1, 0.01);
-  EXPECT_NEAR(PhysicsWorld::read(heavy).velocity.linear.x, 1, 0.01);
+  EXPECT_NEAR(world.read(light).velocity.linear.x, 1, 0.01);
+  EXPECT_NEAR(world.read(heavy).velocity.linear.x, 1, 0.01);
 }
 
 TEST(PhysicsWorld, KeepsAnEndlessSpinPrecise) {
   PhysicsWorld world{{}};
-  BodyHandle body = world.add(box_hull(1, 1), {.motion = {.velocity = {{}, 30}}});
+  BodyId body = world.add(box_hull(1, 1), {.motion = {.velocity = {{}, 30}}});
   Motion motion;
   for (int i = 0; i < 600; ++i) {
     world.step();
-    motion = PhysicsWorld::read(body);
+    motion = world.read(body);
   }
   EXPECT_LT(std::abs(motion.pose.angle), 130);
   EXPECT_NEAR(std::sin(motion.pose.angle), std::sin(300), 0.001);

@@ -5,8 +5,9 @@
 #include <tuple>
 #include <utility>
 
+#include "server/aiming/aim.hpp"
+#include "server/aiming/rewind.hpp"
 #include "server/game/simulation/budgets.hpp"
-#include "server/game/simulation/paths.hpp"
 #include "server/game/simulation/scoreboard.hpp"
 #include "server/geometry/cut.hpp"
 #include "server/geometry/measure.hpp"
@@ -24,27 +25,11 @@ constexpr std::size_t kWorkPerPart = 500;  // Box2D's making of a fixture and it
 // Fewer points cannot close a loop, which is the only way to cut without meeting the rim twice.
 constexpr std::size_t kLoopPoints = 4;
 
-Rect rect_over(Rect a, Rect b) {
-  return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y)},
-          {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y)}};
-}
-
-// Most fragments are nowhere near a stroke, and this finds that without their tracks, in integers.
-bool may_reach(const Trail& trail, Moment from, Moment to, double radius, Rect bounds) {
-  constexpr std::int64_t kGridPerStep = kGridPerMetre / kPoseStepsPerMetre;
-  const std::int64_t sampled = Moment::of(trail.tick).value;
-  const std::int64_t time = std::max(std::abs(from.value - sampled), std::abs(to.value - sampled));
-  const std::int64_t margin = static_cast<std::int64_t>(radius * kGridPerMetre) +
-                              (trail.stride * time / Moment::kPerTick + 3) * kGridPerStep;
-  const std::int64_t x = trail.at.x * kGridPerStep;
-  const std::int64_t y = trail.at.y * kGridPerStep;
-  return std::max({bounds.low.x - x, x - bounds.high.x, bounds.low.y - y, y - bounds.high.y}) <= margin;
-}
-
 }  // namespace
 
-Blades::Blades(const Arena& arena, Field& field, Referee& referee, TickReport& report, Tick first_tick)
-    : arena_{arena}, field_{field}, referee_{referee}, report_{report}, first_tick_{first_tick} {}
+Blades::Blades(const Arena& arena, const FragmentStore& store, Referee& referee, TickReport& report,
+               Tick first_tick)
+    : arena_{arena}, store_{store}, referee_{referee}, report_{report}, first_tick_{first_tick} {}
 
 std::optional<StrokeOutcome> Blades::refusal_of(const StrokeInput& stroke) const {
   if (!referee_.plays(stroke.player)) return StrokeOutcome::kNotPlaying;
@@ -60,9 +45,8 @@ std::optional<StrokeOutcome> Blades::refusal_of(const StrokeInput& stroke) const
 
 // Strokes come before the physics, so the newest view that there can be is of the tick before.
 Moment Blades::held(Moment moment) const {
-  const Tick newest = report_.changes.tick - 1;
-  const Tick oldest = newest - std::min(newest - first_tick_, arena_.lag_compensation ? kMaxRewindTicks : 0);
-  return std::clamp(moment, Moment::of(oldest), Moment::of(newest));
+  return rewound_moment(moment, first_tick_, report_.changes.tick - 1,
+                        arena_.lag_compensation ? kMaxRewindTicks : 0);
 }
 
 void Blades::take(std::span<const StrokeInput> strokes, std::uint64_t lots) {
@@ -185,57 +169,42 @@ void Blades::begin(Waiting waiting) {
   report_.changes.slashes.push_back({stroke.player, !lifts, std::move(stroke.points)});
 }
 
-// The first point was drawn at `from` and the last at `to`, so a fragment that flies through a blade at rest
-// has a line drawn across it all the same.
 void Blades::aim(std::span<const Point> points, Moment from, Moment to) {
   targets_.clear();
   traces_.clear();
-  const Rect bounds = bounds_of(points);
-  const auto last = static_cast<std::int64_t>(points.size() - 1);
-  spend(kWorkPerLook * field_.entries().size());
-  for (const auto& owned : field_.entries()) {
-    const FieldEntry& entry = *owned;
+  const TimedStroke stroke{points, from, to};
+  spend(kWorkPerLook * store_.entries().size());
+  for (const auto& owned : store_.entries()) {
+    const FragmentEntry& entry = *owned;
     const bool is_candidate = arena_.lag_compensation
                                   ? entry.born <= to.tick() && to.tick() < entry.died &&
-                                        may_reach(*entry.trail, from, to, entry.radius, bounds)
+                                        entry.history.may_reach(stroke.bounds, entry.radius, from, to)
                                   : entry.alive();
     if (!is_candidate) continue;
     const auto pose_at = [&](Moment moment) {
       const bool is_now = !arena_.lag_compensation && (moment == to || !entry.announced());
-      return is_now ? entry.motion.pose : entry.track->at(moment);
+      return is_now ? entry.motion.pose : entry.history.at(moment);
     };
-    const Pose pose = pose_at(to);
-    Rect reach = rect_about(pose.position, entry.radius);
-    if (from != to) reach = rect_over(reach, rect_about(pose_at(from).position, entry.radius));
-    if (!rects_hit(reach, bounds)) continue;
-
-    const Placement latest{pose, entry.info.centre};
-    std::array<Vec2, kMaxStrokePoints> trace;
-    for (std::int64_t i = 0; i <= last; ++i) {
-      const Moment drawn{from.value + (to.value - from.value) * i / last};
-      const Placement placement = drawn == to ? latest : Placement{pose_at(drawn), entry.info.centre};
-      trace[i] = placement.to_material(to_metres(points[i]));
-    }
     const std::size_t first = traces_.size();
-    append_on_grid({trace.data(), points.size()}, traces_);
+    if (!aim_stroke(stroke, entry.info.centre, entry.radius, pose_at, traces_)) continue;
     spend(kWorkPerPoint * points.size());
     target_what_lives_of(entry, first);
   }
   std::ranges::sort(targets_, {}, &Target::id);
 }
 
-void Blades::target_what_lives_of(const FieldEntry& seen, std::size_t first) {
+void Blades::target_what_lives_of(const FragmentEntry& seen, std::size_t first) {
   const std::span trace = std::span{traces_}.subspan(first);
   const Rect bounds = bounds_of(trace);
   lineage_.assign(1, &seen);
   while (!lineage_.empty()) {
-    const FieldEntry& entry = *lineage_.back();
+    const FragmentEntry& entry = *lineage_.back();
     lineage_.pop_back();
     if (!rects_hit(entry.hull->bounds, bounds)) continue;
     if (entry.alive()) targets_.push_back({entry.info.id, first, trace.size()});
     spend(kWorkPerLook * entry.piece_count);
     for (std::uint32_t i = 0; i < entry.piece_count; ++i) {
-      if (const FieldEntry* piece = field_.entry(FragmentId{entry.first_piece + i}))
+      if (const FragmentEntry* piece = store_.find(FragmentId{entry.first_piece + i}))
         lineage_.push_back(piece);
     }
   }
@@ -261,7 +230,7 @@ void Blades::strike(const Target& target) {
     meetings = open->meetings;
     blade.paths.erase(open);
   }
-  FieldEntry* entry = field_.live(target.id);
+  FragmentEntry* entry = store_.live(target.id);
   if (entry == nullptr || std::ranges::binary_search(blade.own_pieces, target.id)) return;
   if (entry->info.uncuttable && !entry->info.bomb) return;
   const Shape& shape = *entry->info.shape;
@@ -277,7 +246,7 @@ void Blades::strike(const Target& target) {
   if (entry->info.bomb) {
     const bool touched = met.count > 0 || locate(shape, path_.back()) != Whereabouts::kOutside;
     if (!touched || !referee_.allows(player, *entry)) return;
-    spend(kWorkPerLook * field_.entries().size());
+    spend(kWorkPerLook * store_.entries().size());
     job_->report.outcome = StrokeOutcome::kCut;
     const std::int64_t points = referee_.set_off(player, *entry);
     job_->report.points = saturated(job_->report.points + points);
@@ -298,7 +267,7 @@ void Blades::strike(const Target& target) {
   if (!ends && job_->splitting == FragmentId::kNone) blade.paths.push_back({target.id, path_, meetings});
 }
 
-void Blades::try_cut(FieldEntry& entry) {
+void Blades::try_cut(FragmentEntry& entry) {
   if (!referee_.allows(job_->report.player, entry)) return;
   const Shape& shape = *entry.info.shape;
   const std::size_t vertices = vertex_count(shape);
@@ -334,7 +303,7 @@ void Blades::prepare_piece() {
 }
 
 void Blades::finish_cut() {
-  FieldEntry* parent = field_.live(std::exchange(job_->splitting, FragmentId::kNone));
+  FragmentEntry* parent = store_.live(std::exchange(job_->splitting, FragmentId::kNone));
   if (parent == nullptr) return;  // A budget or the mode took it while the cut was being worked out.
   StrokeReport& report = job_->report;
   Blade& cutter = blade_of(report.player);
@@ -355,14 +324,14 @@ void Blades::finish_cut() {
   }
 }
 
-void Blades::hand_on(Blade& blade, const FieldEntry& parent) const {
+void Blades::hand_on(Blade& blade, const FragmentEntry& parent) const {
   const auto open = std::ranges::find(blade.paths, parent.info.id, &OpenPath::id);
   if (open == blade.paths.end()) return;
   const std::vector<Point> points = std::move(open->points);
   blade.paths.erase(open);
   const Rect bounds = bounds_of(points);
   for (std::uint32_t i = 0; i < parent.piece_count; ++i) {
-    const FieldEntry* piece = field_.live(FragmentId{parent.first_piece + i});
+    const FragmentEntry* piece = store_.live(FragmentId{parent.first_piece + i});
     // How often the path meets the new rims is not known, so it is taken to be often enough.
     if (piece != nullptr && rects_hit(piece->hull->bounds, bounds)) {
       blade.paths.push_back({piece->info.id, points, 2});

@@ -13,10 +13,10 @@ namespace kerf {
 class Referee {
  public:
   [[nodiscard]] virtual bool plays(PlayerId player) const = 0;
-  virtual bool allows(PlayerId player, const FieldEntry& entry) = 0;
+  virtual bool allows(PlayerId player, const FragmentEntry& entry) = 0;
   // These two return the points that the player won by it.
-  virtual std::int32_t make_cut(PlayerId player, FieldEntry& entry, Split& split, std::uint32_t combo) = 0;
-  virtual std::int32_t set_off(PlayerId player, FieldEntry& bomb) = 0;
+  virtual std::int32_t make_cut(PlayerId player, FragmentEntry& entry, Split& split, std::uint32_t combo) = 0;
+  virtual std::int32_t set_off(PlayerId player, FragmentEntry& bomb) = 0;
 
  protected:
   ~Referee() = default;
@@ -27,7 +27,8 @@ class Referee {
 class Blades {
  public:
   /// All are borrowed. Results and slashes go into `report`. No stroke reaches back before `first_tick`.
-  Blades(const Arena& arena, Field& field, Referee& referee, TickReport& report, Tick first_tick);
+  Blades(const Arena& arena, const FragmentStore& store, Referee& referee, TickReport& report,
+         Tick first_tick);
 
   /// Queues a tick's strokes, or refuses them. `lots` settles the order of those with equal moments.
   void take(std::span<const StrokeInput> strokes, std::uint64_t lots);
@@ -90,17 +91,17 @@ class Blades {
   Blade& blade_of(PlayerId player);
   void begin(Waiting waiting);
   void aim(std::span<const Point> points, Moment from, Moment to);
-  void target_what_lives_of(const FieldEntry& seen, std::size_t first);
+  void target_what_lives_of(const FragmentEntry& seen, std::size_t first);
   void add_paths_left_behind(const Blade& blade);
   void strike(const Target& target);
-  void try_cut(FieldEntry& entry);
+  void try_cut(FragmentEntry& entry);
   void prepare_piece();
   void finish_cut();
-  void hand_on(Blade& blade, const FieldEntry& parent) const;
+  void hand_on(Blade& blade, const FragmentEntry& parent) const;
   void spend(std::size_t work);
 
   const Arena& arena_;
-  Field& field_;
+  const FragmentStore& store_;
   Referee& referee_;
   TickReport& report_;
   Tick first_tick_;
@@ -115,7 +116,7 @@ class Blades {
   std::vector<Target> targets_;
   std::vector<Point> traces_;
   std::vector<Point> path_;
-  std::vector<const FieldEntry*> lineage_;
+  std::vector<const FragmentEntry*> lineage_;
 };
 
 }  // namespace kerf

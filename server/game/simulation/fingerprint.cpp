@@ -1,8 +1,9 @@
 // A small scene that uses every part of a match, so that its hash changes when their arithmetic does.
+#include "server/aiming/paths.hpp"
 #include "server/game/arena_check.hpp"
 #include "server/game/simulation/budgets.hpp"
-#include "server/game/simulation/paths.hpp"
 #include "server/game/simulation/simulation.hpp"
+#include "server/game/simulation/state_hash.hpp"
 #include "server/geometry/shape.hpp"
 
 namespace kerf {

@@ -25,7 +25,7 @@ struct SavedFragments {
   std::vector<std::uint16_t> ring_sizes;
   std::vector<stored_match::Vertex> vertices;
 
-  void add(const FieldEntry& entry) {
+  void add(const FragmentEntry& entry) {
     const FragmentInfo& info = entry.info;
     const std::size_t rings = info.parent == FragmentId::kNone ? 0 : info.shape->size();
     for (const Ring& ring : std::span{*info.shape}.first(rings)) {
@@ -74,7 +74,7 @@ class SavedPoints {
   flatbuffers::uoffset_t next_vertex_ = 0;
 };
 
-FieldEntry entry_from(const stored_match::Fragment& saved, const Arena& arena, SavedPoints& points) {
+FragmentEntry entry_from(const stored_match::Fragment& saved, const Arena& arena, SavedPoints& points) {
   if (saved.model() >= arena.shapes.size()) refuse_value(kSavedMatch, "has a shape that the arena does not");
   for (const float value : {saved.x(), saved.y()}) check_number(value, kSavedPosition, "a saved position");
   for (const float value : {saved.angle(), saved.velocity_x(), saved.velocity_y(), saved.spin()}) {
@@ -110,15 +110,15 @@ void restore_field(const stored_match::Match& saved, const Arena& arena, Field& 
       refuse_value(kSavedMatch, "has fragments out of order");
     }
     last_id = fragment->id();
-    field.restore_entry(entry_from(*fragment, arena, points));
+    field.restore(entry_from(*fragment, arena, points));
   }
   const stored_match::Ledger& ledger = *saved.ledger();
   for (const double area : {ledger.spawned(), ledger.debris(), ledger.removed(), ledger.rounding()}) {
     check_number(area, kSavedTotal, "a saved area");
   }
-  field.restore_totals(FragmentId{saved.next_fragment()},
-                       {ledger.spawned(), 0, ledger.debris(), ledger.removed(), ledger.rounding()});
-  if (!field.ledger().balances())
+  field.store().restore_totals(FragmentId{saved.next_fragment()},
+                               {ledger.spawned(), 0, ledger.debris(), ledger.removed(), ledger.rounding()});
+  if (!field.store().ledger().balances())
     refuse_value(kSavedMatch, "has a ledger that does not balance in this arena");
 }
 
@@ -138,10 +138,10 @@ void restore_scores(const stored_match::Match& saved, Scoreboard& scoreboard) {
 
 Bytes Simulation::save() const {
   SavedFragments saved;
-  saved.fragments.reserve(field_.entries().size());
-  saved.ring_sizes.reserve(field_.entries().size());
-  saved.vertices.reserve(field_.entries().size() * kMaxPartVertices);
-  for (const auto& entry : field_.entries()) {
+  saved.fragments.reserve(field_.store().entries().size());
+  saved.ring_sizes.reserve(field_.store().entries().size());
+  saved.vertices.reserve(field_.store().entries().size() * kMaxPartVertices);
+  for (const auto& entry : field_.store().entries()) {
     if (entry->alive()) saved.add(*entry);
   }
   std::vector<stored_match::Score> scores;
@@ -149,7 +149,7 @@ Bytes Simulation::save() const {
   for (const Score& score : players()) scores.emplace_back(raw(score.player), score.points, raw(score.team));
   std::vector<stored_match::TeamScore> teams;
   for (const TeamScore& score : scoreboard_.teams()) teams.emplace_back(score.points, raw(score.team));
-  const Ledger totals = field_.ledger();
+  const Ledger totals = field_.store().ledger();
   const stored_match::Ledger ledger{totals.spawned, totals.debris, totals.removed, totals.rounding};
   const Bytes mode_state = mode_->save();
 
@@ -159,8 +159,8 @@ Bytes Simulation::save() const {
   stored_match::FinishMatchBuffer(
       builder, stored_match::CreateMatchDirect(
                    builder, kMatchVersion, arena_->mode.c_str(), seed_, rng_.state, tick(), finished_, cuts_,
-                   raw(field_.next_id()), &ledger, &spawn_credits_, &scores, &teams, &published_, &mode_state,
-                   &saved.fragments, &saved.ring_sizes, &saved.vertices, raw(version_)));
+                   raw(field_.store().next_id()), &ledger, &spawn_credits_, &scores, &teams, &published_,
+                   &mode_state, &saved.fragments, &saved.ring_sizes, &saved.vertices, raw(version_)));
   return finished_bytes(builder);
 }
 
@@ -186,7 +186,7 @@ std::unique_ptr<Simulation> Simulation::restore(std::shared_ptr<const Arena> are
   restore_scores(saved, match->scoreboard_);
   match->publish({saved.published()->data(), saved.published()->size()});
   match->mode_->restore({saved.mode_state()->data(), saved.mode_state()->size()});
-  match->settle();
+  match->finish_setup();
   return match;
 }
 

@@ -5,12 +5,12 @@
 namespace kerf {
 namespace {
 
-/// The line with this id, which is added in its place if there is none.
+/// The line with this id, which is inserted in order if there is none.
 template <typename Line, typename Id>
 Line& line_of(std::vector<Line>& lines, Id Line::* field, Id id) {
-  auto place = std::ranges::lower_bound(lines, id, {}, field);
-  if (place == lines.end() || (*place).*field != id) place = lines.insert(place, Line{id});
-  return *place;
+  auto line = std::ranges::lower_bound(lines, id, {}, field);
+  if (line == lines.end() || (*line).*field != id) line = lines.insert(line, Line{id});
+  return *line;
 }
 
 }  // namespace
@@ -22,21 +22,21 @@ const Score* Scoreboard::find(PlayerId player) const {
 
 void Scoreboard::put(const Score& score) {
   line_of(players_, &Score::player, score.player) = score;
-  line_of(news_.scores, &Score::player, score.player) = score;
+  line_of(changes_.scores, &Score::player, score.player) = score;
 }
 
 void Scoreboard::remove(PlayerId player) {
   const auto is_theirs = [player](const Score& score) { return score.player == player; };
   std::erase_if(players_, is_theirs);
-  std::erase_if(news_.scores, is_theirs);
-  news_.left.push_back(player);
+  std::erase_if(changes_.scores, is_theirs);
+  changes_.left.push_back(player);
 }
 
 void Scoreboard::add_to_team(TeamId team, std::int32_t points) {
   if (team == TeamId::kNone) return;
   TeamScore& line = line_of(teams_, &TeamScore::team, team);
   line.points = saturated(std::int64_t{line.points} + points);
-  line_of(news_.team_scores, &TeamScore::team, team) = line;
+  line_of(changes_.team_scores, &TeamScore::team, team) = line;
 }
 
 std::vector<Standing> Scoreboard::ranking(Ranking by) const {

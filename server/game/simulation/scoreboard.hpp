@@ -17,8 +17,8 @@ namespace kerf {
 
 class Scoreboard {
  public:
-  /// Every change goes into `news`, which is borrowed.
-  explicit Scoreboard(Changes& news) : news_{news} {}
+  /// Every change goes into `changes`, which is borrowed.
+  explicit Scoreboard(Changes& changes) : changes_{changes} {}
 
   // In order of id.
   [[nodiscard]] std::span<const Score> players() const { return players_; }
@@ -35,7 +35,7 @@ class Scoreboard {
   [[nodiscard]] std::vector<Standing> ranking(Ranking by) const;
 
  private:
-  Changes& news_;
+  Changes& changes_;
   std::vector<Score> players_;
   std::vector<TeamScore> teams_;
 };

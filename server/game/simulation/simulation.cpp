@@ -3,14 +3,16 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "server/aiming/paths.hpp"
 #include "server/game/arena_check.hpp"
-#include "server/game/simulation/paths.hpp"
+#include "server/game/simulation/spatial_queries.hpp"
+#include "server/game/simulation/state_hash.hpp"
 #include "server/geometry/measure.hpp"
 
 namespace kerf {
 namespace {
 
-// A spawner that has been held up owes no more than this many shapes, so that it never lets go a flood.
+// A blocked spawner saves up no more than this many shapes, so that it never releases a flood of them.
 constexpr double kMaxSpawnsOwed = 4;
 
 RuleValues rules_for(const Arena& arena, const ModeType& type) {
@@ -22,9 +24,9 @@ RuleValues rules_for(const Arena& arena, const ModeType& type) {
 Spawn draw_spawn(const Spawner& spawner, Rng& rng) {
   double total = 0;
   for (const WeightedShape& choice : spawner.shapes) total += choice.weight;
-  double lot = rng.share() * total;
+  double draw = rng.share() * total;
   auto chosen = spawner.shapes.begin();
-  for (; chosen + 1 != spawner.shapes.end() && lot >= chosen->weight; ++chosen) lot -= chosen->weight;
+  for (; chosen + 1 != spawner.shapes.end() && draw >= chosen->weight; ++chosen) draw -= chosen->weight;
   // Braces, unlike a call's arguments, are evaluated in the same order by every compiler.
   return {chosen->shape,
           {rng.within({spawner.area.low.x, spawner.area.high.x}),
@@ -34,7 +36,7 @@ Spawn draw_spawn(const Spawner& spawner, Rng& rng) {
           spawner.needs_room};
 }
 
-/// Never in the middle of a UTF-8 character.
+/// Cuts a label to its limit, but never in the middle of a UTF-8 character.
 std::string shortened_label(std::string_view label) {
   std::size_t size = std::min(label.size(), kMaxAwardLabelBytes);
   while (size > 0 && size < label.size() && (static_cast<std::uint8_t>(label[size]) & 0xc0) == 0x80) --size;
@@ -56,7 +58,7 @@ Simulation::Simulation(std::shared_ptr<const Arena> arena, const ModeType& type,
       version_{known_version(version)},
       report_{.changes = {.tick = tick}},
       field_{*arena_, report_.changes},
-      blades_{*arena_, field_, *this, report_, tick},
+      blades_{*arena_, field_.store(), *this, report_, tick},
       scoreboard_{report_.changes},
       mode_{type.make(rules_for(*arena_, type))},
       ranking_{type.ranking},
@@ -68,35 +70,35 @@ Simulation::Simulation(std::shared_ptr<const Arena> arena, const ModeType& type,
 void Simulation::start() {
   reset_fragments();
   mode_->on_start(*this);
-  settle();
+  finish_setup();
 }
 
-// Ends a tick that has no physics and that nobody is told of.
-void Simulation::settle() {
+// Gives a new or restored match its bodies and its hash, with no step of the physics and no report.
+void Simulation::finish_setup() {
   field_.prepare_physics();
   field_.end_tick();
   clear_report();
 }
 
 void Simulation::clear_report() {
-  Changes& news = report_.changes;
-  news.born.clear();
-  news.gone.clear();
-  news.debris.clear();
-  news.slashes.clear();
-  news.awards.clear();
-  news.blasts.clear();
-  news.scores.clear();
-  news.team_scores.clear();
-  news.left.clear();
-  news.mode_state.reset();
+  Changes& changes = report_.changes;
+  changes.born.clear();
+  changes.gone.clear();
+  changes.debris.clear();
+  changes.slashes.clear();
+  changes.awards.clear();
+  changes.blasts.clear();
+  changes.scores.clear();
+  changes.team_scores.clear();
+  changes.left.clear();
+  changes.mode_state.reset();
   report_.strokes.clear();
 }
 
 const TickReport& Simulation::step(const Inputs& inputs) {
   clear_report();
   ++report_.changes.tick;
-  seat_players(inputs);
+  apply_joins_and_leaves(inputs);
   for (const MessageInput& message : inputs.messages) {
     if (plays(message.player) && message.data.size() <= kMaxModeInputBytes) {
       mode_->on_message(*this, message.player, message.data);
@@ -120,7 +122,7 @@ const TickReport& Simulation::step(const Inputs& inputs) {
   return report_;
 }
 
-void Simulation::seat_players(const Inputs& inputs) {
+void Simulation::apply_joins_and_leaves(const Inputs& inputs) {
   for (const PlayerId player : inputs.leaves) {
     if (scoreboard_.find(player) == nullptr) continue;
     scoreboard_.remove(player);
@@ -139,9 +141,9 @@ void Simulation::seat_players(const Inputs& inputs) {
 
 void Simulation::remove_strays() {
   for (const FragmentId id : field_.strays()) {
-    FieldEntry* entry = field_.live(id);
+    FragmentEntry* entry = field_.store().live(id);
     if (entry == nullptr) continue;
-    field_.remove(*entry, GoneReason::kFell);
+    field_.store().remove(*entry, GoneReason::kFell);
     if (!finished_) mode_->on_fall(*this, entry->view());
   }
 }
@@ -159,9 +161,9 @@ void Simulation::run_spawners() {
 }
 
 bool Simulation::spawn_for_arena(const Spawn& spawn, std::span<const Point> anchors) {
-  const std::uint32_t first = raw(field_.next_id());
+  const std::uint32_t first = raw(field_.store().next_id());
   if (!field_.spawn(spawn, anchors)) return false;
-  const std::uint32_t end = raw(field_.next_id());
+  const std::uint32_t end = raw(field_.store().next_id());
   for (std::uint32_t id = first; id < end; ++id) mode_->on_spawn(*this, FragmentId{id});
   return true;
 }
@@ -187,7 +189,7 @@ std::uint64_t Simulation::hash() const {
 
 bool Simulation::plays(PlayerId player) const { return !finished_ && scoreboard_.find(player) != nullptr; }
 
-bool Simulation::allows(PlayerId player, const FieldEntry& entry) {
+bool Simulation::allows(PlayerId player, const FragmentEntry& entry) {
   return mode_->may_cut(*this, player, entry.view());
 }
 
@@ -196,7 +198,7 @@ std::int64_t Simulation::points_of(PlayerId player) const {
   return score == nullptr ? 0 : score->points;
 }
 
-std::int32_t Simulation::make_cut(PlayerId player, FieldEntry& entry, Split& split, std::uint32_t combo) {
+std::int32_t Simulation::make_cut(PlayerId player, FragmentEntry& entry, Split& split, std::uint32_t combo) {
   piece_areas_.clear();
   for (const Shape& shape : split.shapes) piece_areas_.push_back(area_of(shape));
   field_.split(entry, split, player, rng_);
@@ -209,8 +211,8 @@ std::int32_t Simulation::make_cut(PlayerId player, FieldEntry& entry, Split& spl
   return saturated(points_of(player) - before);
 }
 
-std::int32_t Simulation::set_off(PlayerId player, FieldEntry& bomb) {
-  field_.remove(bomb, GoneReason::kExploded);
+std::int32_t Simulation::set_off(PlayerId player, FragmentEntry& bomb) {
+  field_.store().remove(bomb, GoneReason::kExploded);
   blast(player, bomb.motion.pose.position, *arena_->shapes[raw(bomb.info.model)].bomb);
   const std::int64_t before = points_of(player);
   mode_->on_bomb(*this, player, bomb.view());
@@ -237,26 +239,31 @@ void Simulation::award(PlayerId player, std::int32_t points, Vec2 at, std::strin
 
 std::vector<FragmentId> Simulation::fragments() const {
   std::vector<FragmentId> ids;
-  ids.reserve(field_.entries().size());
-  for (const auto& entry : field_.entries()) {
+  ids.reserve(field_.store().entries().size());
+  for (const auto& entry : field_.store().entries()) {
     if (entry->alive()) ids.push_back(entry->info.id);
   }
   return ids;
 }
 
 std::optional<Fragment> Simulation::find(FragmentId id) const {
-  const FieldEntry* entry = field_.live(id);
+  const FragmentEntry* entry = field_.store().live(id);
   return entry == nullptr ? std::nullopt : std::optional{entry->view()};
+}
+
+std::span<const FragmentId> Simulation::touching(const Zone& zone) {
+  find_touching(field_.store(), zone.outline, touching_);
+  return touching_;
 }
 
 FragmentId Simulation::spawn(const Spawn& spawn) {
   check_place(*arena_, {spawn.shape, spawn.at, spawn.angle, spawn.velocity}, "spawn");
-  const FragmentId first = field_.next_id();
+  const FragmentId first = field_.store().next_id();
   return field_.spawn(spawn) ? first : FragmentId::kNone;
 }
 
 void Simulation::remove(FragmentId id) {
-  if (FieldEntry* entry = field_.live(id)) field_.remove(*entry, GoneReason::kRemoved);
+  if (FragmentEntry* entry = field_.store().live(id)) field_.store().remove(*entry, GoneReason::kRemoved);
 }
 
 void Simulation::reset_fragments() {
@@ -266,29 +273,29 @@ void Simulation::reset_fragments() {
   }
 }
 
-FieldEntry* Simulation::unannounced(FragmentId id) const {
-  FieldEntry* entry = field_.live(id);
+FragmentEntry* Simulation::unannounced(FragmentId id) const {
+  FragmentEntry* entry = field_.store().live(id);
   return entry != nullptr && !entry->announced() ? entry : nullptr;
 }
 
 bool Simulation::set_tag(FragmentId id, std::uint16_t tag) {
-  FieldEntry* entry = unannounced(id);
+  FragmentEntry* entry = unannounced(id);
   if (entry != nullptr) entry->info.tag = tag;
   return entry != nullptr;
 }
 
 bool Simulation::set_colour(FragmentId id, Colour colour) {
-  FieldEntry* entry = unannounced(id);
+  FragmentEntry* entry = unannounced(id);
   if (entry != nullptr) entry->info.colour = Colour{raw(colour) & raw(kWhitest)};
   return entry != nullptr;
 }
 
 void Simulation::set_owner(FragmentId id, PlayerId owner) {
-  if (FieldEntry* entry = field_.live(id)) entry->owner = owner;
+  if (FragmentEntry* entry = field_.store().live(id)) entry->owner = owner;
 }
 
 void Simulation::set_velocity(FragmentId id, const Velocity& velocity) {
-  if (FieldEntry* entry = field_.live(id)) Field::set_velocity(*entry, velocity);
+  if (FragmentEntry* entry = field_.store().live(id)) field_.set_velocity(*entry, velocity);
 }
 
 void Simulation::blast(PlayerId player, Vec2 at, const Bomb& bomb) {

@@ -51,7 +51,7 @@ class Simulation final : public Game, private Referee {
   void award_team(TeamId team, std::int32_t points) override { scoreboard_.add_to_team(team, points); }
   [[nodiscard]] std::vector<FragmentId> fragments() const override;
   [[nodiscard]] std::optional<Fragment> find(FragmentId id) const override;
-  std::span<const FragmentId> touching(const Zone& zone) override { return field_.touching(zone.outline); }
+  std::span<const FragmentId> touching(const Zone& zone) override;
   FragmentId spawn(const Spawn& spawn) override;
   void remove(FragmentId id) override;
   void reset_fragments() override;
@@ -65,18 +65,18 @@ class Simulation final : public Game, private Referee {
 
  private:
   [[nodiscard]] bool plays(PlayerId player) const override;
-  bool allows(PlayerId player, const FieldEntry& entry) override;
-  std::int32_t make_cut(PlayerId player, FieldEntry& entry, Split& split, std::uint32_t combo) override;
-  std::int32_t set_off(PlayerId player, FieldEntry& bomb) override;
+  bool allows(PlayerId player, const FragmentEntry& entry) override;
+  std::int32_t make_cut(PlayerId player, FragmentEntry& entry, Split& split, std::uint32_t combo) override;
+  std::int32_t set_off(PlayerId player, FragmentEntry& bomb) override;
 
   void clear_report();
-  void settle();
-  void seat_players(const Inputs& inputs);
+  void finish_setup();
+  void apply_joins_and_leaves(const Inputs& inputs);
   void remove_strays();
   void run_spawners();
   bool spawn_for_arena(const Spawn& spawn, std::span<const Point> anchors);
   [[nodiscard]] std::int64_t points_of(PlayerId player) const;
-  [[nodiscard]] FieldEntry* unannounced(FragmentId id) const;
+  [[nodiscard]] FragmentEntry* unannounced(FragmentId id) const;
 
   std::shared_ptr<const Arena> arena_;
   SimulationVersion version_;
@@ -97,7 +97,8 @@ class Simulation final : public Game, private Referee {
   std::vector<double> spawn_credits_;  // For each spawner; a shape costs kTicksPerSecond.
   Bytes published_;
 
-  // Kept between cuts for their memory.
+  // Scratch space, kept to save allocations.
+  std::vector<FragmentId> touching_;
   std::vector<FragmentId> piece_ids_;
   std::vector<double> piece_areas_;
 };

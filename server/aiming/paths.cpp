@@ -1,4 +1,4 @@
-#include "server/game/simulation/paths.hpp"
+#include "server/aiming/paths.hpp"
 
 #include "server/geometry/predicates.hpp"
 

@@ -1,4 +1,4 @@
-// Points and polylines on their way between metres and the grid.
+// Polylines on the grid: rounding them, measuring them, and finding where they meet a shape.
 #pragma once
 
 #include <algorithm>
@@ -13,14 +13,20 @@ namespace kerf {
 [[nodiscard]] inline Point nearest_on_grid(Vec2 metres) {
   const auto steps = [](double value) {
     constexpr double kLimit = kMaxCoordinate;
-    const double held = std::min(kLimit, std::max(-kLimit, value * kGridPerMetre));
-    return static_cast<std::int32_t>(held + std::copysign(0.5, held));
+    const double clamped = std::min(kLimit, std::max(-kLimit, value * kGridPerMetre));
+    return static_cast<std::int32_t>(clamped + std::copysign(0.5, clamped));
   };
   return {steps(metres.x), steps(metres.y)};
 }
 
 [[nodiscard]] inline Rect rect_about(Vec2 centre, double radius) {
   return {nearest_on_grid(centre - Vec2{radius, radius}), nearest_on_grid(centre + Vec2{radius, radius})};
+}
+
+/// The smallest that covers both.
+[[nodiscard]] inline Rect rect_over(Rect a, Rect b) {
+  return {{std::min(a.low.x, b.low.x), std::min(a.low.y, b.low.y)},
+          {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y)}};
 }
 
 /// In metres.

@@ -1,0 +1,1 @@
+kerf_library(aiming PUBLIC kerf_geometry kerf_protocol)

@@ -1,0 +1,42 @@
+// One fragment, as the simulation holds it.
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "server/aiming/rewind.hpp"
+#include "server/game/mode.hpp"
+#include "server/physics/world.hpp"
+
+namespace kerf {
+
+/// A live fragment, or one that was cut so recently that a stroke may still be aimed at it.
+struct FragmentEntry {
+  static constexpr Tick kNever = std::numeric_limits<Tick>::max();
+
+  // What each tick reads comes first, so that it shares cache lines.
+  Motion motion;
+  BodyId body{};                 // Made just before the physics, so that short lives cost Box2D nothing.
+  std::uint64_t fixed_hash = 0;  // Of what never changes about it.
+  double radius = 0;             // A copy of the hull's, which saves following the pointer.
+  Tick born = 0;
+  Tick died = kNever;
+  PlayerId owner{};
+  std::uint32_t piece_count = 0;
+  PoseHistory history;
+  FragmentInfo info;
+  std::shared_ptr<const Hull> hull;
+  PlayerId cut_by{};
+  std::uint32_t first_piece = 0;  // Its pieces have consecutive ids.
+  std::vector<Point> anchors;
+
+  /// Whether its birth has been reported, which happens at the end of that tick.
+  [[nodiscard]] bool announced() const { return history.started(); }
+  [[nodiscard]] bool alive() const { return died == kNever; }
+  [[nodiscard]] Fragment view() const {
+    return {info, motion.pose, motion.velocity, hull->area, owner, born};
+  }
+};
+
+}  // namespace kerf

@@ -1,0 +1,36 @@
+// A fragment's share of the state hash.
+#pragma once
+
+#include "server/game/simulation/fragment_entry.hpp"
+#include "server/game/simulation/state_hash.hpp"
+
+namespace kerf {
+
+/// For FragmentEntry::fixed_hash, which is computed once.
+[[nodiscard]] inline std::uint64_t fixed_hash_of(const FragmentEntry& entry) {
+  const FragmentInfo& info = entry.info;
+  StateHash hash;
+  hash.add(raw(info.id), raw(info.parent));
+  hash.add(raw(info.model), raw(info.colour));
+  hash.add(info.tag, entry.born);
+  for (const Ring& ring : *info.shape) {
+    hash.add(ring.size());
+    for (const Point vertex : ring) hash.add_point(vertex);
+  }
+  for (const Point anchor : entry.anchors) hash.add_point(anchor);
+  return hash.value();
+}
+
+[[nodiscard]] inline std::uint64_t hash_of(const FragmentEntry& entry) {
+  const Motion& motion = entry.motion;
+  StateHash hash;
+  hash.add(entry.fixed_hash);
+  hash.add(raw(entry.owner), motion.asleep ? 1 : 0);
+  for (const double value : {motion.pose.position.x, motion.pose.position.y, motion.pose.angle,
+                             motion.velocity.linear.x, motion.velocity.linear.y, motion.velocity.spin}) {
+    hash.add_real(value);
+  }
+  return hash.value();
+}
+
+}  // namespace kerf
