@@ -1,8 +1,10 @@
-// The checkpoints folder. A room has two files, which are overwritten in turn, so a write that is torn leaves
-// the one before. Arenas are stored apart, once each.
+// The checkpoints folder. A room has two slots, which are overwritten in turn, so a torn write leaves the one
+// before. Neither is synced, so a power cut can tear both: a third file, the synced copy, is replaced by
+// rename now and then. Arenas are stored apart, once each.
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "server/storage/checkpoint_format.hpp"
 #include "server/storage/store.hpp"
@@ -29,12 +31,19 @@ class CheckpointStore {
   explicit CheckpointStore(Disk& disk) : disk_{disk} {}
 
   Recovery recover(UnixSeconds now);
-  /// These two throw DiskError.
-  void save(const RoomCheckpoint& room, const ReplayPosition& replay);
+  /// Throws DiskError.
+  void save(const RoomCheckpoint& room, const ReplayPosition& replay, Durability durability);
   void remove(RoomKey key);
+  /// As Store::commit_rooms.
+  RoomFaults commit();
 
  private:
   using Arenas = std::map<std::uint64_t, std::shared_ptr<const Arena>>;
+
+  struct Generations {
+    std::uint64_t newest = 0;  // Of the room's newest sound file.
+    std::uint64_t synced = 0;  // Of its synced copy; 0 if this process has not written one.
+  };
 
   void recover_room(RoomKey key, Arenas& arenas, UnixSeconds now, Recovery& recovery);
   void make_playable(CheckpointFile& file, Arenas& arenas);
@@ -42,7 +51,9 @@ class CheckpointStore {
   std::uint64_t store_arena(const Arena& arena);
 
   Disk& disk_;
-  std::map<RoomKey, std::uint64_t> generations_;  // Of each room's newest sound file.
+  std::map<RoomKey, Generations> rooms_;
+  std::map<RoomKey, std::uint64_t> drafts_;  // The generation of each copy that waits for commit().
+  std::set<RoomKey> removed_;                // Their files wait for commit().
   ArenaMemo<std::uint64_t> stored_arenas_;
   Bytes file_;
 };

@@ -38,9 +38,12 @@ class Disk {
   /// Nothing happens if it is not there.
   virtual void remove(const std::string& path) = 0;
 
-  /// Makes a file's bytes outlive a power cut,
+  /// Starts writing a file back without waiting, so that the syncs of a group overlap. It never fails.
+  virtual void begin_sync(const std::string& /*path*/) {}
+  /// Makes a file's bytes outlive a power cut. After a failure the kernel may have dropped them, and a second
+  /// sync would succeed all the same: write them again first.
   virtual void sync(const std::string& path) = 0;
-  /// and the names in a folder.
+  /// Makes the names in a folder outlive a power cut.
   virtual void sync_folder(const std::string& folder) = 0;
 };
 

@@ -150,6 +150,11 @@ class FolderDisk final : public Disk {
     if (size(path) && ::unlink(whole.c_str()) != 0) fail_on("remove", whole);
   }
 
+  void begin_sync(const std::string& path) override {
+    const OpenFile file{root_ / path, O_RDONLY};
+    if (file.is_open()) ::sync_file_range(file.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
+  }
+
   void sync(const std::string& path) override {
     const fs::path whole = root_ / path;
     const OpenFile file{whole, O_RDONLY};

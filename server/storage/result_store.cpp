@@ -42,7 +42,8 @@ void ResultStore::put(MatchResult result) {
   open_index();
   result.sequence = *last_ + 1;
   const std::string draft = "results/.new";
-  write_synced(disk_, draft, as_view(result_json(result) + "\n"));
+  write_whole(disk_, draft, as_view(result_json(result) + "\n"));
+  disk_.sync(draft);
   if (result.sequence == 1) disk_.write(kIndexPath, 0, index_head());
   disk_.write(kIndexPath, result.sequence * kIndexEntryBytes, index_entry(result.sequence, result.match));
   disk_.release(kIndexPath);
@@ -142,9 +143,8 @@ void ResultStore::rebuild_index() {
       put_bytes(index, index_entry(sequence, found == matches.end() ? kNoMatch : found->second));
     }
     const std::string draft = std::string{kIndexPath} + ".new";
-    write_synced(disk_, draft, index);
     last_.reset();
-    disk_.rename(draft, kIndexPath);
+    replace_whole(disk_, draft, kIndexPath, index);
   }
   disk_.sync_folder("");
   last_ = last;

@@ -45,7 +45,7 @@ std::optional<RecoveredRoom> StorageQueue::recover_room(RoomCheckpoint checkpoin
     latest = std::move(found.value->result);
   }
   if (latest && (latest->ending == Ending::kClosed || latest->ending == Ending::kError)) {
-    note(FileKind::kCheckpoint, store_.remove_room(checkpoint.key));
+    store_.remove_room(checkpoint.key);
     return std::nullopt;
   }
   if (!latest && !checkpoint.state.empty()) note(FileKind::kReplay, store_.resume_replay(checkpoint));
@@ -65,16 +65,21 @@ void StorageQueue::unload(const std::string& match, const ReplayChunk& take) {
   note(FileKind::kReplay, "the disk could not keep up with match " + match);
 }
 
-StorageReceipt StorageQueue::save(RoomCheckpoint checkpoint, ReplayChunk take) {
+StorageReceipt StorageQueue::save(RoomCheckpoint checkpoint, ReplayChunk take, Durability durability) {
   StorageReceipt receipt = new_receipt();
-  jobs_.post([this, receipt, room = std::move(checkpoint), load = admitted(std::move(take))] {
+  jobs_.post([this, receipt, durability, room = std::move(checkpoint), load = admitted(std::move(take))] {
     unload(room.match, load);
-    const SaveFaults faults = store_.save(room, load.records);
+    const SaveFaults faults = store_.save(room, load.records, durability);
     note(FileKind::kCheckpoint, faults.checkpoint);
     note(FileKind::kReplay, faults.replay);
     if (faults.checkpoint.empty()) stats_.checkpoints.add();
-    *receipt = faults.checkpoint.empty() ? Storage::kStored : Storage::kFailed;
+    if (faults.checkpoint.empty() && durability == Durability::kSynced) {
+      syncs_.emplace_back(room.key, receipt);
+    } else {
+      *receipt = faults.checkpoint.empty() ? Storage::kStored : Storage::kFailed;
+    }
   });
+  if (durability == Durability::kSynced) hurry_();
   return receipt;
 }
 
@@ -93,16 +98,36 @@ StorageReceipt StorageQueue::finish(RoomKey room, MatchResult result, ReplayChun
   return receipt;
 }
 
-void StorageQueue::remove(RoomKey room) {
-  jobs_.post([this, room] {
+StorageReceipt StorageQueue::remove(RoomKey room) {
+  StorageReceipt receipt = new_receipt();
+  jobs_.post([this, room, receipt] {
     const auto last = std::ranges::find(waiting_.rbegin(), waiting_.rend(), room, &Waiting::room);
     if (last != waiting_.rend()) {
-      last->closes_room = true;
+      last->removal = receipt;
+      *receipt = Storage::kFailed;
     } else {
-      note(FileKind::kCheckpoint, store_.remove_room(room));
+      remove_room(room, receipt);
     }
   });
   hurry_();
+  return receipt;
+}
+
+void StorageQueue::remove_room(RoomKey room, StorageReceipt receipt) {
+  store_.remove_room(room);
+  removals_.emplace_back(room, std::move(receipt));
+}
+
+void StorageQueue::commit_rooms() {
+  const RoomFaults faults = store_.commit_rooms();
+  for (const auto& [room, fault] : faults) note(FileKind::kCheckpoint, fault);
+  const auto answer = [&](const std::pair<RoomKey, StorageReceipt>& request) {
+    const bool stored = !faults.contains(request.first);
+    *request.second = stored ? Storage::kStored : Storage::kFailed;
+    return stored;
+  };
+  std::ranges::for_each(std::exchange(syncs_, {}), answer);
+  std::erase_if(removals_, answer);
 }
 
 bool StorageQueue::read(std::function<void(Store&)> job) {
@@ -124,7 +149,7 @@ bool StorageQueue::try_to_store(Waiting& waiting) {
   note(FileKind::kResult, faults.result);
   const bool stored = faults.result.empty();
   if (stored) stats_.results.add();
-  if (stored && waiting.closes_room) note(FileKind::kCheckpoint, store_.remove_room(waiting.room));
+  if (stored && waiting.removal) remove_room(waiting.room, waiting.removal);
   *waiting.receipt = stored ? Storage::kStored : Storage::kFailed;
   return stored;
 }
@@ -149,6 +174,7 @@ void StorageQueue::work(Instant now, UnixSeconds date) {
     store_waiting();
     note(FileKind::kReplay, store_.retry());
   }
+  commit_rooms();
   if (now >= prune_at_) {
     prune_at_ = now + kPrunePeriod;
     prune(date);

@@ -57,11 +57,16 @@ class StorageQueue {
   [[nodiscard]] std::vector<RecoveredRoom> recover(UnixSeconds date);
 
   // Any thread. They are carried out in order.
-  StorageReceipt save(RoomCheckpoint checkpoint, ReplayChunk take);
+  /// The receipt says kStored once the checkpoint is as durable as was asked, or else kFailed. Both are
+  /// final.
+  StorageReceipt save(RoomCheckpoint checkpoint, ReplayChunk take,
+                      Durability durability = Durability::kWritten);
   /// The receipt says kFailed while the disk refuses, and kStored once it has the result.
   StorageReceipt finish(RoomKey room, MatchResult result, ReplayChunk take,
                         std::shared_ptr<const Arena> arena);
-  void remove(RoomKey room);
+  /// Removes the room's checkpoints, once its results are stored. The receipt says kFailed while the disk
+  /// refuses either, and kStored once no crash or power cut can bring the room back.
+  StorageReceipt remove(RoomKey room);
   /// Runs `job` on the working thread. False, and it is not run, if too many wait.
   [[nodiscard]] bool read(std::function<void(Store&)> job);
 
@@ -80,8 +85,8 @@ class StorageQueue {
     MatchResult result;
     std::shared_ptr<const Arena> arena;
     StorageReceipt receipt;
-    ReplayChunk take;          // Until the store has been offered it.
-    bool closes_room = false;  // Its checkpoint goes once this is stored.
+    ReplayChunk take;        // Until the store has been offered it.
+    StorageReceipt removal;  // If its room is to be removed once this is stored.
   };
 
   [[nodiscard]] std::optional<RecoveredRoom> recover_room(RoomCheckpoint checkpoint);
@@ -89,6 +94,8 @@ class StorageQueue {
   void unload(const std::string& match, const ReplayChunk& take);
   [[nodiscard]] bool try_to_store(Waiting& waiting);
   void store_waiting();
+  void remove_room(RoomKey room, StorageReceipt receipt);
+  void commit_rooms();
   void give_up_on_oldest();
   void prune(UnixSeconds date);
   void note(FileKind kind, const std::string& fault);
@@ -107,6 +114,8 @@ class StorageQueue {
   Instant prune_at_;
   std::array<Instant, kFileKindNames.size()> quiet_until_{};
   std::deque<Waiting> waiting_;
+  std::vector<std::pair<RoomKey, StorageReceipt>> syncs_;  // These wait for commit_rooms.
+  std::vector<std::pair<RoomKey, StorageReceipt>> removals_;
 };
 
 }  // namespace kerf

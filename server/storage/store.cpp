@@ -1,9 +1,8 @@
 #include "server/storage/store.hpp"
 
-#include <set>
-
 #include "server/replay/records.hpp"
 #include "server/storage/checkpoint_store.hpp"
+#include "server/storage/fault.hpp"
 #include "server/storage/live_replays.hpp"
 #include "server/storage/replay_file.hpp"
 #include "server/storage/result_store.hpp"
@@ -12,24 +11,6 @@ namespace kerf {
 namespace {
 
 constexpr const char* kNotAMatch = "a match's id is 26 digits and small letters";
-
-/// DiskError, BadFile and Malformed are all runtime errors.
-template <typename Work>
-std::string fault_of(Work work) {
-  try {
-    work();
-    return {};
-  } catch (const std::runtime_error& error) {
-    return error.what();
-  }
-}
-
-template <typename Work>
-auto attempt(Work work) {
-  Attempt<decltype(work())> outcome;
-  outcome.fault = fault_of([&] { outcome.value = work(); });
-  return outcome;
-}
 
 std::string pin_path(std::string_view match) { return "pins/" + std::string{match}; }
 
@@ -66,7 +47,6 @@ struct Store::Parts {
   CheckpointStore checkpoints{disk};
   LiveReplays replays{disk};
   ResultStore results{disk};
-  std::set<RoomKey> unremoved;
 
   bool has_replay(std::string_view match) {
     return is_match_id(match) && !replays.has(match) && disk.size(replay_path(match));
@@ -100,12 +80,12 @@ std::string Store::resume_replay(const RoomCheckpoint& checkpoint) {
   return parts_->replays.flush(checkpoint.match);
 }
 
-SaveFaults Store::save(const RoomCheckpoint& checkpoint, ByteView recorded) {
+SaveFaults Store::save(const RoomCheckpoint& checkpoint, ByteView recorded, Durability durability) {
   if (!is_match_id(checkpoint.match)) return {kNotAMatch};
   SaveFaults faults{.replay =
                         parts_->replays.append(checkpoint.match, recorded, checkpoint.arena, checkpoint.key)};
-  faults.checkpoint =
-      fault_of([&] { parts_->checkpoints.save(checkpoint, parts_->replays.place_of(checkpoint.match)); });
+  faults.checkpoint = fault_of(
+      [&] { parts_->checkpoints.save(checkpoint, parts_->replays.place_of(checkpoint.match), durability); });
   return faults;
 }
 
@@ -130,22 +110,14 @@ FinishFaults Store::finish(const MatchResult& result, ByteView recorded,
   return faults;
 }
 
-std::string Store::remove_room(RoomKey key) {
+void Store::remove_room(RoomKey key) {
   parts_->replays.close(key);
-  std::string fault = fault_of([&] { parts_->checkpoints.remove(key); });
-  if (!fault.empty()) parts_->unremoved.insert(key);
-  return fault;
+  parts_->checkpoints.remove(key);
 }
 
-std::string Store::retry() {
-  const std::string fault = fault_of([&] {
-    for (auto& keys = parts_->unremoved; !keys.empty(); keys.erase(keys.begin())) {
-      parts_->checkpoints.remove(*keys.begin());
-    }
-  });
-  const std::string replay_fault = parts_->replays.retry();
-  return fault.empty() ? replay_fault : fault;
-}
+RoomFaults Store::commit_rooms() { return parts_->checkpoints.commit(); }
+
+std::string Store::retry() { return parts_->replays.retry(); }
 
 std::size_t Store::backlog() const { return parts_->replays.backlog(); }
 

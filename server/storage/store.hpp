@@ -1,6 +1,7 @@
 // Checkpoints, replays and results in a data folder.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +19,14 @@ struct SaveFaults {
   std::string checkpoint;
   std::string replay;
 };
+
+enum class Durability : std::uint8_t {
+  kWritten,  // It outlives the process.
+  kSynced,   // It outlives a power cut too.
+};
+
+/// The fault of each room that has one.
+using RoomFaults = std::map<RoomKey, std::string>;
 
 struct FinishFaults {
   std::string result;
@@ -69,9 +78,10 @@ class Store {
   /// match has begun and has no result. If it fails, the next save tries again. Gives the fault, if any.
   std::string resume_replay(const RoomCheckpoint& checkpoint);
 
-  /// Appends a take of the room's recorder, which may be empty, and then writes the checkpoint. Nothing is
-  /// synced. Never pass a take again: the store keeps what it could not write.
-  SaveFaults save(const RoomCheckpoint& checkpoint, ByteView recorded);
+  /// Appends a take of the room's recorder, which may be empty, and then writes the checkpoint, which
+  /// commit_rooms syncs if need be. Never pass a take again: the store keeps what it could not write.
+  SaveFaults save(const RoomCheckpoint& checkpoint, ByteView recorded,
+                  Durability durability = Durability::kWritten);
   /// A take was dropped on its way here, so the replay ends before it, and says why. Later takes are ignored.
   void break_off_replay(std::string_view match, std::string_view why);
   /// Ends the replay, then stores the result, both synced. While `result` has a fault, call it again: the
@@ -79,10 +89,13 @@ class Store {
   /// take of this match has been saved.
   FinishFaults finish(const MatchResult& result, ByteView recorded,
                       const std::shared_ptr<const Arena>& arena = nullptr);
-  /// Gives the fault, if any; `retry` then goes on with it.
-  std::string remove_room(RoomKey key);
-  /// Tries again with removed rooms, and with replays that ended when the disk would not take them. It costs
-  /// nothing when there are none; call it every second or so. Gives the first fault, if any.
+  /// Has commit_rooms remove the room's checkpoints.
+  void remove_room(RoomKey key);
+  /// Makes the removals and the synced checkpoints since the last call durable, as one group. A removal that
+  /// fails is tried again by the next call; a checkpoint is not.
+  RoomFaults commit_rooms();
+  /// Tries again with replays that ended when the disk would not take them. It costs nothing when there are
+  /// none; call it every second or so. Gives the first fault, if any.
   std::string retry();
   /// Bytes that wait for the disk.
   [[nodiscard]] std::size_t backlog() const;

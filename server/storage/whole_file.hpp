@@ -10,12 +10,19 @@ namespace kerf {
   return disk.size(path) ? std::optional{disk.read(path, 0, most)} : std::nullopt;
 }
 
-/// For a file that is renamed next: its new name then never stands for half of it.
-inline void write_synced(Disk& disk, const std::string& path, ByteView bytes) {
+/// Makes a file that holds `bytes` and nothing else.
+inline void write_whole(Disk& disk, const std::string& path, ByteView bytes) {
   disk.remove(path);
   disk.write(path, 0, bytes);
   disk.release(path);
-  disk.sync(path);
+}
+
+/// Writes `draft` and renames it to `path`, so that `path` never holds half of the bytes. The caller syncs
+/// the folder.
+inline void replace_whole(Disk& disk, const std::string& draft, const std::string& path, ByteView bytes) {
+  write_whole(disk, draft, bytes);
+  disk.sync(draft);
+  disk.rename(draft, path);
 }
 
 }  // namespace kerf

@@ -118,6 +118,7 @@ TEST_F(StoreTest, SetsAsideASoundFileThatNoRoomCouldHaveWritten) {
     for (std::uint32_t id = 1; id <= kMaxPlayers; ++id) saved.seats.push_back({PlayerId{id}});
     change(saved);
     store->remove_room(saved.key);
+    store->commit_rooms();
     store->save(saved, {});
     return restart().messages;
   };
@@ -187,9 +188,10 @@ TEST_F(StoreTest, WhatCannotBeResumedIsSetAsideUnchanged) {
 TEST_F(StoreTest, ARemovedRoomStaysRemovedOnceTheDiskAllows) {
   play_and_save(2);
   disk.set_read_only(true);
-  EXPECT_THAT(store->remove_room(room.room.key), HasSubstr("Read-only"));
+  store->remove_room(room.room.key);
+  EXPECT_THAT(store->commit_rooms().at(room.room.key), HasSubstr("Read-only"));
   disk.set_read_only(false);
-  EXPECT_EQ(store->retry(), "");
+  EXPECT_THAT(store->commit_rooms(), IsEmpty());
   EXPECT_TRUE(store->has_replay(room.room.match));
   EXPECT_THAT(restart().rooms, IsEmpty());
 }
@@ -292,6 +294,7 @@ void serve_two_rooms(MemoryDisk& disk, Store& store, const std::shared_ptr<const
       told(room.room.match);
     }
     store.remove_room(RoomKey{number});
+    store.commit_rooms();
   }
   while (!disk.crashed() && !store.retry().empty()) continue;
 }
@@ -327,7 +330,9 @@ TEST_F(StoreTest, ACrashAtAnyOperationLosesAndDoublesNoResult) {
       if (!kill && !store->has_replay(match_called(match))) continue;
       const Verification found = verify(match);
       // A crash may end the tries to write a replay before any of its ticks is stored.
-      if (failing && found.segments == 0 && found.message.starts_with("cut off")) continue;
+      if (failing && found.segments == 0 &&
+          (found.message.starts_with("cut off") || found.message.ends_with("it is empty")))
+        continue;
       ASSERT_TRUE(found.verdict == Verdict::kProved || (!kill && found.verdict == Verdict::kUnfinished))
           << found.message;
     }
@@ -501,7 +506,8 @@ TEST(FolderDisk, HoldsAResumedMatchForItsOwnerAlone) {
   EXPECT_EQ(PlayedRoom{saved}.finish(store).result, "");
   EXPECT_TRUE(store.pin(saved.match, true).value);
   EXPECT_EQ(store.prune({.max_bytes = 1}, 0).value.replays, 0U);
-  EXPECT_EQ(store.remove_room(saved.key), "");
+  store.remove_room(saved.key);
+  EXPECT_THAT(store.commit_rooms(), IsEmpty());
   EXPECT_THAT(disk->list("checkpoints"), IsEmpty());
   EXPECT_EQ(store.results_after(0, 9).value.results.size(), 1U);
   EXPECT_EQ(verify_replay(open_replay_file(folder.path() / "data" / replay_path(saved.match))).verdict,
