@@ -21,7 +21,7 @@ inline constexpr Tick kPrivateRoomWaitTicks = 5 * 60 * kTicksPerSecond;  // Time
 inline constexpr std::chrono::seconds kMaxStall{8};
 inline constexpr std::size_t kMaxBacklogBytes = 512 * 1024;
 
-/// A client acknowledges up to 8 packets a frame, and sends a stretch of a swipe each tick.
+/// A client acknowledges up to 8 packets a snapshot, and sends a stretch of a swipe each tick.
 inline constexpr Rate kPacketRate{400, 400};
 inline constexpr Rate kSwipeStretchRate{60, 90};
 inline constexpr Rate kModeInputRate{10, 20};

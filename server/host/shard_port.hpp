@@ -1,24 +1,82 @@
+// How the front reaches a shard, which may run on another thread, and how the shard answers.
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <variant>
 
-#include "server/host/shard/connection.hpp"
+#include "protocol/netcode/connection.hpp"
+#include "server/host/room_requests.hpp"
+#include "server/host/stats.hpp"
+#include "server/host/websocket_outlet.hpp"
+#include "server/net/peer.hpp"
+#include "server/storage/storage_queue.hpp"
 
 namespace kerf::host {
 
-class Shard;
+enum class ConnectionId : std::uint64_t {};
 
-/// How the front reaches a shard, which may run on another thread.
+/// Work that a shard hands to the front, which runs it on its own thread with its own time.
+using Task = std::function<void(Instant)>;
+
+/// How the front hears of a room.
+struct RoomWatcher {
+  std::function<void(const RoomStatus&, Instant)> on_change;
+  Task on_close;
+};
+
+using RoomReply = std::function<void(const RoomAnswer&, Instant)>;
+
+/// What a shard can be told to do. Every callback in these is called on the front's thread.
+namespace order {
+
+struct OpenRoom {
+  std::variant<RoomSpec, RecoveredRoom> origin;
+  RoomWatcher watcher;
+};
+
+/// A room that is gone answers no_such_room(). Its watcher hears of any change before the reply is called.
+struct AskRoom {
+  RoomKey room{};
+  RoomRequest request;
+  RoomReply reply;  // It may be empty.
+};
+
+/// Brings a client whose token was good to its room.
+struct Connect {
+  ConnectionId id{};
+  SeatId seat;
+  netcode::Admission admission;
+  net::Route route;
+  std::shared_ptr<WebSocketOutlet> socket;  // Null for UDP.
+  Task on_end;                              // Called once the connection is over.
+  std::optional<Goodbye> refusal;           // If set, the client is let in only to be told this.
+};
+
+/// The peer has closed its WebSocket.
+struct HangUp {
+  ConnectionId id{};
+};
+
+/// Checkpoints every room, and says goodbye to everyone.
+struct Stop {
+  Task on_stopped;
+};
+
+}  // namespace order
+
+using ShardOrder = std::variant<order::OpenRoom, order::AskRoom, order::Connect, order::HangUp, order::Stop>;
+
 class ShardPort {
  public:
-  using Order = std::function<void(Shard&, Instant)>;
-
   virtual ~ShardPort() = default;
 
-  /// Orders are carried out in turn, and never from within this call. Any thread.
-  virtual void post(Order order) = 0;
-  /// Hands over a datagram or a snapshot, which it may overwrite. False if the shard is too far behind to
-  /// take it.
+  /// Orders are carried out in the order posted, and never from within this call.
+  virtual void post(ShardOrder order) = 0;
+  /// Hands over a datagram or a WebSocket frame, which the shard may overwrite. False if the shard is too far
+  /// behind to take it.
   virtual bool deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant now) = 0;
   [[nodiscard]] virtual const HostStats& stats() const = 0;
 };

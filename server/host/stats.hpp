@@ -18,6 +18,7 @@ inline constexpr std::array kTickBucketSeconds{25e-6,  50e-6, 100e-6, 250e-6,   
 struct HostStats {
   Counter ticks;
   Counter late_ticks;
+  Counter skipped_ticks;
   Counter paired_ticks;
   Counter tick_time;
   std::array<Counter, kTickBucketSeconds.size() + 1> tick_buckets;

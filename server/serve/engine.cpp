@@ -7,7 +7,7 @@ namespace {
 
 using SteadyClock = std::chrono::steady_clock;
 
-// A flood is read in helpings, with the rooms' turns in between.
+// A flood is read this many batches at a time, so that the rooms get their turns in between.
 constexpr int kBatchesPerPump = 16;
 
 Duration thread_cpu_time() {
@@ -69,7 +69,7 @@ void Engine::pump() {
   const std::size_t received = receive(start);
   if (local_) {
     const Instant now = SteadyClock::now();
-    local_->shard().add_busy_time(now - start + (local_->shard().next_turn() ? elsewhere : Duration{}));
+    local_->shard().add_busy_time(now - start + elsewhere);
     local_->run(now);
     cpu_time_after_pump_ = thread_cpu_time();
   }
@@ -113,12 +113,9 @@ void Engine::stop(const std::function<void()>& then) {
   front_->directory().stop();
   const auto running = std::make_shared<std::size_t>(shards_.size());
   for (host::ShardPort* port : shards_) {
-    port->post([this, running, then](host::Shard& shard, Instant now) {
-      shard.stop(now);
-      loop_.post([running, then] {
-        if (--*running == 0) then();
-      });
-    });
+    port->post(host::order::Stop{[running, then](Instant) {
+      if (--*running == 0) then();
+    }});
   }
 }
 

@@ -58,6 +58,8 @@ void add_counts(std::vector<Metric>& out, const Totals& total) {
                        double scale = 1) { out.push_back({name, help, kCounter, total(count) * scale}); };
   add("kerf_ticks_total", "Ticks of all rooms.", &host::HostStats::ticks);
   add("kerf_late_ticks_total", "Ticks begun over one tick late.", &host::HostStats::late_ticks);
+  add("kerf_skipped_ticks_total", "Ticks never run, since their worker was over 250 ms behind.",
+      &host::HostStats::skipped_ticks);
   add("kerf_paired_ticks_total", "Ticks taken two at a time, as a busy worker does.",
       &host::HostStats::paired_ticks);
   add("kerf_physics_seconds_total", "Time inside b2World::Step.", &host::HostStats::physics_time,

@@ -10,6 +10,7 @@
 #include "server/serve/machine.hpp"
 #include "server/serve/metrics.hpp"
 #include "server/serve/secrets.hpp"
+#include "server/serve/shutdown.hpp"
 #include "server/storage/folder_disk.hpp"
 #include "server/storage/storage_thread.hpp"
 #include "server/web/admin_site.hpp"
@@ -67,17 +68,17 @@ class Server {
       log_({LogLevel::kInfo,
             "the UDP receive buffer is small; for over 1,000 players, raise net.core.rmem_max"});
     }
-    if (!agones_) doubt_address(settings_.public_address);
+    if (!agones_) check_address(settings_.public_address);
     out << "listening on http://" << game_http_->address().to_string() << "\nadmin on http://"
         << admin_http_->address().to_string() << '\n'
         << std::flush;
-    look_around();
+    monitor();
     loop_.run();
     log_({LogLevel::kInfo, "stopped"});
   }
 
  private:
-  // UDP and TCP share a port number. When any will do, the first that is free for both.
+  // UDP and TCP share a port number. If any port will do, this finds one that is free for both.
   void listen() {
     constexpr int kTries = 32;
     const auto on_error = [this](std::string_view what) {
@@ -117,10 +118,10 @@ class Server {
         .value_or(bound.is_unspecified() ? request.local.with_port(bound.port()) : bound);
   }
 
-  void doubt_address(const std::optional<Address>& public_address) {
+  void check_address(const std::optional<Address>& public_address) {
     const host::ServerAddresses here{socket_->address(), public_address, interface_addresses(),
                                      settings_.front.open_join};
-    if (std::optional<LogLine> doubt = host::doubt_about(here)) log_(std::move(*doubt));
+    if (std::optional<LogLine> warning = host::address_warning(here)) log_(std::move(*warning));
   }
 
   [[nodiscard]] host::Directory& directory() { return engine_->front().directory(); }
@@ -164,7 +165,7 @@ class Server {
     return metrics_text(front.directory(), engine_->shard_stats(), front.router().stats(), std::move(others));
   }
 
-  void look_around() {
+  void monitor() {
     const Instant now = std::chrono::steady_clock::now();
     // A worker is judged by its turns since the last look, so rare probes alone would take a stall for
     // health.
@@ -179,7 +180,7 @@ class Server {
          front.reach().take_warnings(front.router().connections_made(), socket_->counts().sent > 0, now))
       log_({LogLevel::kWarning, std::move(warning)});
     if (agones_) follow_agones(now);
-    look_timer_.set(now + (agones_ ? 100ms : 500ms), [this] { look_around(); });
+    monitor_timer_.set(now + (agones_ ? 100ms : 500ms), [this] { monitor(); });
   }
 
   void follow_agones(Instant now) {
@@ -195,91 +196,70 @@ class Server {
                   now);
     const agones::Lifecycle& lifecycle = agones_->lifecycle();
     if (const auto& address = lifecycle.public_address(); std::exchange(agones_address_, address) != address)
-      doubt_address(address);
-    if (lifecycle.doomed()) drain();
-    if (lifecycle.superseded()) retire();
+      check_address(address);
+    if (lifecycle.doomed()) shutdown_.drain(now);
+    if (lifecycle.superseded()) shutdown_.retire();
+    follow_shutdown();
     // A server that drains has its refusal ready, so nobody need wait.
     directory().gate().set_open(lifecycle.rooms_may_open() || directory().draining(), now);
   }
 
   void take_signal(int signal) {
-    if (signal == SIGINT || std::exchange(terminated_, true)) {
-      stop();
+    if (signal == SIGINT) {
+      shutdown_.stop();
     } else {
-      drain();
+      shutdown_.terminate(std::chrono::steady_clock::now());
     }
+    follow_shutdown();
   }
 
   void drain() {
-    if (drain_ends_at_ || stopping_) return;
-    log_({LogLevel::kInfo, "draining: no new rooms, and rounds under way may finish"});
-    drain_ends_at_ = std::chrono::steady_clock::now() + settings_.drain_time;
-    const bool retiring = directory().draining();
-    directory().drain();
-    if (!retiring) await_drain();
+    shutdown_.drain(std::chrono::steady_clock::now());
+    follow_shutdown();
   }
 
-  // No SIGKILL is on its way, so the rounds may take their time.
-  void retire() {
-    if (directory().draining()) return;
-    log_({LogLevel::kInfo, "draining for an update: no new rooms, and those that are open may finish"});
-    directory().retire();
-    await_drain();
+  void follow_shutdown() {
+    if (!shutdown_.under_way()) return;
+    const Instant now = std::chrono::steady_clock::now();
+    const Shutdown::Facts facts{.drained = directory().drained(),
+                                .has_rooms = directory().counts().rooms > 0,
+                                .results_uncollected = results_uncollected(),
+                                .rooms_stopped = rooms_stopped_,
+                                .has_sockets = game_http_->counts().open > 0,
+                                .owes_orchestrator = agones_ && !agones_->lifecycle().has_left(now)};
+    for (const Shutdown::Action action : shutdown_.step(facts, now)) carry_out(action, now);
+    shutdown_timer_.set(now + 20ms, [this] { follow_shutdown(); });
   }
 
-  void await_drain() {
-    await(
-        [this](Instant now) {
-          return directory().drained() || now >= drain_ends_at_.value_or(Instant::max());
-        },
-        [this] {
-          // A Pod's disk goes with it: a checkpoint would be lost, while a result can still be collected.
-          if (agones_) directory().close_all();
-          await_collection();
-        });
-  }
-
-  void await_collection() {
-    const Instant deadline = std::chrono::steady_clock::now() + *settings_.collect_time;
-    await(
-        [this, deadline, told = false](Instant now) mutable {
-          if (now >= deadline) return true;
-          if (!results_uncollected()) return !agones_ || directory().counts().rooms == 0;
-          if (!std::exchange(told, true)) log_({LogLevel::kInfo, "waiting for the results to be collected"});
-          return false;
-        },
-        [this] { stop(); });
-  }
-
-  void stop() {
-    if (std::exchange(stopping_, true)) return;
-    timer_.cancel();
-    game_http_->stop_listening();
-    engine_->stop([this] {
-      const Instant stopped_at = std::chrono::steady_clock::now();
-      if (agones_) agones_->leave(stopped_at);
-      if (agones_ && results_uncollected())
-        log_({LogLevel::kWarning, "no backend has collected the last results, which go with this Pod"});
-      await(
-          [this, stopped_at](Instant now) {
-            // WebSockets get a moment to deliver their goodbyes.
-            return (game_http_->counts().open == 0 || now >= stopped_at + 500ms) &&
-                   (!agones_ || agones_->lifecycle().has_left(now));
-          },
-          [this] { loop_.stop(); });
-    });
-  }
-
-  // The way out has one wait at a time.
-  void await(std::function<bool(Instant)> done, std::function<void()> then) {
-    timer_.set(std::chrono::steady_clock::now() + 20ms,
-               [this, done = std::move(done), then = std::move(then)]() mutable {
-                 if (done(std::chrono::steady_clock::now())) {
-                   then();
-                 } else {
-                   await(std::move(done), std::move(then));
-                 }
-               });
+  void carry_out(Shutdown::Action action, Instant now) {
+    switch (action) {
+      case Shutdown::Action::kRetireRooms:
+        log_({LogLevel::kInfo, "draining for an update: no new rooms, and those that are open may finish"});
+        directory().retire();
+        break;
+      case Shutdown::Action::kDrainRooms:
+        log_({LogLevel::kInfo, "draining: no new rooms, and rounds under way may finish"});
+        directory().drain();
+        break;
+      case Shutdown::Action::kCloseRooms:
+        directory().close_all();
+        break;
+      case Shutdown::Action::kAwaitCollection:
+        log_({LogLevel::kInfo, "waiting for the results to be collected"});
+        break;
+      case Shutdown::Action::kStopRooms:
+        game_http_->stop_listening();
+        engine_->stop([this] { rooms_stopped_ = true; });
+        break;
+      case Shutdown::Action::kLeaveOrchestrator:
+        if (agones_) agones_->leave(now);
+        if (agones_ && results_uncollected())
+          log_({LogLevel::kWarning, "no backend has collected the last results, which go with this Pod"});
+        break;
+      case Shutdown::Action::kExit:
+        loop_.stop();
+        break;
+    }
   }
 
   FolderLock lock_;
@@ -287,8 +267,9 @@ class Server {
   LogWriter log_writer_;
   Logger log_ = [this](const LogLine& line) { log_writer_.write(line); };
   EventLoop loop_;
-  Timer timer_{loop_};
-  Timer look_timer_{loop_};
+  Shutdown shutdown_{{settings_.drain_time, *settings_.collect_time, settings_.agones_port.has_value()}};
+  Timer shutdown_timer_{loop_};
+  Timer monitor_timer_{loop_};
   // It outlives the storage queue, so that a further signal cannot cut the last writes short.
   SignalWatch signals_{loop_, {SIGINT, SIGTERM}, [this](int signal) { take_signal(signal); }};
   std::optional<net::UdpSocket> socket_;
@@ -302,10 +283,8 @@ class Server {
   std::optional<AdminSite> admin_site_;
   std::optional<agones::Link> agones_;
   std::optional<Address> agones_address_;  // As last checked.
-  std::optional<Instant> drain_ends_at_;
   bool was_healthy_ = true;
-  bool terminated_ = false;
-  bool stopping_ = false;
+  bool rooms_stopped_ = false;
 };
 
 }  // namespace

@@ -103,26 +103,26 @@ void read_people(const stored_room::Room& saved, RoomCheckpoint& room) {
 }
 
 RoomCheckpoint room_from(const stored_room::Room& saved) {
-  RoomCheckpoint room{.key = RoomKey{saved.key()},
-                      .id = saved.id()->str(),
-                      .visibility = saved_choice(saved.visibility(), Visibility::kManaged),
-                      .invite = saved.invite()->str(),
-                      .terms = terms_from(*saved.terms()),
-                      .started = saved.started(),
-                      .start_commanded = saved.start_commanded(),
-                      .tick = saved.tick(),
-                      .start = saved.start(),
-                      .round = saved.round(),
-                      .phase = saved_choice(saved.phase(), Phase::kResults),
-                      .ends_at = saved.ends_at(),
-                      .storage = saved_choice(saved.storage(), Storage::kFailed),
-                      .match = saved.match()->str(),
-                      .seed = saved.seed(),
-                      .started_at = saved.started_at(),
-                      .interruptions = saved.interruptions(),
-                      .state = {saved.state()->data(), saved.state()->data() + saved.state()->size()},
-                      .last_player = PlayerId{saved.last_player()},
-                      .replay = {saved.replay_size(), saved.replay_checksum(), saved.replay_broken_off()}};
+  RoomCheckpoint room{RoomSpec{.key = RoomKey{saved.key()},
+                               .id = saved.id()->str(),
+                               .visibility = saved_choice(saved.visibility(), Visibility::kManaged),
+                               .invite = saved.invite()->str(),
+                               .terms = terms_from(*saved.terms())},
+                      RoundState{.tick = saved.tick(),
+                                 .started = saved.started(),
+                                 .start_commanded = saved.start_commanded(),
+                                 .round = saved.round(),
+                                 .phase = saved_choice(saved.phase(), Phase::kResults),
+                                 .ends_at = saved.ends_at(),
+                                 .storage = saved_choice(saved.storage(), Storage::kFailed),
+                                 .match = saved.match()->str(),
+                                 .seed = saved.seed(),
+                                 .start = saved.start(),
+                                 .started_at = saved.started_at(),
+                                 .interruptions = saved.interruptions()}};
+  room.state.assign(saved.state()->data(), saved.state()->data() + saved.state()->size());
+  room.last_player = PlayerId{saved.last_player()};
+  room.replay = {saved.replay_size(), saved.replay_checksum(), saved.replay_broken_off()};
   if (saved.secret()->size() != room.secret.size()) refuse_checkpoint("its secret is of the wrong length");
   if (!is_match_id(room.match)) refuse_checkpoint("its match's id is not one");
   std::copy_n(saved.secret()->data(), room.secret.size(), room.secret.begin());

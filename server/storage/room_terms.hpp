@@ -1,11 +1,13 @@
 // The terms on which a room is opened. A checkpoint keeps them.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "protocol/units.hpp"
+#include "server/game/arena.hpp"
 
 namespace kerf {
 
@@ -47,6 +49,18 @@ struct RoomTerms {
   std::string metadata;  // JSON, handed back in each result.
 
   friend bool operator==(const RoomTerms&, const RoomTerms&) = default;
+};
+
+/// What a room is opened with.
+struct RoomSpec {
+  RoomKey key{};
+  std::string id;
+  std::shared_ptr<const Arena> arena;  // Never null.
+  Visibility visibility{};
+  std::string invite;
+  RoomTerms terms;
+
+  friend bool operator==(const RoomSpec&, const RoomSpec&) = default;
 };
 
 }  // namespace kerf

@@ -4,7 +4,6 @@
 
 #include "server/game/mode.hpp"
 #include "server/host/front/names.hpp"
-#include "server/host/room/room.hpp"
 #include "server/web/json_body.hpp"
 
 namespace kerf {
@@ -176,56 +175,48 @@ void AdminSite::open_room(const Call& call, const std::optional<std::string>& id
 
 const host::Listing& AdminSite::room_of(const Call& call) const {
   const host::Listing* room = front_.directory().find(call.arguments.at(0));
-  if (room == nullptr) throw Refused{host::Directory::no_such_room()};
+  if (room == nullptr) throw Refused{host::no_such_room()};
   return *room;
 }
 
 void AdminSite::inspect_room(const Call& call) {
   const host::Listing& room = room_of(call);
-  front_.directory().ask<host::RoomReport>(
-      room, [](host::Room& found) { return found.report(); },
-      [answer = call.answer, spec = room.spec](const Refusable<host::RoomReport>& outcome, Instant) {
+  front_.directory().ask(
+      room.spec.key, host::request::Inspect{},
+      [answer = call.answer, spec = room.spec](const host::RoomAnswer& outcome, Instant) {
         const auto* report = std::get_if<host::RoomReport>(&outcome);
         if (report == nullptr) {
           answer(response_to(std::get<Refusal>(outcome)));
           return;
         }
         Json json = admin_json_of(host::Listing{spec, report->status});
-        json["tick"] = report->match_tick;
+        json["tick"] = report->status.match_tick;
         json["fragments"] = report->fragments;
         json["cuts"] = report->cuts;
+        json["roster"] = Json::array();
+        for (const Entrant& entrant : spec.terms.roster) {
+          json["roster"].push_back(
+              {{"account", entrant.account}, {"name", entrant.name}, {"team", raw(entrant.team)}});
+        }
         json["seats"] = Json::array();
         for (const host::SeatReport& seat : report->seats) json["seats"].push_back(admin_json_of(seat));
         answer(json_response(json));
       });
 }
 
-void AdminSite::command(const Call& call, std::function<std::optional<Refusal>(host::Room&)> act) {
-  front_.directory().ask<std::monostate>(
-      room_of(call),
-      [act = std::move(act)](host::Room& room) -> Refusable<std::monostate> {
-        if (std::optional<Refusal> refusal = act(room)) return std::move(*refusal);
-        return std::monostate{};
-      },
-      [answer = call.answer](const Refusable<std::monostate>& outcome, Instant) {
-        const auto* refusal = std::get_if<Refusal>(&outcome);
-        answer(refusal ? response_to(*refusal) : HttpResponse{204});
-      });
+void AdminSite::command(const Call& call, host::RoomRequest request) {
+  front_.directory().ask(room_of(call).spec.key, std::move(request),
+                         [answer = call.answer](const host::RoomAnswer& outcome, Instant) {
+                           const auto* refusal = std::get_if<Refusal>(&outcome);
+                           answer(refusal ? response_to(*refusal) : HttpResponse{204});
+                         });
 }
 
 void AdminSite::close_room(const Call& call) {
-  command(call, [message = notice_in(call, "the operator closed the room")](host::Room& room) {
-    room.close(GoodbyeReason::kRoomClosed, message);
-    return std::nullopt;
-  });
+  command(call, host::request::Close{.message = notice_in(call, "the operator closed the room")});
 }
 
-void AdminSite::start_room(const Call& call) {
-  command(call, [](host::Room& room) {
-    room.start();
-    return std::nullopt;
-  });
-}
+void AdminSite::start_room(const Call& call) { command(call, host::request::Start{}); }
 
 void AdminSite::give_token(const Call& call) {
   const JsonBody body{call.request};
@@ -242,11 +233,7 @@ void AdminSite::kick(const Call& call) {
   if (std::from_chars(text.data(), text.data() + text.size(), player).ptr != text.data() + text.size())
     player = 0;
   command(call,
-          [player, message = notice_in(call, "the operator removed you from the room")](host::Room& room) {
-            return room.kick(PlayerId{player}, message)
-                       ? std::nullopt
-                       : std::optional{Refusal{404, "no_such_player", "the room has no such player"}};
-          });
+          host::request::Kick{PlayerId{player}, notice_in(call, "the operator removed you from the room")});
 }
 
 }  // namespace kerf

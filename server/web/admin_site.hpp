@@ -38,7 +38,7 @@ class AdminSite {
   void give_token(const Call& call);
   void kick(const Call& call);
   [[nodiscard]] const host::Listing& room_of(const Call& call) const;
-  void command(const Call& call, std::function<std::optional<Refusal>(host::Room&)> act);
+  void command(const Call& call, host::RoomRequest request);
 
   host::Front& front_;
   std::string token_;

@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 Address place(const char* ip) { return *Address::parse_ip(ip, 7777); }
 
 bool warns(const ServerAddresses& server) {
-  const std::optional<LogLine> doubt = doubt_about(server);
+  const std::optional<LogLine> doubt = address_warning(server);
   return doubt && doubt->level == LogLevel::kWarning;
 }
 
@@ -52,9 +52,9 @@ TEST(Reach, IsDoubtedAtTheStartForEachAddressThatOutsidersCannotDial) {
   EXPECT_TRUE(warns({place("0.0.0.0"), {}, {place("10.0.0.5"), place("2001:db8::7")}}));
   EXPECT_TRUE(warns({place("0.0.0.0"), {}, {place("203.0.113.7")}, false}));
 
-  EXPECT_FALSE(doubt_about({place("0.0.0.0"), place("203.0.113.7")}));
-  EXPECT_FALSE(doubt_about({place("0.0.0.0"), {}, {place("10.0.0.5"), place("203.0.113.7")}}));
-  EXPECT_EQ(doubt_about({place("127.0.0.1")}).value().level, LogLevel::kInfo);
+  EXPECT_FALSE(address_warning({place("0.0.0.0"), place("203.0.113.7")}));
+  EXPECT_FALSE(address_warning({place("0.0.0.0"), {}, {place("10.0.0.5"), place("203.0.113.7")}}));
+  EXPECT_EQ(address_warning({place("127.0.0.1")}).value().level, LogLevel::kInfo);
 }
 
 TEST(Reach, IsDoubtedNowAndThenWhenAPlayerIsFurtherOutThanItsToken) {

@@ -22,7 +22,7 @@ void make_kept_folder(const fs::path& folder) {
     SimBot& bot = world.add_bot({"Ada", arena}, link);
     world.add_bot({"山田", arena}, link);
     world.run_for(7s);
-    world.with_room(bot.room(), [](Room& room) { room.close(GoodbyeReason::kRoomClosed, "enough"); });
+    world.ask(bot.room(), request::Close{.message = "enough"});
   }
   world.add_bot({"Ada", "teams"}, link);
   world.add_bot({"Bo", "teams"}, link);
@@ -85,7 +85,7 @@ TEST_F(Kept, CheckpointsResumeAndPlayToAResult) {
     start_on(world, folder);
     ASSERT_EQ(world.front().directory().list().size(), 1U) << folder;
     const RoomReport room = world.room(world.front().directory().list()[0]->spec.id)->report();
-    EXPECT_GT(room.match_tick, 4 * kTicksPerSecond);
+    EXPECT_GT(room.status.match_tick, 4 * kTicksPerSecond);
     EXPECT_GT(room.fragments, 0U);
     ASSERT_EQ(room.seats.size(), 2U);
     EXPECT_GT(room.seats[0].points + room.seats[1].points, 0);

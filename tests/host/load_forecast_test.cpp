@@ -33,7 +33,7 @@ int rooms_admitted(double room_cost, int asked, Duration ramp, const std::vector
     for (; seen < asked && seen * ramp < asked * now; ++seen) {
       std::vector<RoomProgress> all = others;
       all.insert(all.end(), rooms.begin(), rooms.end());
-      if (forecast_loads({measured}, all).at(0) > DirectoryLimits{}.max_load) break;
+      if (forecast_loads({measured}, all).at(0) > RoomLimits{}.max_load) break;
       rooms.push_back({.arena = frenzy, .has_players = true});
     }
   }

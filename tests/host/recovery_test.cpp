@@ -176,7 +176,7 @@ TEST(Storage, KeepsARoomsResultsInOrderAndHoldsUpNoOtherRoomsRemoval) {
   world.run_for(10ms);
   world.disk().set_read_only(false);
   const StorageReceipt second = finish(RoomKey{1}, 2);
-  world.with_room(other, [](Room& room) { room.close(GoodbyeReason::kRoomClosed, "closed"); });
+  world.ask(other, request::Close{.message = "closed"});
   world.run_for(50ms);
   EXPECT_EQ(std::pair(first->load(), second->load()), std::pair(Storage::kFailed, Storage::kFailed));
   EXPECT_TRUE(Store{world.disk()}.recover(0).rooms.empty());
@@ -234,7 +234,7 @@ TEST(Results, SayHowAMatchEndedAndListThoseWhoLeft) {
   leaver.bot().stop(world.now(), 1s);
   quitter.bot().stop(world.now(), 1s);
   world.run_for(1s);
-  world.with_room(stayer.room(), [](Room& room) { room.close(GoodbyeReason::kRoomClosed, "rain"); });
+  world.ask(stayer.room(), request::Close{.message = "rain"});
   world.run_for(1s);
 
   const std::vector<StoredResult> results = results_on(world);

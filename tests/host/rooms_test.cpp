@@ -108,7 +108,7 @@ TEST(Rooms, CloseOnceEmpty) {
 TEST(Rooms, CloseEvenIfToldToStartWithNobodyThere) {
   World world;
   const std::string room = ticket_of(world.join({"ghost", "plank"})).room;
-  world.with_room(room, [](Room& found) { found.start(); });
+  world.ask(room, request::Start{});
   world.run_for(kTokenLifetime + 2s);
   EXPECT_EQ(world.room(room), nullptr);
 }
@@ -213,7 +213,7 @@ TEST(Seats, AreGoneAfterAKickWhichSaysWhyEvenOverABadLink) {
     World world{{.seed = seed}};
     SimBot& bot = world.add_bot({.arena = "plank"}, {.loss = 0.2, .latency = 100ms, .jitter = 30ms});
     await_play(world, bot);
-    world.with_room(bot.room(), [&](Room& room) { EXPECT_TRUE(room.kick(bot.player(), "be nice")); });
+    world.ask(bot.room(), request::Kick{bot.player(), "be nice"});
     EXPECT_EQ(error_of(world.join({.seat = bot.client().ticket().seat})), "seat_expired");
     world.run_for(1s);
     EXPECT_EQ(bot.reason(), "kicked") << "seed " << seed;
@@ -272,7 +272,7 @@ TEST(ManagedRooms, StartAtTheirDeadlineOrOnCommandAndMayShutOutLatecomers) {
   EXPECT_EQ(phase_of(world, "timed"), Phase::kPlay);
   EXPECT_EQ(phase_of(world, "told"), Phase::kLobby);
 
-  world.with_room("told", [](Room& room) { room.start(); });
+  world.ask("told", request::Start{});
   ASSERT_TRUE(bob.await(Phase::kPlay));
   EXPECT_EQ(error_of(world.admit("told", {.account = "late"})), "started");
   EXPECT_EQ(error_of(world.admit("told", {.account = "bob"})), "");

@@ -34,15 +34,13 @@ class PlayedRoom {
   static constexpr Tick kStart = 120;
 
   explicit PlayedRoom(const std::shared_ptr<const Arena>& arena, std::uint64_t number = 1)
-      : PlayedRoom{RoomCheckpoint{.key = RoomKey{number},
-                                  .id = "room",
-                                  .invite = "hidden-invite",
-                                  .arena = arena,
-                                  .start = kStart,
-                                  .round = 1,
-                                  .phase = Phase::kPlay,
-                                  .match = match_called(number),
-                                  .seed = number}} {}
+      : PlayedRoom{RoomCheckpoint{
+            RoomSpec{.key = RoomKey{number}, .id = "room", .arena = arena, .invite = "hidden-invite"},
+            RoundState{.round = 1,
+                       .phase = Phase::kPlay,
+                       .match = match_called(number),
+                       .seed = number,
+                       .start = kStart}}} {}
 
   explicit PlayedRoom(RoomCheckpoint saved)
       : room{std::move(saved)},

@@ -72,32 +72,29 @@ class StoreTest : public testing::Test {
 TEST_F(StoreTest, GivesBackEveryFieldOfACheckpointAndSharesItsArena) {
   room.play(1);
   RoomCheckpoint saved{
-      RoomKey{~0ULL},
-      "id",
-      Visibility::kManaged,
-      "invite",
+      RoomSpec{RoomKey{~0ULL}, "id", arena, Visibility::kManaged, "invite",
+               RoomTerms{{{"account", "name", TeamId{2}}}, 3, 0, StartRule::kOnCommand, 0, false, 7, "[1]"}},
+      RoundState{12,
+                 true,
+                 true,
+                 13,
+                 Phase::kPlay,
+                 14,
+                 {{PlayerId{4}, TeamId{2}, -5, 1}},
+                 Storage::kFailed,
+                 match_called(7),
+                 15,
+                 11,
+                 16,
+                 17,
+                 {{PlayerId{3}, "Al", "a", TeamId{2}, -21}}},
       {1, 2, 3},
-      RoomTerms{{{"account", "name", TeamId{2}}}, 3, 0, StartRule::kOnCommand, 0, false, 7, "[1]"},
-      arena,
-      true,
-      true,
-      12,
-      11,
-      13,
-      Phase::kPlay,
-      14,
-      {{PlayerId{4}, TeamId{2}, -5, 1}},
-      Storage::kFailed,
-      match_called(7),
-      15,
-      16,
-      17,
       room.match.save(),
       {{PlayerId{4}, 18, Role::kSpectator, "Zoë", "z", TeamId{1}, Colour{}, true, true},
        {.player = PlayerId{5}, .colour = Colour{19}}},
-      PlayerId{20},
-      {{PlayerId{3}, "Al", "a", TeamId{2}, -21}}};
-  RoomCheckpoint bare{.key = RoomKey{2}, .arena = short_arena("frenzy", 3), .match = match_called(8)};
+      PlayerId{20}};
+  RoomCheckpoint bare{RoomSpec{.key = RoomKey{2}, .arena = short_arena("frenzy", 3)},
+                      RoundState{.match = match_called(8)}};
   store->save(saved, {});
   store->save(bare, {});
   EXPECT_EQ(disk.list("checkpoints/arenas").size(), 1U);

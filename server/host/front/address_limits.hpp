@@ -27,7 +27,7 @@ class AddressLimits {
   [[nodiscard]] bool is_exempt(const Address& address) const;
   [[nodiscard]] bool allows(RequestKind kind, const Address& address, Instant now);
 
-  /// False if the address has its fill; otherwise it must be released.
+  /// False if the address is at its limit. Otherwise remove_connection must follow.
   [[nodiscard]] bool add_connection(const Address& address);
   void remove_connection(const Address& address);
 

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "server/base/random_text.hpp"
-#include "server/host/room_spec.hpp"
+#include "server/host/room_requests.hpp"
 
 namespace kerf::host {
 

@@ -8,26 +8,13 @@
 
 #include "server/host/front/credentials.hpp"
 #include "server/host/front/opening_gate.hpp"
-#include "server/host/room_spec.hpp"
+#include "server/host/front/placement.hpp"
 #include "server/host/shard_port.hpp"
-
-namespace kerf {
-struct RecoveredRoom;
-}
 
 namespace kerf::host {
 
-class Room;
-struct RoomWatcher;
-
 template <typename Value>
 using Reply = std::function<void(Refusable<Value>, Instant)>;
-
-struct DirectoryLimits {
-  std::size_t max_rooms = 2000;
-  /// No room is opened on a worker that is busier than this, or will be once its new rooms have filled.
-  double max_load = 0.8;
-};
 
 struct Listing {
   RoomSpec spec;
@@ -50,7 +37,7 @@ struct DirectoryCounts {
 class Directory {
  public:
   /// The shards are borrowed.
-  Directory(std::vector<ShardPort*> shards, DirectoryLimits limits, RandomSource random);
+  Directory(std::vector<ShardPort*> shards, RoomLimits limits, RandomSource random);
 
   /// Fills in the key, the invite of a private room, and the id unless it is given.
   Refusable<const Listing*> open(RoomSpec spec, Instant now);
@@ -62,18 +49,11 @@ class Directory {
   /// It tries again if that room closes or fills while the request is on its way.
   void quick_join(const std::shared_ptr<const Arena>& arena, const SeatRequest& request, Instant now,
                   const Reply<Reservation>& reply, int tries_left = 4);
-  void join(const Listing& room, SeatRequest request, Reply<Reservation> reply);
+  void join(const Listing& room, SeatRequest request, Instant now, Reply<Reservation> reply);
   void rejoin(SeatId seat, Instant now, Reply<Reservation> reply);
 
-  /// Runs `visit` on the room's thread, and gives its answer to `reply` on this one.
-  template <typename Value>
-  void ask(const Listing& room, std::function<Refusable<Value>(Room&)> visit, Reply<Value> reply) {
-    visit_room(room.spec.key, [visit = std::move(visit), reply = std::move(reply)](Room* found) -> Task {
-      return [reply, answer = found ? visit(*found) : Refusable<Value>{no_such_room()}](Instant now) {
-        reply(answer, now);
-      };
-    });
-  }
+  /// Has the room carry out a request on its own thread. `reply`, which may be empty, is called on this one.
+  void ask(RoomKey room, RoomRequest request, RoomReply reply = {}) const;
 
   // Each is null if there is none, and lasts until the front's next task.
   [[nodiscard]] const Listing* find(std::string_view id) const;
@@ -87,7 +67,7 @@ class Directory {
 
   [[nodiscard]] DirectoryCounts counts() const;
   /// Whether the limits allow no further room.
-  [[nodiscard]] bool full(Instant now) const { return std::holds_alternative<Refusal>(shard_with_room(now)); }
+  [[nodiscard]] bool full(Instant now) const { return std::holds_alternative<Refusal>(choose_shard(now)); }
   [[nodiscard]] OpeningGate& gate() { return gate_; }
 
   /// No new room opens and no new player enters. Rounds under way go on, and their seats still rejoin.
@@ -104,8 +84,6 @@ class Directory {
   /// Whether no round under way has a player, connected or awaited, and no room may start another.
   [[nodiscard]] bool drained() const;
 
-  [[nodiscard]] static Refusal no_such_room();
-
  private:
   enum class Service : std::uint8_t { kOpen, kRetiring, kDraining, kStopping };
 
@@ -115,23 +93,21 @@ class Directory {
     std::uint64_t serial = 0;
     Instant opened_at;
     std::optional<Instant> in_play_since;
-    std::array<std::uint32_t, 2> requests{};  // For seats, by Role, on their way to the room or back.
+    std::array<std::uint32_t, 2> seats_requested{};  // By Role: requests that the room has yet to answer.
   };
   struct Closed {
     Listing listing;
     Instant at;
   };
 
-  void visit_room(RoomKey key, std::function<Task(Room*)> visit) const;
-  void tell_room(RoomKey key, void (*order)(Room&)) const;
-  [[nodiscard]] Refusable<std::size_t> shard_with_room(Instant now) const;
-  RoomWatcher enlist(const RoomSpec& spec, std::size_t shard, Instant now);
-  void note_status(RoomKey key, const RoomStatus& status);
+  [[nodiscard]] Refusable<std::size_t> choose_shard(Instant now) const;
+  RoomWatcher add_listing(const RoomSpec& spec, std::size_t shard, Instant now);
+  void update_status(RoomKey key, const RoomStatus& status, Instant now);
   void forget(RoomKey key, Instant now);
 
   std::vector<ShardPort*> shards_;
   std::vector<std::size_t> rooms_in_shard_;
-  DirectoryLimits limits_;
+  Placement placement_;
   RandomSource random_;
   std::map<RoomKey, Entry> rooms_;
   std::map<std::string, RoomKey, std::less<>> by_id_;

@@ -90,8 +90,8 @@ std::optional<Refusal> Front::try_join(const JoinRequest& request, Instant now,
 
   if (request.room) {
     const Listing* room = directory_.find_open(*request.room);
-    if (room == nullptr) return Directory::no_such_room();
-    directory_.join(*room, std::move(seat), reply);
+    if (room == nullptr) return no_such_room();
+    directory_.join(*room, std::move(seat), now, reply);
     return std::nullopt;
   }
   auto arena = find_arena(request.arena ? std::string_view{*request.arena} : kDefaultArena);
@@ -104,11 +104,11 @@ void Front::admit(std::string_view room, SeatRequest request, const Address& ser
                   Reply<JoinGrant> reply) {
   const Listing* listing = directory_.find(room);
   const std::optional<Refusal> refusal =
-      listing ? check_account(request.account, request.name) : Directory::no_such_room();
+      listing ? check_account(request.account, request.name) : no_such_room();
   if (refusal) {
     reply(*refusal, now);
   } else {
-    directory_.join(*listing, std::move(request), granting(server, std::nullopt, std::move(reply)));
+    directory_.join(*listing, std::move(request), now, granting(server, std::nullopt, std::move(reply)));
   }
 }
 

@@ -1,4 +1,4 @@
-// The host as the outside meets it: joins, tokens and datagrams. One thread calls it. It has no socket or
+// The host's entry points: joins, tokens and datagrams. One thread calls it. It has no socket or
 // clock.
 #pragma once
 
@@ -9,7 +9,7 @@
 namespace kerf::host {
 
 struct FrontSettings {
-  DirectoryLimits limits;
+  RoomLimits limits;
   std::vector<Subnet> exempt;  // From the limits per address.
   std::string seat_key;
   bool open_join = true;  // Otherwise only the operator's backend lets players in.

@@ -13,7 +13,8 @@ using FloatSeconds = std::chrono::duration<double>;
 constexpr double kLightRoomLoad = 0.009;
 constexpr double kPiledFragmentLoad = 0.00025;
 constexpr double kWaitingRoomLoad = 0.2 * kLightRoomLoad;  // Its players' packets, outside a round.
-// The guess weighs as much as measured rooms of this load: in fewer, a worker's own overhead is what shows.
+// The guess weighs as much as measured rooms of this total load. Below it, a measurement mostly shows the
+// worker's own overhead.
 constexpr double kWeightOfGuess = 0.02;
 constexpr double kLeastCorrection = 0.1;
 
@@ -42,8 +43,8 @@ double guessed_present_load(const RoomProgress& room) {
 std::vector<double> forecast_loads(std::vector<double> measured, std::span<const RoomProgress> rooms) {
   double guessed = 0;
   double all_evidence = kWeightOfGuess;
-  std::map<std::string_view, double>
-      evidence;  // By arena: the guessed load of rooms whose play shows by now.
+  // By arena, the guessed load of the rooms that have played long enough to be measured.
+  std::map<std::string_view, double> evidence;
   for (const RoomProgress& room : rooms) {
     const double load = guessed_present_load(room);
     guessed += load;
@@ -57,7 +58,8 @@ std::vector<double> forecast_loads(std::vector<double> measured, std::span<const
   for (const RoomProgress& room : rooms) {
     // Lobbies may wait for minutes, and at a guess a few of them would keep an idle worker closed.
     if (!room.played && !room.between_rounds && room.age > kTimeToStart) continue;
-    // Load is measured by worker, so an arena answers for the error by its part of that load.
+    // Load is measured by worker, not by room, so each arena takes a share of the error by its share of the
+    // load.
     const double correction = 1 + (error - 1) * evidence[room.arena->name] / all_evidence;
     measured.at(room.worker) += correction * (guessed_full_load(*room.arena) - guessed_present_load(room));
   }

@@ -8,12 +8,12 @@
 
 namespace kerf::host {
 
-inline constexpr std::size_t kMaxNameLength = 32;  // In code points, as are the next.
+inline constexpr std::size_t kMaxNameLength = 32;  // These three count code points.
 inline constexpr std::size_t kMaxAccountLength = 128;
 inline constexpr std::size_t kMaxNoticeLength = 200;
 
 /// The text without the spaces around it. It may be in any script, but is refused, as "bad_<what>", if it is
-/// empty, too long or not UTF-8, or has a character that could forge a line or turn its neighbours around.
+/// empty, too long or not UTF-8, or has a character that could forge a line or reverse the text around it.
 [[nodiscard]] Refusable<std::string> checked_text(std::string_view text, std::string_view what,
                                                   std::size_t max_length);
 

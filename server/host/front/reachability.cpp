@@ -23,7 +23,7 @@ std::string tokens_name(const Address& address) {
 
 constexpr const char* kRemedy = "; give --public-address the address and UDP port that players can reach";
 
-std::optional<LogLine> doubt_about_interfaces(const ServerAddresses& server) {
+std::optional<LogLine> address_warning_interfaces(const ServerAddresses& server) {
   if (!server.open_join) {
     return LogLine{LogLevel::kWarning,
                    std::string{"tokens name the address that the backend dials, which players may be unable "
@@ -42,9 +42,9 @@ std::optional<LogLine> doubt_about_interfaces(const ServerAddresses& server) {
 
 }  // namespace
 
-std::optional<LogLine> doubt_about(const ServerAddresses& server) {
+std::optional<LogLine> address_warning(const ServerAddresses& server) {
   const Address named = server.public_address.value_or(server.listen);
-  if (named.is_unspecified()) return doubt_about_interfaces(server);
+  if (named.is_unspecified()) return address_warning_interfaces(server);
   if (server.listen.is_loopback() && !server.public_address) {
     return LogLine{LogLevel::kInfo,
                    tokens_name(named) + "; for other players, see --listen and --public-address"};

@@ -17,8 +17,8 @@ struct ServerAddresses {
   bool open_join = true;
 };
 
-/// What can be told before anyone has come.
-[[nodiscard]] std::optional<LogLine> doubt_about(const ServerAddresses& server);
+/// What is wrong with the server's addresses, as far as that can be told before any client has come.
+[[nodiscard]] std::optional<LogLine> address_warning(const ServerAddresses& server);
 
 class ReachabilityMonitor {
  public:

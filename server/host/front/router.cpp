@@ -4,11 +4,11 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
-#include "server/host/shard/shard.hpp"
+#include "protocol/codec/packet.hpp"
 
 namespace kerf::host {
 
-// Flat, since each datagram looks in it.
+// A flat map, since it is searched for every datagram.
 struct Router::HandlesByAddress : boost::unordered_flat_map<Address, ConnectionHandle, AddressHash> {};
 
 Router::Router(const Directory& directory, AddressLimits& limits, ShardPort& spare,
@@ -78,10 +78,9 @@ ConnectionHandle Router::admit(const netcode::Admission& admission, const net::R
     if (counted) limits_.remove_connection(address);
     if (udp) handles_->erase(address);
   };
-  NewConnection arrival{handle.id, seat, admission, route, std::move(socket), std::move(on_end)};
-  if (!counted) arrival.refusal = Goodbye{GoodbyeReason::kFull, "this address has too many connections"};
-  handle.shard->post(
-      [arrival = std::move(arrival)](Shard& worker, Instant now) { worker.attach(arrival, now); });
+  order::Connect client{handle.id, seat, admission, route, std::move(socket), std::move(on_end)};
+  if (!counted) client.refusal = Goodbye{GoodbyeReason::kFull, "this address has too many connections"};
+  handle.shard->post(std::move(client));
   return handle;
 }
 
@@ -98,8 +97,6 @@ void Router::deliver(ConnectionHandle handle, std::span<std::uint8_t> bytes, Ins
   if (!handle.shard->deliver(handle.id, bytes, now)) stats_.dropped_queue_full.add();
 }
 
-void Router::hang_up(ConnectionHandle handle) {
-  handle.shard->post([id = handle.id](Shard& worker, Instant) { worker.hang_up(id); });
-}
+void Router::hang_up(ConnectionHandle handle) { handle.shard->post(order::HangUp{handle.id}); }
 
 }  // namespace kerf::host

@@ -10,7 +10,7 @@
 
 namespace kerf::host {
 
-/// A connection's way in.
+/// Names a connection and the shard that has it.
 struct ConnectionHandle {
   ShardPort* shard = nullptr;
   ConnectionId id{};

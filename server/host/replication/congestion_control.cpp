@@ -9,8 +9,8 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr milliseconds kAdjustPeriod{250};
-constexpr milliseconds kQueueDelay{70};  // Over the quickest round trip: more than jitter explains.
-constexpr std::chrono::seconds kBaseStretch{20};
+constexpr milliseconds kQueueDelay{70};  // A round trip this far over the least is more than jitter explains.
+constexpr std::chrono::seconds kBaseWindow{20};
 constexpr double kHeavyLoss = 0.45;
 constexpr double kLossMemory = 32;  // Packets.
 
@@ -24,7 +24,7 @@ bool CongestionControl::allows(Instant now) {
   refilled_at_ = now;
   if (credit_ > 0) return true;
   held_back_ = true;
-  short_until_ = now + 4 * kAdjustPeriod;
+  limiting_until_ = now + 4 * kAdjustPeriod;
   return false;
 }
 
@@ -34,11 +34,12 @@ void CongestionControl::learn(const Channel::Feedback& feedback, Instant now) {
   for (std::size_t i = 0; i < feedback.acked.size(); ++i) loss_ -= loss_ / kLossMemory;
   if (feedback.round_trip) {
     ++samples_;
-    base_[0] = std::min(base_[0], *feedback.round_trip);
+    base_round_trip_[0] = std::min(base_round_trip_[0], *feedback.round_trip);
     // On a slow link, a packet's own length takes time, and that is no queue.
     const std::chrono::duration<double> on_wire{static_cast<double>(feedback.acked_bytes) /
                                                 static_cast<double>(feedback.acked.size()) / rate_};
-    quickest_ = std::min(quickest_, *feedback.round_trip - std::chrono::duration_cast<Duration>(on_wire));
+    min_round_trip_ =
+        std::min(min_round_trip_, *feedback.round_trip - std::chrono::duration_cast<Duration>(on_wire));
   }
   if (samples_ >= 3 && now - period_start_ >= kAdjustPeriod) adjust(now);
 }
@@ -46,8 +47,10 @@ void CongestionControl::learn(const Channel::Feedback& feedback, Instant now) {
 void CongestionControl::adjust(Instant now) {
   const double delivery_rate = delivered_ / seconds_of(now - period_start_);
 
-  // A queue lasts, where a hiccup of either machine does not; and heartbeats alone fill no link.
-  const bool delayed = quickest_ - std::min(base_[0], base_[1]) > kQueueDelay && delivery_rate > kMinRate;
+  // Delay counts as congestion only if it lasts two periods, which a hiccup of either machine does not, and
+  // only if more than heartbeats were sent.
+  const bool delayed = min_round_trip_ - std::min(base_round_trip_[0], base_round_trip_[1]) > kQueueDelay &&
+                       delivery_rate > kMinRate;
   if ((std::exchange(was_delayed_, delayed) && delayed) || loss_ > kHeavyLoss) {
     ceiling_ = std::max(delivery_rate, last_delivery_rate_);
     rate_ = std::min(rate_, 0.8 * ceiling_);
@@ -57,15 +60,15 @@ void CongestionControl::adjust(Instant now) {
   }
   rate_ = std::clamp(rate_, kMinRate, kMaxRate);
 
-  if (now - base_start_ >= kBaseStretch) {
-    base_ = {Duration::max(), base_[0]};
+  if (now - base_start_ >= kBaseWindow) {
+    base_round_trip_ = {Duration::max(), base_round_trip_[0]};
     base_start_ = now;
   }
   last_delivery_rate_ = delivery_rate;
   period_start_ = now;
   delivered_ = 0;
   samples_ = 0;
-  quickest_ = Duration::max();
+  min_round_trip_ = Duration::max();
   held_back_ = false;
 }
 

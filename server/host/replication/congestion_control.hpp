@@ -24,7 +24,7 @@ class CongestionControl {
   void learn(const Channel::Feedback& feedback, Instant now);
 
   /// Whether it has lately had to hold a packet back.
-  [[nodiscard]] bool is_short(Instant now) const { return now < short_until_; }
+  [[nodiscard]] bool is_limiting(Instant now) const { return now < limiting_until_; }
 
  private:
   static constexpr std::size_t kHeaderBytes = 48;  // IPv4, UDP and netcode.
@@ -34,20 +34,20 @@ class CongestionControl {
   double rate_ = kFirstRate;
   double credit_ = 4 * kMaxPayloadBytes;
   Instant refilled_at_;
-  Instant short_until_;
+  Instant limiting_until_;
 
   Instant period_start_;
   double delivered_ = 0;  // Bytes in this period.
   double last_delivery_rate_ = 0;
   int samples_ = 0;
-  Duration quickest_ = Duration::max();  // Round trip in this period.
+  Duration min_round_trip_ = Duration::max();  // In this period.
   bool held_back_ = false;
   bool was_delayed_ = false;  // In the period before.
   double loss_ = 0;
   double ceiling_ = 0;  // What the link carried when it was last full.
 
   Instant base_start_;
-  std::array<Duration, 2> base_{Duration::max(), Duration::max()};  // The quickest, lately and before.
+  std::array<Duration, 2> base_round_trip_{Duration::max(), Duration::max()};  // In this window and the last.
 };
 
 }  // namespace kerf::host

@@ -9,7 +9,7 @@ namespace kerf::host {
 namespace {
 
 constexpr Tick kHeartbeatTicks = 6;  // netcode would send a keep-alive this often anyway.
-// After this long without a word, the link is taken to be down, and gets heartbeats alone.
+// After this long with no packet from the client, the link is taken to be down, and gets only heartbeats.
 constexpr Duration kOutageSilence = std::chrono::milliseconds{700};
 
 }  // namespace
@@ -35,7 +35,7 @@ Session::Intake Session::receive(ByteView payload, Instant now) {
   return Intake::kTaken;
 }
 
-// After a bad length, nothing in the stream can be found again.
+// After a record with a bad length, the next one cannot be found, so the session ends.
 std::optional<Record> Session::next_record() {
   try {
     return goodbye_ ? std::nullopt : channel_.next_record();
@@ -46,7 +46,7 @@ std::optional<Record> Session::next_record() {
   }
 }
 
-// A bad body can be stepped over.
+// A record with a bad body is skipped, since its length says where the next one starts.
 std::optional<ClientMessage> Session::message_in(const Record& record) {
   try {
     return record.packed ? std::nullopt : read_client_message(record.body);
@@ -128,36 +128,45 @@ bool Session::follow(Broadcast& broadcast, Instant now) {
   return true;
 }
 
+// Three things share the packets: snapshots, which are never sent again; the reliable stream of messages; and
+// acks. Every packet carries acks, and as much of the stream as fits beside its poses. Packets leave at ticks
+// with a snapshot, and at other ticks only for a stroke's result.
 void Session::flush(Broadcast& broadcast, Instant now) {
   const Tick tick = broadcast.tick();
   Snapshot* snapshot = broadcast.snapshot();
   if (snapshot == nullptr && !has_answers_) return;
-  check_pace(now);
+  end_if_too_slow(now);
   if (goodbye_) return;
 
-  const bool heartbeat = tick - sent_tick_ >= kHeartbeatTicks;
+  const bool heartbeat_due = tick - sent_tick_ >= kHeartbeatTicks;
   const bool link_down = now - heard_at_ > kOutageSilence + channel_.round_trip();
   const std::uint64_t first_packet = channel_.next_number();
-  // When the budget is short, poses and the stream take turns, so that neither starves.
+
+  // 1. If the last snapshot crowded out some of the stream, the stream goes first. So when congestion control
+  // allows only one packet, the two take turns, and neither starves.
   if (stream_waits_ && !link_down && congestion_.allows(now)) {
     stream_waits_ = false;
     if (channel_.has_stream(now)) transmit(tick, {}, now);
   }
-  if (snapshot && (heartbeat || !link_down) && congestion_.allows(now)) {
+
+  // 2. The snapshot, unless everything is at rest and the client knows it. Then a bare packet goes if one is
+  // needed for an ack or as a heartbeat.
+  if (snapshot && (heartbeat_due || !link_down) && congestion_.allows(now)) {
     // Poses wait for their epoch's Reset: a client must be able to use every block that it acknowledges.
     const bool has_poses = snapshots_ && channel_.stream().delivered() >= reset_end_;
-    if (has_poses && (heartbeat || !snapshots_->settled(*snapshot) || channel_.has_stream(now))) {
+    if (has_poses && (heartbeat_due || !snapshots_->settled(*snapshot) || channel_.has_stream(now))) {
       send_snapshot(*snapshot, now);
       stream_waits_ = true;
-    } else if (heartbeat || channel_.owes_ack()) {
+    } else if (heartbeat_due || channel_.owes_ack()) {
       transmit(tick, {}, now);
     }
   }
-  // Answers do not wait for the budget.
-  if (std::exchange(has_answers_, false) && channel_.next_number() == first_packet &&
-      channel_.has_stream(now)) {
-    transmit(tick, {}, now);
-  }
+
+  // 3. A player waits for a stroke's result, so one packet goes for it even if congestion control says no.
+  const bool nothing_sent = channel_.next_number() == first_packet;
+  if (std::exchange(has_answers_, false) && nothing_sent && channel_.has_stream(now)) transmit(tick, {}, now);
+
+  // 4. The rest of the stream, as far as congestion control allows.
   while (!link_down && channel_.has_stream(now) && congestion_.allows(now)) transmit(tick, {}, now);
   stream_waits_ = stream_waits_ && channel_.has_stream(now);
 }
@@ -171,14 +180,14 @@ void Session::send_snapshot(Snapshot& snapshot, Instant now) {
 }
 
 void Session::transmit(Tick tick, PoseBlock poses, Instant now) {
-  channel_.allow_repeats(!congestion_.is_short(now));
+  channel_.allow_repeats(!congestion_.is_limiting(now));
   const ByteView payload = channel_.write({.tick = tick, .poses = poses}, now);
   congestion_.spend(payload.size());
   sent_tick_ = tick;
   sink_.send(payload, now);
 }
 
-void Session::check_pace(Instant now) {
+void Session::end_if_too_slow(Instant now) {
   if (backlog() == 0 || progress_ != channel_.stream().delivered()) {
     progress_ = channel_.stream().delivered();
     progress_at_ = now;

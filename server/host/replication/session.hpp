@@ -35,13 +35,13 @@ class Session {
 
   /// Whether the client has chosen its encoding, so that it can be welcomed.
   [[nodiscard]] bool greeted() const { return encoding_.has_value(); }
-  /// Whether it has been sent a whole state, and so gets the news.
+  /// Whether it has been sent a whole state, and so gets each tick's changes.
   [[nodiscard]] bool following() const { return snapshots_ != nullptr; }
   /// Whether a stroke that names this epoch was aimed at the present match.
   [[nodiscard]] bool is_current(Epoch epoch) const;
 
   void send(ByteView records) { channel_.send(records); }
-  /// It leaves with the next flush, whatever the budget.
+  /// It leaves with the next flush, even on a congested link.
   void answer(const StrokeResult& result);
   /// The room has a new match. The next follow starts an epoch.
   void forget_match();
@@ -69,7 +69,7 @@ class Session {
   void choose(const Choice& choice);
   void transmit(Tick tick, PoseBlock poses, Instant now);
   void send_snapshot(Snapshot& snapshot, Instant now);
-  void check_pace(Instant now);
+  void end_if_too_slow(Instant now);
 
   PayloadSink& sink_;
   std::optional<Encoding> encoding_;
@@ -79,8 +79,8 @@ class Session {
   Epoch match_epoch_{};  // The first of this match.
   bool wants_state_ = false;
   bool has_answers_ = false;
-  bool stream_waits_ = false;    // The last poses left some of it behind.
-  std::uint64_t reset_end_ = 0;  // Places in the stream: past this epoch's Reset, and past its whole state.
+  bool stream_waits_ = false;    // The last snapshot crowded out some of the stream.
+  std::uint64_t reset_end_ = 0;  // Offsets in the stream: past this epoch's Reset, and past its whole state.
   std::uint64_t state_end_ = 0;
   std::size_t state_bytes_ = 0;
   Tick sent_tick_ = 0;

@@ -41,12 +41,12 @@ void Snapshot::capture(Tick tick, std::span<const FragmentState> fragments) {
 }
 
 const PackedBlock& Snapshot::packed(const std::shared_ptr<const SentView>& baseline, FragmentId from,
-                                    std::size_t room) {
+                                    std::size_t capacity) {
   for (std::size_t i = 0; i < block_count_; ++i) {
     const PackedBlock& made = blocks_[i];
     const bool whole = made.view->whole_blocks > 0;
-    if (made.from == from && same_view(made.baseline.get(), baseline.get()) && made.bytes.size() <= room &&
-        (whole || room == kPacketCapacity)) {
+    if (made.from == from && same_view(made.baseline.get(), baseline.get()) &&
+        made.bytes.size() <= capacity && (whole || capacity == kPacketCapacity)) {
       return made;
     }
   }
@@ -55,7 +55,7 @@ const PackedBlock& Snapshot::packed(const std::shared_ptr<const SentView>& basel
   PackedBlock& block = blocks_[block_count_++];
   const std::shared_ptr<SentView> sent = spare_view();
   const std::span<const BodyPose> run = encode_poses(tick_, bodies_, baseline ? &baseline->view : nullptr,
-                                                     fall_, from, room, block.bytes, sent->view);
+                                                     fall_, from, capacity, block.bytes, sent->view);
   const auto end = static_cast<std::size_t>(run.data() + run.size() - bodies_.data());
   const bool whole = run.size() == bodies_.size() && sent->view.entries.size() == run.size();
   const int before = baseline ? baseline->whole_blocks : SentView::kDeterminingBlocks;

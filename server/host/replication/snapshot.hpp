@@ -15,7 +15,7 @@ namespace kerf::host {
 struct SentView {
   PoseView view;
   std::array<Tick, 2> ancestors{};  // The ticks of its baseline, and of that one's; 0 for none.
-  int whole_blocks = 0;             // How many in a row, ending with this one, spoke for every body.
+  int whole_blocks = 0;             // How many in a row, ending with this one, covered every body.
 
   /// A view made by three whole blocks is determined by their ticks.
   static constexpr int kDeterminingBlocks = 3;
@@ -26,7 +26,7 @@ struct PackedBlock {
   FragmentId from{};
   Bytes bytes;
   std::uint16_t check = 0;
-  FragmentId resume_at{};  // The first body left out for lack of room; kNone if it reached the last.
+  FragmentId resume_at{};  // The first body left out for lack of space; kNone if it reached the last.
   std::shared_ptr<const SentView> view;
 };
 
@@ -46,7 +46,7 @@ class Snapshot {
 
   /// Valid until the next capture.
   const PackedBlock& packed(const std::shared_ptr<const SentView>& baseline, FragmentId from,
-                            std::size_t room);
+                            std::size_t capacity);
 
  private:
   std::shared_ptr<SentView> spare_view();

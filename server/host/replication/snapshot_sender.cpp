@@ -14,13 +14,13 @@ class PackedSender final : public SnapshotSender {
   PoseBlock next(Snapshot& snapshot, std::uint64_t packet) override {
     const auto stale = [&](const auto& sent) { return snapshot.tick() - sent->view.tick > kMaxBaselineAge; };
     if (baseline_ && stale(baseline_)) baseline_ = nullptr;
-    if (!flying_.empty() && stale(flying_.front().view)) flying_.erase(flying_.begin());
+    if (!in_flight_.empty() && stale(in_flight_.front().view)) in_flight_.erase(in_flight_.begin());
 
     const PackedBlock& block = snapshot.packed(baseline_, resume_at_, kPacketCapacity);
     resume_at_ = block.resume_at;
-    flying_.push_back({packet, block.view,
-                       snapshot.tick() % kTicksPerAck != 0 && block.view->whole_blocks > 0 &&
-                           block.bytes.size() < kLargePacketBytes});
+    in_flight_.push_back({packet, block.view,
+                          snapshot.tick() % kTicksPerAck != 0 && block.view->whole_blocks > 0 &&
+                              block.bytes.size() < kLargePacketBytes});
     return {.check = block.check, .packed = block.bytes};
   }
 
@@ -30,14 +30,14 @@ class PackedSender final : public SnapshotSender {
   // Only the newest will do: the client may have passed over one that was overtaken.
   void acknowledge(std::span<const std::uint64_t> packets) override {
     const auto newest =
-        std::find_first_of(flying_.rbegin(), flying_.rend(), packets.begin(), packets.end(),
-                           [](const Flying& sent, std::uint64_t packet) { return sent.packet == packet; });
-    if (newest == flying_.rend()) return;
+        std::find_first_of(in_flight_.rbegin(), in_flight_.rend(), packets.begin(), packets.end(),
+                           [](const InFlight& sent, std::uint64_t packet) { return sent.packet == packet; });
+    if (newest == in_flight_.rend()) return;
     if (!newest->is_between_acks || !baseline_ ||
         newest->view->view.tick - baseline_->view.tick >= kTicksPerAck) {
       baseline_ = std::move(newest->view);
     }
-    flying_.erase(flying_.begin(), newest.base());
+    in_flight_.erase(in_flight_.begin(), newest.base());
   }
 
   [[nodiscard]] bool settled(const Snapshot& snapshot) const override {
@@ -45,7 +45,7 @@ class PackedSender final : public SnapshotSender {
   }
 
  private:
-  struct Flying {
+  struct InFlight {
     std::uint64_t packet = 0;
     std::shared_ptr<const SentView> view;
     // Only a client that happens to send a stroke acknowledges such a snapshot. Building on it would save a
@@ -54,7 +54,7 @@ class PackedSender final : public SnapshotSender {
   };
 
   std::shared_ptr<const SentView> baseline_;
-  std::vector<Flying> flying_;  // Oldest first.
+  std::vector<InFlight> in_flight_;  // Oldest first.
   FragmentId resume_at_{};
 };
 
@@ -79,8 +79,8 @@ class PlainSender final : public SnapshotSender {
     block.plain = poses_;
     resume_at_ = block.to == kLastId ? FragmentId::kNone : FragmentId{raw(block.to) + 1};
 
-    if (flying_.size() == kMaxFlying) flying_.erase(flying_.begin());
-    flying_.push_back({packet, tick_, block.from, block.to});
+    if (in_flight_.size() == kMaxInFlight) in_flight_.erase(in_flight_.begin());
+    in_flight_.push_back({packet, tick_, block.from, block.to});
     return block;
   }
 
@@ -88,12 +88,12 @@ class PlainSender final : public SnapshotSender {
 
   void acknowledge(std::span<const std::uint64_t> packets) override {
     for (const std::uint64_t packet : packets) {
-      const auto found = std::ranges::find(flying_, packet, &Flying::packet);
-      if (found == flying_.end()) continue;
+      const auto found = std::ranges::find(in_flight_, packet, &InFlight::packet);
+      if (found == in_flight_.end()) continue;
       for (auto i = first_at(found->from); i < known_.size() && known_[i].id <= found->to; ++i) {
         known_[i].acked = std::max(known_[i].acked, found->tick);
       }
-      flying_.erase(flying_.begin(), found + 1);
+      in_flight_.erase(in_flight_.begin(), found + 1);
     }
   }
 
@@ -105,13 +105,13 @@ class PlainSender final : public SnapshotSender {
 
  private:
   static constexpr FragmentId kLastId{std::numeric_limits<std::uint32_t>::max()};
-  static constexpr std::size_t kMaxFlying = 128;
+  static constexpr std::size_t kMaxInFlight = 128;
 
   struct Known {
     FragmentId id{};
     Tick acked = 0;  // The newest snapshot for which the client has its pose.
   };
-  struct Flying {
+  struct InFlight {
     std::uint64_t packet = 0;
     Tick tick = 0;
     FragmentId from{};
@@ -136,7 +136,7 @@ class PlainSender final : public SnapshotSender {
 
   Tick tick_ = 0;
   std::vector<Known> known_;
-  std::vector<Flying> flying_;
+  std::vector<InFlight> in_flight_;
   std::vector<BodyPose> poses_;
   FragmentId resume_at_{};
 };

@@ -18,7 +18,7 @@ class SnapshotSender {
   virtual PoseBlock next(Snapshot& snapshot, std::uint64_t packet) = 0;
   /// Whether the snapshot that it last gave a block of has another.
   [[nodiscard]] virtual bool has_more() const = 0;
-  /// Those that one packet from the client told of, oldest first.
+  /// Takes the numbers of the packets that one ack confirmed, oldest first.
   virtual void acknowledge(std::span<const std::uint64_t> packets) = 0;
   /// Whether the client is known to have seen everything come to rest.
   [[nodiscard]] virtual bool settled(const Snapshot& snapshot) const = 0;

@@ -1,216 +1,153 @@
-// A room as it is stored: its replay's segments, its checkpoints and results, and the way back from them.
-#include <algorithm>
+#include "server/host/room/room_storage.hpp"
 
 #include "protocol/codec/message_codec.hpp"
 #include "server/base/build.hpp"
-#include "server/game/mode.hpp"
-#include "server/host/room/room.hpp"
+#include "server/host/room/round_result.hpp"
 
 namespace kerf::host {
-namespace {
 
-// Players notice a crash only when their connection times out. The clock waits for the first of them.
-constexpr Tick kResumePauseTicks = 2 * kSilenceTimeout.count() * kTicksPerSecond;
+RoomStorage::RoomStorage(RoomContext& context, const RoomSpec& spec, const RoundState& state,
+                         const Seats& seats, const RoomSecret& secret)
+    : context_{context},
+      spec_{spec},
+      state_{state},
+      seats_{seats},
+      secret_{secret},
+      checkpoint_at_{state.tick} {}
 
-Seats seats_from(const RoomCheckpoint& saved) {
-  std::vector<Seat> seats;
-  seats.reserve(saved.seats.size());
-  for (const SavedSeat& seat : saved.seats) {
-    seats.push_back({.player = seat.player,
-                     .nonce = seat.nonce,
-                     .holder = {seat.role, seat.name, seat.account, seat.team},
-                     .colour = seat.colour,
-                     .claimed = seat.claimed,
-                     .in_match = seat.in_match,
-                     .waits_until = saved.tick + kSeatWaitTicks});
-  }
-  return {std::move(seats), saved.last_player};
-}
-
-}  // namespace
-
-RoomSpec spec_of(const RoomCheckpoint& saved) {
-  return {saved.key, saved.id, saved.arena, saved.visibility, saved.invite, saved.terms};
-}
-
-Room::Room(const RecoveredRoom& resumption, RoomContext& context)
-    : Room{spec_of(resumption.checkpoint), resumption.checkpoint.secret, context} {
-  const RoomCheckpoint& saved = resumption.checkpoint;
-  seats_ = seats_from(saved);
-  tick_ = occupied_at_ = played_at_ = checkpoint_at_ = saved.tick;
-  started_ = saved.started;
-  start_commanded_ = saved.start_commanded;
-  pause_ = seats_.all().empty() ? 0 : kResumePauseTicks;
-  if (resumption.result) {
-    resume_after(*resumption.result);
+void RoomStorage::begin_segment(const Match& match, ByteView restored,
+                                const std::shared_ptr<const Scenery>& scenery, Broadcast& broadcast) {
+  const SegmentHead head{.match = state_.match,
+                         .room = spec_.id,
+                         .round = state_.round,
+                         .seed = state_.seed,
+                         .build = std::string{build_name()},
+                         .time = context_.date(),
+                         .start = state_.start,
+                         .fingerprint = match.fingerprint()};
+  if (restored.empty()) {
+    recorder_.start(head);
   } else {
-    resume_round(saved);
+    recorder_.resume(head, restored);
   }
-  note(LogLevel::kInfo, "room resumed in " + spec_.arena->name + ", round " + std::to_string(round_.number));
-}
-
-void Room::resume_round(const RoomCheckpoint& saved) {
-  round_ = {saved.round, saved.phase, saved.ends_at};
-  match_id_ = saved.match;
-  seed_ = saved.seed;
-  if (saved.state.empty()) {
-    stage(Match{spec_.arena, seed_});
-    // A result that was stored has since been taken away. Its round is not played again.
-    if (saved.phase == Phase::kResults)
-      round_ = {saved.round, saved.phase, saved.ends_at, saved.ranking, Storage::kStored};
-    return;
-  }
-  start_ = saved.start;
-  started_at_ = saved.started_at;
-  interruptions_ = saved.interruptions + 1;
-  leavers_ = saved.leavers;
-  stage(Match::restore(spec_.arena, saved.state));
-  for (const Score& score : match_->scores()) {
-    if (seats_.find(score.player) == nullptr) inputs_.leaves.push_back(score.player);
-  }
-  begin_segment(saved.state);
-  checkpoint();
-}
-
-void Room::resume_after(const MatchResult& result) {
-  started_ = true;
-  start_commanded_ = false;
-  match_id_ = result.match;
-  seed_ = result.seed;
-  stage(Match{spec_.arena, seed_});
-  round_ = {.number = result.round, .storage = Storage::kStored};
-  for (const Placing& place : result.ranking) {
-    if (!place.left) round_.ranking.push_back({place.player, place.team, place.points, place.rank});
-  }
-  enter(Phase::kResults, tick_ + ticks_in(spec_.arena->results_seconds));
-}
-
-void Room::begin_segment(ByteView state) {
-  SpectatorStreamWriter stream{{spec_.id, PlayerId::kNone, Role::kSpectator, scenery_},
-                               Epoch{static_cast<std::uint8_t>(interruptions_ + 1)},
-                               *broadcast_};
+  stream_.emplace(Welcome{spec_.id, PlayerId::kNone, Role::kSpectator, scenery},
+                  Epoch{static_cast<std::uint8_t>(state_.interruptions + 1)}, broadcast);
   Bytes notices;
   append_message(notices, seats_.roster());
-  append_message(notices, round_);
-  stream.add(notices);
-  journal_.begin({match_id_, spec_.id, round_.number, seed_, std::string{build_name()}, context_.date(),
-                  start_, fingerprint(spec_.arena->mode)},
-                 state, std::move(stream));
+  append_message(notices, state_.message());
+  show(notices);
   for (const Seat& seat : seats_.all()) {
     if (seat.claimed) record_arrival(seat);
   }
-  journal_.end_tick(*broadcast_, true);
+  flush_stream(broadcast);
 }
 
-void Room::record_arrival(const Seat& seat) {
-  ReplayRecorder* recorder = journal_.recorder();
-  if (recorder == nullptr || !seat.plays()) return;
-  recorder->name(seat.player, seat.holder.name, seat.holder.account);
-  if (seat.present) recorder->connect(seat.player);
+void RoomStorage::record_arrival(const Seat& seat) {
+  if (!stream_ || !seat.plays()) return;
+  recorder_.name(seat.player, seat.holder.name, seat.holder.account);
+  if (seat.present) recorder_.connect(seat.player);
+}
+
+void RoomStorage::show(ByteView records) {
+  if (stream_) stream_->add(records);
+}
+
+void RoomStorage::end_tick(Broadcast& broadcast) {
+  if (stream_ && broadcast.snapshot()) recorder_.packet(stream_->packet(broadcast));
+}
+
+void RoomStorage::flush_stream(Broadcast& broadcast) {
+  if (stream_ && stream_->has_records()) recorder_.packet(stream_->packet(broadcast));
 }
 
 // A checkpoint is taken once a second, and sooner when a seat or the phase has changed. It is taken at a
 // snapshot, so that the spectator's stream is as far along as the inputs.
-void Room::keep_stored(Instant now) {
+void RoomStorage::checkpoint_if_due(const Match& match, Instant now) {
   constexpr Tick kLeastTicksApart = 6;
-  const Tick age = tick_ - checkpoint_at_;
-  if (tick_ % kTicksPerSnapshot != 0 || age < (unsaved_change_ ? kLeastTicksApart : kTicksPerSecond)) return;
-  if (!journal_.disk_is_behind() && journal_.may_checkpoint()) {
-    checkpoint();
+  const Tick age = state_.tick - checkpoint_at_;
+  if (state_.tick % kTicksPerSnapshot != 0 ||
+      age < (has_unsaved_change_ ? kLeastTicksApart : kTicksPerSecond))
+    return;
+  const bool disk_is_behind = checkpoint_ && *checkpoint_ == Storage::kPending;
+  if (!disk_is_behind && may_checkpoint()) {
+    save(match);
     return;
   }
-  if (age % kTicksPerSecond >= kTicksPerSnapshot) return;
-  journal_.hold();
+  if (age % kTicksPerSecond >= kTicksPerSnapshot) return;  // A skipped one is counted once a second.
+  hold_replay();
   context_.stats.checkpoints_skipped.add();
-  if (journal_.disk_is_behind() && age > 2 * kTicksPerSecond && now >= context_.quiet_about_disk_until) {
+  if (disk_is_behind && age > 2 * kTicksPerSecond && now >= context_.quiet_about_disk_until) {
     context_.quiet_about_disk_until = now + std::chrono::seconds{10};
-    note(LogLevel::kWarning, "checkpoints are not being stored: the disk is too slow");
+    context_.log({LogLevel::kWarning, "checkpoints are not being stored: the disk is too slow", spec_.id});
   }
 }
 
-void Room::checkpoint() {
-  checkpoint_at_ = tick_;
-  unsaved_change_ = false;
-  RoomCheckpoint room{spec_.key,        spec_.id,       spec_.visibility, spec_.invite,
-                      secret_,          spec_.terms,    spec_.arena,      started_,
-                      start_commanded_, tick_,          start_,           round_.number,
-                      round_.phase,     round_.ends_at, round_.ranking,   round_.storage,
-                      match_id_,        seed_,          started_at_,      interruptions_};
-  if (round_.phase == Phase::kPlay) room.state = match_->save();
-  room.seats.reserve(seats_.all().size());
-  for (const Seat& seat : seats_.all()) {
-    const SeatRequest& holder = seat.holder;
-    room.seats.push_back({seat.player, seat.nonce, holder.role, holder.name, holder.account, holder.team,
-                          seat.colour, seat.claimed, seat.in_match});
-  }
-  room.last_player = seats_.last();
-  room.leavers = leavers_;
-  journal_.checkpoint(std::move(room));
+void RoomStorage::checkpoint(const Match& match, Broadcast& broadcast) {
+  flush_stream(broadcast);
+  if (may_checkpoint()) save(match);
 }
 
-void Room::suspend() {
-  if (closed_) return;
-  if (seats_.all().empty() && spec_.visibility == Visibility::kPublic) {
-    close(GoodbyeReason::kDraining, "the server is shutting down");
-    return;
-  }
-  journal_.end_tick(*broadcast_, true);
-  if (journal_.may_checkpoint()) checkpoint();
-  shut(GoodbyeReason::kRestarting, "the server is restarting, and your seat is kept");
+void RoomStorage::save(const Match& match) {
+  checkpoint_at_ = state_.tick;
+  has_unsaved_change_ = false;
+  RoomCheckpoint room{spec_, state_};
+  room.secret = secret_;
+  if (state_.phase == Phase::kPlay) room.state = match.save();
+  seats_.save_to(room);
+  checkpoint_ = context_.storage.save(std::move(room), take_replay_chunk());
 }
 
-void Room::store_result(Ending ending, const std::string& message) {
-  MatchResult result{.match = match_id_,
+void RoomStorage::finish(const Match& match, Broadcast& broadcast, Ending ending,
+                         const std::string& message) {
+  MatchResult result{.match = state_.match,
                      .room = spec_.id,
                      .arena = spec_.arena->name,
                      .mode = spec_.arena->mode,
-                     .round = round_.number,
-                     .seed = seed_,
-                     .started_at = started_at_,
+                     .round = state_.round,
+                     .seed = state_.seed,
+                     .started_at = state_.started_at,
                      .ended_at = context_.date(),
-                     .ticks = broadcast_->tick() - start_,
-                     .cuts = match_->cuts(),
+                     .ticks = broadcast.tick() - state_.start,
+                     .cuts = match.cuts(),
                      .ending = ending,
                      .message = message,
-                     .interruptions = interruptions_,
+                     .interruptions = state_.interruptions,
                      .build = std::string{build_name()},
                      .metadata = spec_.terms.metadata,
                      .is_public = spec_.visibility == Visibility::kPublic};
-  // After an error, the match stands halfway through a tick.
+  // After an error, the match stands halfway through a tick, so its scores cannot be trusted.
   if (ending != Ending::kError) {
-    result.team_scores.assign(match_->team_scores().begin(), match_->team_scores().end());
-    result.ranking = placings();
+    const std::vector<Standing> ranking = match.ranking();
+    result.team_scores.assign(match.team_scores().begin(), match.team_scores().end());
+    result.ranking = placings_of(ranking, seats_, state_.leavers);
     Bytes last;
-    append_message(last, Round{round_.number, Phase::kResults, tick_, match_->ranking(), Storage::kStored});
-    journal_.show(last);
+    append_message(last, Round{state_.round, Phase::kResults, state_.tick, ranking, Storage::kStored});
+    show(last);
   }
-  journal_.end_tick(*broadcast_, true);
-  journal_.finish(spec_.key, std::move(result), spec_.arena);
+  flush_stream(broadcast);
+  stream_.reset();
+  result_ = context_.storage.finish(spec_.key, std::move(result), take_replay_chunk(), spec_.arena);
   context_.stats.matches.add();
-  note(LogLevel::kInfo, "round " + std::to_string(round_.number) + " ended (" + std::string{name_of(ending)} +
-                            "): match " + match_id_);
+  context_.log({LogLevel::kInfo,
+                "round " + std::to_string(state_.round) + " ended (" + std::string{name_of(ending)} +
+                    "): match " + state_.match,
+                spec_.id});
 }
 
-std::vector<Placing> Room::placings() {
-  std::vector<Placing> places;
-  for (const Standing& standing : match_->ranking()) {
-    Placing& place =
-        places.emplace_back(Placing{standing.player, {}, {}, standing.team, standing.points, standing.rank});
-    // One who left after the last step is still in the match.
-    const auto leaver = std::ranges::find(leavers_, standing.player, &Leaver::player);
-    if (const Seat* seat = seats_.find(standing.player)) {
-      place.name = seat->holder.name;
-      place.account = seat->holder.account;
-    } else if (leaver != leavers_.end()) {
-      place.name = leaver->name;
-      place.account = leaver->account;
-      leavers_.erase(leaver);
-    }
+// Keeps what the replay has gained within bounds. Past them, the replay is broken off.
+void RoomStorage::hold_replay() {
+  Bytes records = recorder_.take();
+  if (held_.after_loss || held_.records.size() + records.size() > kMaxHeldBytes) {
+    held_ = {.after_loss = true};
+  } else {
+    held_.records.insert(held_.records.end(), records.begin(), records.end());
   }
-  for (const Leaver& leaver : leavers_) {
-    places.push_back({leaver.player, leaver.name, leaver.account, leaver.team, leaver.points, 0, true});
-  }
-  return places;
+}
+
+ReplayChunk RoomStorage::take_replay_chunk() {
+  if (held_.records.empty() && !held_.after_loss) return {recorder_.take()};
+  hold_replay();
+  return std::exchange(held_, {});
 }
 
 }  // namespace kerf::host

@@ -13,6 +13,36 @@ constexpr std::array<std::uint32_t, kMaxPlayers> kPlayerColours{
 
 }  // namespace
 
+Seats::Seats(const RoomCheckpoint& saved)
+    : last_{saved.last_player}, occupied_at_{saved.tick}, had_player_at_{saved.tick} {
+  for (const SavedSeat& seat : saved.seats) {
+    seats_.push_back(
+        {.player = seat.player,
+         .nonce = seat.nonce,
+         .holder = {.role = seat.role, .name = seat.name, .account = seat.account, .team = seat.team},
+         .colour = seat.colour,
+         .claimed = seat.claimed,
+         .in_match = seat.in_match,
+         .waits_until = saved.tick + kSeatWaitTicks});
+  }
+}
+
+void Seats::save_to(RoomCheckpoint& checkpoint) const {
+  checkpoint.last_player = last_;
+  checkpoint.seats.reserve(seats_.size());
+  for (const Seat& seat : seats_) {
+    checkpoint.seats.push_back({.player = seat.player,
+                                .nonce = seat.nonce,
+                                .role = seat.holder.role,
+                                .name = seat.holder.name,
+                                .account = seat.holder.account,
+                                .team = seat.holder.team,
+                                .colour = seat.colour,
+                                .claimed = seat.claimed,
+                                .in_match = seat.in_match});
+  }
+}
+
 Refusable<SeatId> Seats::reserve(SeatRequest request, std::uint64_t nonce, const RoomSpec& spec, bool started,
                                  Tick now) {
   const auto own =
@@ -54,14 +84,41 @@ Refusable<SeatId> Seats::reserve(SeatRequest request, std::uint64_t nonce, const
   return SeatId{spec.key, last_, nonce};
 }
 
-void Seats::remove(PlayerId player) {
-  std::erase_if(seats_, [player](const Seat& seat) { return seat.player == player; });
+void Seats::occupy(Seat& seat) {
+  seat.claimed = seat.present = true;
+  roster_changed_ = true;
 }
 
-Seat* Seats::find(PlayerId player) {
+void Seats::vacate(Seat& seat, Tick now) {
+  if (seat.present) seat.waits_until = now + kSeatWaitTicks;
+  seat.session = nullptr;
+  seat.present = seat.wants_parts = false;
+  roster_changed_ = true;
+}
+
+void Seats::remove(PlayerId player) {
+  std::erase_if(seats_, [player](const Seat& seat) { return seat.player == player; });
+  roster_changed_ = true;
+}
+
+std::optional<PlayerId> Seats::expired(Tick now) const {
+  const auto found = std::ranges::find_if(seats_.rbegin(), seats_.rend(), [now](const Seat& seat) {
+    return seat.session == nullptr && now >= seat.waits_until;
+  });
+  return found == seats_.rend() ? std::nullopt : std::optional{found->player};
+}
+
+void Seats::note_occupancy(Tick now) {
+  if (!seats_.empty()) occupied_at_ = now;
+  if (std::ranges::any_of(seats_, &Seat::plays)) had_player_at_ = now;
+}
+
+const Seat* Seats::find(PlayerId player) const {
   const auto found = std::ranges::find(seats_, player, &Seat::player);
   return found == seats_.end() ? nullptr : &*found;
 }
+
+Seat* Seats::find(PlayerId player) { return const_cast<Seat*>(std::as_const(*this).find(player)); }
 
 Seat* Seats::find(SeatId id) {
   Seat* seat = find(id.player);

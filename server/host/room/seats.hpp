@@ -1,11 +1,14 @@
-// Who has a place in a room.
+// Who has a seat in a room, and since when it has stood empty.
 #pragma once
 
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "server/host/limits.hpp"
-#include "server/host/room_spec.hpp"
+#include "server/host/room_requests.hpp"
+#include "server/storage/checkpoint.hpp"
 
 namespace kerf::host {
 
@@ -20,9 +23,9 @@ struct Seat {
   bool present = false;   // Its session has been welcomed.
   bool in_match = false;  // The present match has been told of it.
   bool wants_parts = false;
-  bool has_parts = false;  // Of every fragment so far.
+  bool has_parts = false;  // It has been sent those of every fragment so far.
   TokenBucket all_parts{kWholeStateRate};
-  Tick waits_until = 0;  // While it has no session.
+  Tick waits_until = 0;  // When it expires, if it has no session by then.
   Session* session = nullptr;
 
   [[nodiscard]] bool plays() const { return holder.role == Role::kPlayer; }
@@ -31,30 +34,46 @@ struct Seat {
 class Seats {
  public:
   Seats() = default;
-  /// Seats that were stored, and the last id that was given out.
-  Seats(std::vector<Seat> seats, PlayerId last) : seats_{std::move(seats)}, last_{last} {}
+  explicit Seats(const RoomCheckpoint& saved);
+  void save_to(RoomCheckpoint& checkpoint) const;
 
   /// A seat for the request, or the one that its account has. `started` says whether a round has begun.
   Refusable<SeatId> reserve(SeatRequest request, std::uint64_t nonce, const RoomSpec& spec, bool started,
                             Tick now);
+  /// The seat's session has been welcomed.
+  void occupy(Seat& seat);
+  /// The seat's session is gone, and it waits for another.
+  void vacate(Seat& seat, Tick now);
   void remove(PlayerId player);
+  /// A seat that has waited too long for its holder, if there is one.
+  [[nodiscard]] std::optional<PlayerId> expired(Tick now) const;
 
   /// Null if there is none. Valid until a seat is added or removed.
   [[nodiscard]] Seat* find(PlayerId player);
+  [[nodiscard]] const Seat* find(PlayerId player) const;
   [[nodiscard]] Seat* find(SeatId id);
   [[nodiscard]] std::vector<Seat>& all() { return seats_; }
   [[nodiscard]] const std::vector<Seat>& all() const { return seats_; }
-  [[nodiscard]] PlayerId last() const { return last_; }
 
   [[nodiscard]] std::uint32_t taken(Role role) const;
   [[nodiscard]] std::uint32_t connected(Role role) const;
   [[nodiscard]] Roster roster() const;
+  /// Whether the roster may have changed since the last call.
+  bool take_roster_change() { return std::exchange(roster_changed_, false); }
+
+  /// Call it each tick, for the two below.
+  void note_occupancy(Tick now);
+  [[nodiscard]] Tick empty_for(Tick now) const { return now - occupied_at_; }
+  [[nodiscard]] Tick without_players_for(Tick now) const { return now - had_player_at_; }
 
  private:
   [[nodiscard]] Colour free_colour() const;
 
   std::vector<Seat> seats_;  // In order of id.
-  PlayerId last_{};
+  PlayerId last_{};          // The last id that was given out.
+  Tick occupied_at_ = 0;
+  Tick had_player_at_ = 0;
+  bool roster_changed_ = false;
 };
 
 }  // namespace kerf::host

@@ -14,17 +14,17 @@ constexpr Duration kSocketSilence = 2 * kSilenceTimeout;
 
 }  // namespace
 
-Connection::Connection(NewConnection arrival, std::uint32_t index, ConnectionContext context, Instant now)
+Connection::Connection(order::Connect client, std::uint32_t index, ConnectionContext context, Instant now)
     : context_{context},
       heard_at_{now},
-      peer_{arrival.admission.address, arrival.route},
-      socket_{std::move(arrival.socket)},
-      id_{arrival.id},
-      seat_{arrival.seat},
-      on_end_{std::move(arrival.on_end)},
+      peer_{client.admission.address, client.route},
+      socket_{std::move(client.socket)},
+      id_{client.id},
+      seat_{client.seat},
+      on_end_{std::move(client.on_end)},
       session_{*this, now} {
-  constexpr std::uint32_t kPlaces = kMaxPlayers + kMaxSpectators;
-  if (!socket_) netcode_.emplace(arrival.admission, netcode::ClientSlot{index % kPlaces, kPlaces}, now);
+  constexpr std::uint32_t kSlots = kMaxPlayers + kMaxSpectators;
+  if (!socket_) netcode_.emplace(client.admission, netcode::ClientSlot{index % kSlots, kSlots}, now);
 }
 
 bool Connection::receive(std::span<std::uint8_t> bytes, Instant now) {
@@ -37,7 +37,7 @@ bool Connection::receive(std::span<std::uint8_t> bytes, Instant now) {
     if (received.kind != Kind::kPayload) return false;
     payload = received.payload;
   }
-  if (leaving()) return false;
+  if (closing()) return false;
   heard_at_ = now;
   const Session::Intake intake = session_.receive(payload, now);
   if (intake == Session::Intake::kNotAPacket) context_.stats.dropped_not_a_packet.add();
@@ -57,7 +57,7 @@ void Connection::send(ByteView payload, Instant now) {
   out.commit(netcode_->seal_payload(payload, out.buffer(), now), peer_);
 }
 
-void Connection::keep_up(Instant now) {
+void Connection::update(Instant now) {
   over_ = over_ || hung_up_;
   if (over_) return;
   if (session_.goodbye()) {

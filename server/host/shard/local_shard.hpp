@@ -6,14 +6,14 @@
 
 namespace kerf::host {
 
-/// A shard on the front's own thread, which takes datagrams with no copy and no queue.
+/// A shard on the front's own thread, so that datagrams reach it with no queue between threads.
 class LocalShard final : public ShardPort {
  public:
   /// `wake` asks for run() to be called soon. Any thread may call it.
   LocalShard(ShardWiring wiring, std::function<void()> wake)
       : shard_{std::move(wiring)}, wake_{std::move(wake)} {}
 
-  void post(Order order) override {
+  void post(ShardOrder order) override {
     if (orders_.post(std::move(order))) wake_();
   }
 
@@ -26,14 +26,14 @@ class LocalShard final : public ShardPort {
   [[nodiscard]] Shard& shard() { return shard_; }
 
   void run(Instant now) {
-    orders_.take_all([&](const Order& order) { order(shard_, now); });
+    orders_.take_all([&](ShardOrder& order) { shard_.carry_out(std::move(order), now); });
     shard_.run();
   }
 
  private:
   Shard shard_;
   std::function<void()> wake_;
-  Mailbox<Order> orders_;
+  Mailbox<ShardOrder> orders_;
 };
 
 }  // namespace kerf::host

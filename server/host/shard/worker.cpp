@@ -9,11 +9,12 @@ namespace kerf::host {
 Worker::Worker(ShardWiring wiring) : shard_{std::move(wiring)}, thread_{[this] { work(); }} {}
 
 Worker::~Worker() {
-  post([this](Shard&, Instant) { stopping_ = true; });
+  stopping_ = true;
+  waker_.wake();
   thread_.join();
 }
 
-void Worker::post(Order order) {
+void Worker::post(ShardOrder order) {
   if (orders_.post(std::move(order))) waker_.wake();
 }
 
@@ -27,10 +28,11 @@ bool Worker::deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant) {
 
 void Worker::work() {
   pthread_setname_np(pthread_self(), "kerf-worker");
-  while (!stopping_) {
+  for (bool is_last_pass = false; !is_last_pass;) {
     sleep();
+    is_last_pass = stopping_;  // Read before the orders, so that none posted earlier is missed.
     const Instant now = std::chrono::steady_clock::now();
-    orders_.take_all([&](const Order& order) { order(shard_, now); });
+    orders_.take_all([&](ShardOrder& order) { shard_.carry_out(std::move(order), now); });
     deliveries_.take_all(
         [&](Delivery& slot) { shard_.receive(slot.id, std::span{slot.bytes}.first(slot.size), now); });
     shard_.add_busy_time(std::chrono::steady_clock::now() - now);

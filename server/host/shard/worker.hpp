@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <thread>
 
 #include "server/base/mailbox.hpp"
@@ -10,7 +11,7 @@
 
 namespace kerf::host {
 
-/// A shard on a thread of its own. Datagrams wake nobody: they are taken before each turn.
+/// A shard on a thread of its own. Orders wake it. Datagrams do not: it takes them before each turn.
 class Worker final : public ShardPort {
  public:
   /// Several turns' datagrams for as many players as a core can hold.
@@ -20,7 +21,7 @@ class Worker final : public ShardPort {
   /// Carries out the orders that were posted, and ends the thread.
   ~Worker() override;
 
-  void post(Order order) override;
+  void post(ShardOrder order) override;
   bool deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant now) override;
   [[nodiscard]] const HostStats& stats() const override { return shard_.stats(); }
 
@@ -35,10 +36,10 @@ class Worker final : public ShardPort {
   void sleep() const;
 
   Shard shard_;
-  Mailbox<Order> orders_;
+  Mailbox<ShardOrder> orders_;
   SpscRing<Delivery> deliveries_{kQueuedDatagrams};
-  Waker waker_;            // Rung for orders.
-  bool stopping_ = false;  // The thread's own.
+  Waker waker_;
+  std::atomic<bool> stopping_{false};
   std::thread thread_;
 };
 

@@ -90,7 +90,7 @@ class UnrulyRoom {
         break;
       }
       case Mischief::kKick:
-        stage_.room().kick(unruly_->seat.player, "enough");
+        if (!stage_.room().closed()) stage_.room().handle(request::Kick{unruly_->seat.player, "enough"});
         break;
       case Mischief::kRestart:
         restart();

@@ -80,13 +80,13 @@ void Stage::suspend() {
 }
 
 void Stage::close() {
-  room_->close(GoodbyeReason::kRoomClosed, "the script is over");
+  if (!room_->closed()) room_->handle(request::Close{.message = "the script is over"});
   storage_->close(now, kDate);
 }
 
 Guest* Stage::join(Role role, Encoding encoding) {
   if (room_->closed()) return nullptr;
-  const Refusable<SeatId> seat = room_->reserve({role, "guest"});
+  const RoomAnswer seat = room_->handle(request::Reserve{{role, "guest"}});
   return std::holds_alternative<SeatId>(seat) ? &connect(std::get<SeatId>(seat), encoding) : nullptr;
 }
 
@@ -103,7 +103,7 @@ Guest& Stage::connect(SeatId seat, Encoding encoding) {
 void Stage::deliver(Guest& guest, ByteView payload) {
   if (guest.session.goodbye() || guest.session.receive(copied(payload), now) != Session::Intake::kTaken)
     return;
-  room_->listen(guest.seat.player, now);
+  room_->read_messages(guest.seat.player, now);
 }
 
 void Stage::run(Tick ticks) {

@@ -90,7 +90,7 @@ void World::crash(MemoryDisk::Crash kind) {
 
 void World::stop_server() {
   front_->directory().stop();
-  for (const auto& shard : shards_) shard->post([](Shard& worker, Instant now) { worker.stop(now); });
+  for (const auto& shard : shards_) shard->post(order::Stop{[](Instant) {}});
   settle();
   storage_->close(now_, date());
   forget_server();
@@ -221,17 +221,14 @@ JoinAnswer World::admit(std::string_view room, SeatRequest request) {
   return answer;
 }
 
-void World::with_room(std::string_view id, const std::function<void(Room&)>& act) {
+RoomAnswer World::ask(std::string_view id, RoomRequest request) {
   const Listing* listing = front_->directory().find(id);
-  if (listing == nullptr) return;
-  front_->directory().ask<bool>(
-      *listing,
-      [&](Room& room) {
-        act(room);
-        return true;
-      },
-      [](const Refusable<bool>&, Instant) {});
+  if (listing == nullptr) return no_such_room();
+  RoomAnswer answer;
+  front_->directory().ask(listing->spec.key, std::move(request),
+                          [&](const RoomAnswer& given, Instant) { answer = given; });
   settle();
+  return answer;
 }
 
 const Room* World::room(std::string_view id) const {

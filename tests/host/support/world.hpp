@@ -86,8 +86,7 @@ class World final : private net::DatagramOutlet {
   void join(const JoinCall& call, const Address& from, std::function<void(JoinAnswer, Instant)> reply);
   JoinAnswer join(const JoinCall& call, const Address& from = Address::loopback());
   JoinAnswer admit(std::string_view room, SeatRequest request);
-  /// Runs `act` on the room with this id.
-  void with_room(std::string_view id, const std::function<void(Room&)>& act);
+  RoomAnswer ask(std::string_view id, RoomRequest request);
 
   [[nodiscard]] Front& front() { return *front_; }
   [[nodiscard]] const HostStats& stats(std::size_t shard = 0) const { return shards_.at(shard)->stats(); }

@@ -132,9 +132,9 @@ class SimulationRun {
       std::erase(bots_, &bot);
       dismiss(bot);
     } else if (pick < 0.92) {
-      world_.with_room(bot.room(), [&](Room& room) { room.kick(bot.player(), "out"); });
+      world_.ask(bot.room(), request::Kick{bot.player(), "out"});
     } else {
-      world_.with_room(bot.room(), [](Room& room) { room.close(GoodbyeReason::kRoomClosed, "closed"); });
+      world_.ask(bot.room(), request::Close{.message = "closed"});
     }
   }
 

@@ -1,0 +1,273 @@
+// A room's way through lobby, countdown, play and results, and round again.
+#include "protocol/codec/message_codec.hpp"
+#include "server/game/arena_views.hpp"
+#include "server/game/mode.hpp"
+#include "server/host/room/lobby.hpp"
+#include "server/host/room/room.hpp"
+#include "server/host/room/round_result.hpp"
+
+namespace kerf::host {
+namespace {
+
+// Players notice a crash only when their connection times out. The clock waits for the first of them.
+constexpr Tick kResumePauseTicks = 2 * kSilenceTimeout.count() * kTicksPerSecond;
+
+RoomSecret new_secret(const RandomSource& random) {
+  RoomSecret secret{};
+  random(secret);
+  return secret;
+}
+
+}  // namespace
+
+Room::Room(RoomSpec spec, RoundState state, Seats seats, const RoomSecret& secret, RoomContext& context)
+    : context_{context},
+      spec_{std::move(spec)},
+      state_{std::move(state)},
+      seats_{std::move(seats)},
+      storage_{context, spec_, state_, seats_, secret},
+      scenery_{std::make_shared<const Scenery>(scenery_of(*spec_.arena))},
+      input_queue_{spec_.arena->limits} {}
+
+Room::Room(RoomSpec spec, RoomContext& context)
+    : Room{std::move(spec), {}, {}, new_secret(context.random), context} {
+  open_round();
+  log(LogLevel::kInfo, "room opened in " + spec_.arena->name);
+}
+
+Room::Room(const RecoveredRoom& recovered, RoomContext& context)
+    : Room{recovered.checkpoint.spec(), recovered.checkpoint.round_state(), Seats{recovered.checkpoint},
+           recovered.checkpoint.secret, context} {
+  pause_ = seats_.all().empty() ? 0 : kResumePauseTicks;
+  if (recovered.result) {
+    resume_after(*recovered.result);
+  } else {
+    resume_round(recovered.checkpoint.state);
+  }
+  log(LogLevel::kInfo, "room resumed in " + spec_.arena->name + ", round " + std::to_string(state_.round));
+}
+
+void Room::open_round() {
+  state_ = {.tick = state_.tick,
+            .started = state_.started,
+            .start_commanded = state_.start_commanded,
+            .round = state_.round + 1};
+  state_.match = storage_.match_id();
+  // A replay shows its seed, so the next one must not follow from it, unless the operator wants that.
+  state_.seed = spec_.terms.seed ? *spec_.terms.seed + state_.round - 1 : random_number(context_.random);
+  // The last ranking is taken down first, so that no client holds it under the new match's id.
+  Bytes lobby;
+  append_message(lobby, state_.message());
+  for (Seat& seat : seats_.all()) {
+    seat.in_match = false;
+    if (seat.present) seat.session->send(lobby);
+    if (seat.session) seat.session->forget_match();
+  }
+  set_match(Match{spec_.arena, state_.seed});
+  enter(Phase::kLobby, 0);
+}
+
+void Room::resume_round(ByteView saved_match) {
+  if (saved_match.empty()) {
+    set_match(Match{spec_.arena, state_.seed});
+    // This round's result was stored, and has since been taken away. The round is not played again.
+    if (state_.phase == Phase::kResults) state_.storage = Storage::kStored;
+    return;
+  }
+  ++state_.interruptions;
+  set_match(Match::restore(spec_.arena, saved_match));
+  for (const Score& score : match_->scores()) {
+    if (seats_.find(score.player) == nullptr) inputs_.leaves.push_back(score.player);
+  }
+  storage_.begin_segment(*match_, saved_match, scenery_, *broadcast_);
+  storage_.checkpoint(*match_, *broadcast_);
+}
+
+// The round ended after the checkpoint was taken, so its stored result says where the room stands.
+void Room::resume_after(const MatchResult& result) {
+  state_ = {.tick = state_.tick,
+            .started = true,
+            .round = result.round,
+            .ranking = standings_of(result),
+            .storage = Storage::kStored,
+            .match = result.match,
+            .seed = result.seed};
+  set_match(Match{spec_.arena, state_.seed});
+  enter(Phase::kResults, state_.tick + ticks_in(spec_.arena->results_seconds));
+}
+
+void Room::set_match(Match match) {
+  broadcast_.reset();
+  match_ = std::move(match);
+  match_->observe(context_.physics_timer);
+  broadcast_.emplace(*match_, state_.match, *scenery_, state_.tick);
+}
+
+void Room::enter(Phase phase, Tick ends_at) {
+  state_.phase = phase;
+  state_.ends_at = ends_at;
+  round_changed_ = true;
+  note_change();
+}
+
+void Room::tick(Instant now) {
+  if (pause_ > 0) {
+    --pause_;
+    return;
+  }
+  ++state_.tick;
+  expire_seats();
+  welcome_newcomers();
+  const TickReport* report = advance_phase();
+  if (closed_) return;
+  const Changes* changes = report ? &report->changes : nullptr;
+  broadcast_->advance(state_.tick, changes);
+  send_news(changes, now);
+  if (report) {
+    // After the news, so that a client has a stroke's pieces by the time that it has its result.
+    for (const StrokeReport& stroke : report->strokes) answer(stroke);
+    storage_.show(broadcast_->news(Encoding::kPacked));
+    storage_.show(notices_);
+    // A public room is deserted as soon as it has no player. The others wait, as people know where to find
+    // them.
+    const Tick patience = spec_.visibility == Visibility::kPublic ? 0 : kSeatWaitTicks;
+    const Tick unplayed_for = std::min(seats_.without_players_for(state_.tick), state_.tick - state_.start);
+    if (match_->finished() || unplayed_for > patience) finish_round();
+    storage_.end_tick(*broadcast_);
+  } else if (state_.phase == Phase::kPlay) {
+    storage_.begin_segment(*match_, {}, scenery_, *broadcast_);
+  }
+  for (const Seat& seat : seats_.all()) {
+    if (seat.session) seat.session->flush(*broadcast_, now);
+  }
+  storage_.checkpoint_if_due(*match_, now);
+}
+
+// Gives the match's report if it stepped, and null otherwise.
+const TickReport* Room::advance_phase() {
+  switch (state_.phase) {
+    case Phase::kLobby:
+      wait_in_lobby();
+      break;
+    case Phase::kCountdown:
+      count_down();
+      break;
+    case Phase::kPlay:
+      return &play();
+    case Phase::kResults:
+      show_results();
+      break;
+  }
+  return nullptr;
+}
+
+void Room::wait_in_lobby() {
+  if (draining_ && spec_.visibility == Visibility::kPublic) {
+    close(GoodbyeReason::kDraining, "the server is shutting down");
+    return;
+  }
+  const auto [action, ends_at] = decide_in_lobby(
+      spec_, state_, {seats_.connected(Role::kPlayer), seats_.empty_for(state_.tick), draining_});
+  if (action == LobbyDecision::Action::kCloseAsEmpty) {
+    close(GoodbyeReason::kRoomClosed, "it is empty");
+  } else if (action == LobbyDecision::Action::kCountDown) {
+    enter(Phase::kCountdown, ends_at);
+  } else if (ends_at != state_.ends_at) {
+    enter(Phase::kLobby, ends_at);
+  }
+}
+
+void Room::count_down() {
+  // An operator's start stands, whoever comes: a no-show gets a result too.
+  if (draining_ || (spec_.visibility != Visibility::kManaged && seats_.connected(Role::kPlayer) == 0)) {
+    enter(Phase::kLobby, 0);
+    return;
+  }
+  if (state_.tick < state_.ends_at) return;
+  state_.started = true;
+  state_.start_commanded = false;
+  state_.start = state_.tick;
+  state_.started_at = context_.date();
+  enter(Phase::kPlay, state_.start + match_->last_tick());
+  log(LogLevel::kInfo, "round " + std::to_string(state_.round) + " started: match " + state_.match);
+}
+
+const TickReport& Room::play() {
+  for (Seat& seat : seats_.all()) {
+    if (!seat.plays() || !seat.claimed || seat.in_match) continue;
+    seat.in_match = true;
+    inputs_.joins.push_back({seat.player, seat.holder.team});
+  }
+  const TickReport& report = match_->step(inputs_);
+  storage_.recorder()->tick(inputs_, report.strokes, match_->hash());
+  inputs_.leaves.clear();
+  inputs_.joins.clear();
+  inputs_.messages.clear();
+  inputs_.strokes.clear();
+  return report;
+}
+
+void Room::finish_round() {
+  const std::vector<StrokeReport> abandoned = match_->abandon_waiting();
+  for (const StrokeReport& stroke : abandoned) answer(stroke);
+  storage_.recorder()->abandon(abandoned);
+  storage_.finish(*match_, *broadcast_, match_->finished() ? Ending::kFinished : Ending::kAbandoned, "");
+  ended_at_ = state_.tick;
+  enter(Phase::kResults, 0);
+}
+
+// Players see the ranking once it is on the disk, or else with the word that it is not.
+void Room::await_storage() {
+  constexpr Tick kStoragePatience = 3 * kTicksPerSecond;
+  Storage storage = storage_.result_storage();
+  if (storage == Storage::kPending && state_.tick - ended_at_ > kStoragePatience) storage = Storage::kFailed;
+  if (storage == state_.storage) return;
+  state_.storage = storage;
+  state_.ranking = match_->ranking();
+  enter(Phase::kResults,
+        state_.ends_at != 0 ? state_.ends_at : state_.tick + ticks_in(spec_.arena->results_seconds));
+}
+
+void Room::show_results() {
+  if (state_.storage != Storage::kStored) await_storage();
+  if (state_.storage == Storage::kPending) return;
+  // Even with no pause for results, the ranking must have time to arrive before a goodbye.
+  const bool last =
+      state_.round == spec_.terms.rounds || (draining_ && spec_.visibility == Visibility::kPublic);
+  if (!seats_.all().empty() && state_.tick < state_.ends_at + (last ? kTicksPerSecond : 0)) return;
+  if (state_.round == spec_.terms.rounds) {
+    close(GoodbyeReason::kFinished, "the last round is over");
+  } else {
+    open_round();
+  }
+}
+
+void Room::close(GoodbyeReason reason, const std::string& message) {
+  if (closed_) return;
+  if (ReplayRecorder* recorder = storage_.recorder()) {
+    recorder->abandon(match_->abandon_waiting());
+    storage_.finish(*match_, *broadcast_, Ending::kClosed, message);
+  }
+  storage_.remove();
+  end_sessions(reason, message);
+}
+
+void Room::fail(const std::string& error) {
+  context_.stats.room_failures.add();
+  log(LogLevel::kError, "the room failed: " + error);
+  if (closed_) return;
+  if (storage_.recorder()) storage_.finish(*match_, *broadcast_, Ending::kError, error);
+  close(GoodbyeReason::kRoomClosed, "the room met an error");
+}
+
+void Room::suspend() {
+  if (closed_) return;
+  if (seats_.all().empty() && spec_.visibility == Visibility::kPublic) {
+    close(GoodbyeReason::kDraining, "the server is shutting down");
+    return;
+  }
+  storage_.checkpoint(*match_, *broadcast_);
+  end_sessions(GoodbyeReason::kRestarting, "the server is restarting, and your seat is kept");
+}
+
+}  // namespace kerf::host

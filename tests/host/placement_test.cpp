@@ -1,0 +1,31 @@
+#include "server/host/front/placement.hpp"
+
+#include <gtest/gtest.h>
+
+namespace kerf::host {
+namespace {
+
+// The worker's number, or the refusal's code.
+std::string placed(const std::vector<double>& loads, const std::vector<RoomProgress>& rooms = {}) {
+  const Placement placement{{.max_rooms = 20, .max_load = 0.8}};
+  if (const auto refusal = placement.refuse_at_once(rooms.size(), loads)) return refusal->error;
+  const Refusable<std::size_t> chosen = placement.choose(loads, rooms);
+  return chosen.index() == 0 ? std::to_string(std::get<0>(chosen)) : std::get<Refusal>(chosen).error;
+}
+
+TEST(Placement, TakesTheLeastBusyWorkerUnlessAllAreOverTheLimit) {
+  EXPECT_EQ(placed({0.5, 0.2, 0.9}), "1");
+  EXPECT_EQ(placed({0.81, 0.8}), "1");
+  EXPECT_EQ(placed({0.81, 0.9}), "server_full");
+}
+
+TEST(Placement, CountsWhatNewRoomsWillCostAndStopsAtTheLimitOfRooms) {
+  const Arena arena;
+  EXPECT_EQ(placed({0.20, 0.21}, std::vector<RoomProgress>(10, {&arena, 0})), "1");
+  EXPECT_EQ(placed({0.79}, std::vector<RoomProgress>(10, {&arena, 0})), "server_busy");
+  EXPECT_EQ(placed({0, 0}, std::vector<RoomProgress>(19, {&arena, 0})), "1");
+  EXPECT_EQ(placed({0, 0}, std::vector<RoomProgress>(20, {&arena, 0})), "server_full");
+}
+
+}  // namespace
+}  // namespace kerf::host

@@ -1,0 +1,1 @@
+kerf_test(serve kerf_serve)
