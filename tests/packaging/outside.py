@@ -43,14 +43,14 @@ def files_in(folder: Path) -> list[str]:
 
 
 class Project:
-    """A CMake project in `folder`, of these lines and then copies of these folders of examples/."""
+    """A CMake project in `folder`, of these lines and then copies of these folders of `tree`/examples."""
 
-    def __init__(self, folder: Path, lines: str, *examples: str) -> None:
+    def __init__(self, folder: Path, lines: str, *examples: str, tree: Path = ROOT) -> None:
         self.source = folder / "game"
         self.build = folder / "build"
         self.source.mkdir(parents=True)
         for name in examples:
-            shutil.copytree(ROOT / "examples" / name, self.source / name)
+            shutil.copytree(tree / "examples" / name, self.source / name)
             lines += f"\nadd_subdirectory({name})"
         head = "cmake_minimum_required(VERSION 3.25)\nproject(game LANGUAGES CXX)\n"
         (self.source / "CMakeLists.txt").write_text(f"{head}{lines}\n")

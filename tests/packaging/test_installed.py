@@ -1,6 +1,8 @@
 """Other people's projects against the tree that `cmake --install` leaves."""
 
+import json
 import os
+import platform
 import re
 import shutil
 import socket
@@ -32,9 +34,9 @@ class InstalledTest(unittest.TestCase):
         cls.prefix = install("development", cls.home / "kerf prefix")
         cls.include = cls.prefix / "include"
 
-    def project(self, lines: str, *examples: str) -> Project:
+    def project(self, lines: str, *examples: str, tree: Path = ROOT) -> Project:
         lines = f'list(APPEND CMAKE_PREFIX_PATH "{self.prefix}")\n{lines}'
-        return Project(Path(tempfile.mkdtemp(dir=self.home)), lines, *examples)
+        return Project(Path(tempfile.mkdtemp(dir=self.home)), lines, *examples, tree=tree)
 
     def test_has_the_promised_headers_and_no_others(self) -> None:
         lists = (ROOT / "tests/data/released").glob("*/headers.txt")
@@ -74,8 +76,7 @@ class InstalledTest(unittest.TestCase):
             for folder in (ROOT, BUILD):
                 self.assertNotIn(f"{folder}/", path.read_text(), path.name)
 
-    def test_a_project_cuts_and_plays_its_own_mode(self) -> None:
-        project = self.project("find_package(kerf 0.1 REQUIRED)" + PLUGIN, "cut", "player", "teams")
+    def build_and_play_examples(self, project: Project) -> None:
         project.configure()
         project.make()
         self.assertIn("-ffp-contract=off", project.command_for("teams_mode.cpp"))
@@ -88,6 +89,24 @@ class InstalledTest(unittest.TestCase):
             played = succeed(player, server.url, "teams")
         self.assertRegex(played, r"(a piece of \d+ triangles\n)+points: 1\n(.*\n)*left the room\n$")
 
+    def test_each_releases_examples_still_build_and_play(self) -> None:
+        for release in (ROOT / "tests/data/released").iterdir():
+            with self.subTest(release.name):
+                project = self.project("", "cut", "player", "teams", tree=release)
+                self.build_and_play_examples(project)
+                if platform.machine() == "x86_64":  # Box2D computes other bits elsewhere.
+                    replay = release / "replays/teams.kerf"
+                    verdict = succeed(
+                        project.build / "teams/kerf-teams", "replay", "verify", replay, "--json"
+                    )
+                    self.assertEqual(json.loads(verdict)["verdict"], "proved")
+
+    def test_a_project_cuts_and_plays_its_own_mode(self) -> None:
+        project = self.project("find_package(kerf 0.1 REQUIRED)" + PLUGIN, "cut", "player", "teams")
+        self.build_and_play_examples(project)
+
+        player = project.build / "player/kerf-player"
+        teams = str(project.build / "teams/kerf-teams")
         with socket.socket(type=socket.SOCK_DGRAM) as deaf:
             deaf.bind(("127.0.0.1", 0))
             address = f"127.0.0.1:{deaf.getsockname()[1]}"
