@@ -1,4 +1,5 @@
-// A player with no screen: it joins, strikes at what it sees until it has cut something, and leaves.
+// A player with no screen: it joins, draws strokes through what it sees until it has cut something, and
+// leaves.
 #include <iostream>
 #include <thread>
 

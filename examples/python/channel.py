@@ -36,7 +36,7 @@ class Channel:
         self._chunk_ends: dict[int, int] = {}  # By the sequence of the packet that carried each chunk.
         self._incoming = bytearray()  # The server's stream, as far as it has no gap, less what was read.
         self._incoming_end = 0
-        self._chunks: dict[int, bytes] = {}  # Those that wait behind a gap, by place.
+        self._chunks: dict[int, bytes] = {}  # Chunks that arrived beyond a gap, by stream offset.
 
     def send(self, body_type: int, body: object) -> None:
         message = MessageT()
@@ -64,13 +64,13 @@ class Channel:
         if step <= 0:
             return None
         self._ack, self._ack_bits = header.sequence, (self._ack_bits << step | 1) % 2**32
-        self._take_acks(header)
+        self._handle_acks(header)
         if packet.stream is not None:
-            self._take_chunk(packet.streamAt, bytes(packet.stream))
+            self._handle_chunk(packet.streamAt, bytes(packet.stream))
         return packet
 
     def messages(self) -> Iterator[MessageT]:
-        """Those that have come whole since the last call."""
+        """The messages that have arrived whole since the last call."""
         while True:
             prefix = 0
             for index, byte in enumerate(self._incoming):
@@ -87,17 +87,17 @@ class Channel:
             if prefix % 2 == 0:  # Odd marks a packed record, which a plain client is not sent.
                 yield MessageT.InitFromObj(Message.GetRootAs(body))
 
-    def _take_acks(self, header: HeaderT) -> None:
+    def _handle_acks(self, header: HeaderT) -> None:
         acked = ((header.ack - bit) % 2**16 for bit in range(32) if header.ackBits >> bit & 1)
         end = max((self._chunk_ends.get(sequence, 0) for sequence in acked), default=0)
         if end > self._outgoing_at:
             self._outgoing, self._outgoing_at = self._outgoing[end - self._outgoing_at :], end
             self._chunk_ends = {sequence: at for sequence, at in self._chunk_ends.items() if at > end}
 
-    def _take_chunk(self, at: int, chunk: bytes) -> None:
-        place = self._incoming_end + ahead(at, self._incoming_end, 32)
-        self._chunks[place] = max(chunk, self._chunks.get(place, b""), key=len)
+    def _handle_chunk(self, at: int, chunk: bytes) -> None:
+        offset = self._incoming_end + ahead(at, self._incoming_end, 32)
+        self._chunks[offset] = max(chunk, self._chunks.get(offset, b""), key=len)
         while self._chunks and (first := min(self._chunks)) <= self._incoming_end:
-            news = self._chunks.pop(first)[self._incoming_end - first :]
-            self._incoming += news
-            self._incoming_end += len(news)
+            unread = self._chunks.pop(first)[self._incoming_end - first :]
+            self._incoming += unread
+            self._incoming_end += len(unread)

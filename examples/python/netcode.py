@@ -60,10 +60,10 @@ class Connection:
         self._server_nonce = b""
         self._sequence = 0
         self._seen = [-1] * REPLAY_WINDOW
-        self._heard_at = self._sent_at = time.monotonic()
+        self._received_at = self._sent_at = time.monotonic()
         try:
             self._socket.connect((host, port))
-            self._shake_hands()
+            self._handshake()
         except OSError as error:
             self._socket.close()
             if self._server_nonce:  # It did answer.
@@ -92,7 +92,7 @@ class Connection:
             except ConnectionRefusedError:
                 return  # The server has gone already.
 
-    def _shake_hands(self) -> None:
+    def _handshake(self) -> None:
         request = b"\0" + self._token.version_and_protocol + self._token.expiry_and_sealed_part + self._salt
         challenge = accepted = None
         while challenge is None:
@@ -131,7 +131,7 @@ class Connection:
                 raise ConnectionError("the server closed the connection")
             if kind == Kind.DENIED and wanted != Kind.PAYLOAD:
                 raise ConnectionError("the server is full")
-        if 0 < self._token.timeout < time.monotonic() - self._heard_at:
+        if 0 < self._token.timeout < time.monotonic() - self._received_at:
             raise ConnectionError("the server does not answer")
         return None
 
@@ -160,5 +160,5 @@ class Connection:
         self._server_nonce = server_nonce
         if not of_handshake:
             self._seen[sequence % REPLAY_WINDOW] = sequence
-            self._heard_at = time.monotonic()
+            self._received_at = time.monotonic()
         return kind, body

@@ -24,14 +24,14 @@ class Address {
   Address(const V6& ip, std::uint16_t port) : ip_{ip}, port_{port} {}
 
   [[nodiscard]] static Address loopback(std::uint16_t port = 0) { return {V4{127, 0, 0, 1}, port}; }
-  /// "192.0.2.1:80" or "[2001:db8::1]:80"; never a name.
+  /// Reads "192.0.2.1:80" or "[2001:db8::1]:80". It does not resolve host names.
   [[nodiscard]] static std::optional<Address> parse(std::string_view text);
-  /// "192.0.2.1", "2001:db8::1" or "[2001:db8::1]".
+  /// Reads an address with no port: "192.0.2.1", "2001:db8::1" or "[2001:db8::1]".
   [[nodiscard]] static std::optional<Address> parse_ip(std::string_view text, std::uint16_t port = 0);
   /// Empty for another family than AF_INET and AF_INET6.
   [[nodiscard]] static std::optional<Address> from_sockaddr(const sockaddr* address);
 
-  /// Fills `out`, which has room for a sockaddr_in6, and gives the size used.
+  /// Fills `out`, which must be large enough for a sockaddr_in6, and returns the size used.
   /// With `for_v6_socket`, an IPv4 address is written in its mapped form.
   unsigned to_sockaddr(sockaddr* out, bool for_v6_socket = false) const;
   [[nodiscard]] std::string to_string() const;  // As parse() reads it.
@@ -47,7 +47,7 @@ class Address {
   [[nodiscard]] bool is_unspecified() const;  // 0.0.0.0 or ::
   /// Not reachable from the internet: private, carrier-grade NAT, link-local or unique local.
   [[nodiscard]] bool is_private() const;
-  /// What per-address limits count by: the IPv4 address, or the IPv6 /64 that one customer gets; port 0.
+  /// The key for per-address limits: the IPv4 address, or the IPv6 /64 that one customer gets, with port 0.
   [[nodiscard]] Address limit_key() const;
 
   friend auto operator<=>(const Address&, const Address&) = default;
@@ -57,7 +57,7 @@ class Address {
   std::uint16_t port_ = 0;
 };
 
-/// SipHash under a random key, so that strangers cannot aim at one bucket of a table.
+/// SipHash under a random key, so that an attacker cannot fill one bucket of a hash table.
 /// The order of such a table differs from run to run.
 class AddressHash {
  public:
@@ -82,7 +82,7 @@ class Subnet {
   Subnet(const Address& base, unsigned bits) : base_{base}, bits_{bits} {}
 
   Address base_;
-  unsigned bits_;  // Of the 128 in Address::v6().
+  unsigned bits_;  // The prefix length, counted in the 128 bits of Address::v6().
 };
 
 [[nodiscard]] bool any_contains(std::span<const Subnet> subnets, const Address& address);

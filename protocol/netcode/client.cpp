@@ -35,10 +35,10 @@ Client::Client(ByteView connect_token, Instant now, RandomSource random) : rando
   if (!token) return;
   terms_ = std::move(token->terms);
   request_.token = token->sealed;
-  // Capped, so that no token overflows the clock.
+  // The lifetime is capped, so that no token overflows the clock.
   const auto lifetime = std::min<UnixSeconds>(token->sealed.expires_at - token->created_at, INT32_MAX);
   token_expires_at_ = now + std::chrono::seconds{lifetime};
-  dial_next_or_end(ClientState::kInvalidToken, now);
+  connect_to_next_server(ClientState::kInvalidToken, now);
 }
 
 Received Client::receive(ByteView datagram, const Address& from, Instant now) {
@@ -47,17 +47,17 @@ Received Client::receive(ByteView datagram, const Address& from, Instant now) {
   if (const auto* drop = std::get_if<Drop>(&parsed)) return Received::dropped(*drop);
   const auto& packet = std::get<SealedPacket>(parsed);
 
-  if (state_ == ClientState::kSendingRequest) {  // Nothing uses these two before a challenge has opened.
+  if (state_ == ClientState::kSendingRequest) {  // The nonce and keys are unused until a challenge decrypts.
     server_nonce_ = packet.header.server_nonce;
     keys_ = derive_packet_keys(terms_.keys, request_.salt, server_nonce_);
   } else if (packet.header.type == PacketType::kDenied && packet.header.server_nonce != server_nonce_) {
     return Received::dropped(Drop::kUnexpectedType);
   }
   if (const auto drop =
-          packet.open(request_.token.protocol_id, keys_.server_to_client, &window_, body_.data())) {
+          packet.open(request_.token.protocol_id, keys_.server_to_client, &replay_window_, body_.data())) {
     return Received::dropped(*drop);
   }
-  return take(packet, now);
+  return handle_packet(packet, now);
 }
 
 std::variant<SealedPacket, Drop> Client::parse(ByteView datagram) const {
@@ -67,10 +67,10 @@ std::variant<SealedPacket, Drop> Client::parse(ByteView datagram) const {
   return SealedPacket::parse(datagram, {kPayload, kKeepAlive, kDisconnect});
 }
 
-Received Client::take(const SealedPacket& packet, Instant now) {
+Received Client::handle_packet(const SealedPacket& packet, Instant now) {
   switch (packet.header.type) {
     case PacketType::kDenied:
-      dial_next_or_end(ClientState::kDenied, now);
+      connect_to_next_server(ClientState::kDenied, now);
       return {.kind = Received::Kind::kHandshake};
     case PacketType::kChallenge:
       FieldReader{body_}.get(challenge_);
@@ -84,11 +84,11 @@ Received Client::take(const SealedPacket& packet, Instant now) {
         slot_ = slot;
         enter(ClientState::kConnected, now);
       }
-      heard_at_ = now;
+      last_received_at_ = now;
       return {.kind = Received::Kind::kKeepAlive};
     }
     case PacketType::kPayload:
-      heard_at_ = now;
+      last_received_at_ = now;
       return {.kind = Received::Kind::kPayload, .payload = ByteView{body_}.first(packet.body_size())};
     default:
       state_ = ClientState::kDisconnected;
@@ -102,8 +102,8 @@ std::size_t Client::poll(DatagramBuffer out, Instant now) {
     return seal(PacketType::kDisconnect, {}, out);
   }
   apply_timeouts(now);
-  if (ended() || now < send_at_) return 0;
-  send_at_ = now + kSendPeriod;
+  if (ended() || now < next_send_at_) return 0;
+  next_send_at_ = now + kSendPeriod;
   if (state_ == ClientState::kSendingRequest) return request_.write(out);
   if (state_ == ClientState::kSendingResponse) return seal(PacketType::kResponse, challenge_, out);
   return seal(PacketType::kKeepAlive, std::array<std::uint8_t, sizeof(ClientSlot)>{}, out);
@@ -111,7 +111,7 @@ std::size_t Client::poll(DatagramBuffer out, Instant now) {
 
 std::size_t Client::seal_payload(ByteView payload, DatagramBuffer out, Instant now) {
   if (!connected()) return 0;
-  send_at_ = now + kSendPeriod;
+  next_send_at_ = now + kSendPeriod;
   return seal(PacketType::kPayload, payload, out);
 }
 
@@ -122,10 +122,10 @@ void Client::disconnect() {
 }
 
 Instant Client::wake_at() const {
-  if (disconnects_to_send_ > 0) return heard_at_;  // A time that has passed.
+  if (disconnects_to_send_ > 0) return last_received_at_;  // Any past time means at once.
   if (ended()) return Instant::max();
-  return std::min(
-      {send_at_, terms_.timeout.after(heard_at_), connected() ? Instant::max() : token_expires_at_});
+  return std::min({next_send_at_, terms_.timeout.after(last_received_at_),
+                   connected() ? Instant::max() : token_expires_at_});
 }
 
 void Client::apply_timeouts(Instant now) {
@@ -134,30 +134,30 @@ void Client::apply_timeouts(Instant now) {
     state_ = ClientState::kTokenExpired;
     return;
   }
-  if (now < terms_.timeout.after(heard_at_)) return;
+  if (now < terms_.timeout.after(last_received_at_)) return;
   if (connected()) {
     state_ = ClientState::kConnectionTimedOut;
   } else {
     const bool unanswered = state_ == ClientState::kSendingRequest;
-    dial_next_or_end(unanswered ? ClientState::kRequestTimedOut : ClientState::kResponseTimedOut, now);
+    connect_to_next_server(unanswered ? ClientState::kRequestTimedOut : ClientState::kResponseTimedOut, now);
   }
 }
 
-void Client::dial_next_or_end(ClientState failure, Instant now) {
+void Client::connect_to_next_server(ClientState failure, Instant now) {
   if (servers_tried_ == terms_.servers.size()) {
     state_ = failure;
     return;
   }
   server_ = terms_.servers[servers_tried_++];
   random_(request_.salt);
-  window_ = {};
+  replay_window_ = {};
   enter(ClientState::kSendingRequest, now);
 }
 
 void Client::enter(ClientState state, Instant now) {
   state_ = state;
-  heard_at_ = now;
-  send_at_ = now;
+  last_received_at_ = now;
+  next_send_at_ = now;
 }
 
 std::size_t Client::seal(PacketType type, ByteView body, DatagramBuffer out) {

@@ -9,7 +9,7 @@
 
 namespace kerf::netcode {
 
-/// With the standard's numbers. Those up to kDisconnected are final.
+/// The values are the netcode standard's. A client never leaves kDisconnected or a state below it.
 enum class ClientState : std::int8_t {
   kTokenExpired = -6,
   kInvalidToken = -5,
@@ -23,46 +23,46 @@ enum class ClientState : std::int8_t {
   kConnected = 3,
 };
 
-/// A few plain words, such as "the server is full".
+/// A short description for users, such as "the server is full".
 [[nodiscard]] std::string_view describe(ClientState state);
 
-/// One token, one connection: a retry takes a new token, a new client and a new socket.
+/// A token opens one connection, so a retry needs a new token, a new client and a new socket.
 class Client {
  public:
-  /// Starts dialling the token's first address, or ends in kInvalidToken.
+  /// Starts connecting to the token's first address, or ends in kInvalidToken.
   Client(ByteView connect_token, Instant now, RandomSource random = system_random());
-  // A copy would use each sequence a second time.
+  // A copy would reuse sequence numbers, which are the nonces of the cipher.
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
   Client(Client&&) = default;
   Client& operator=(Client&&) = default;
   ~Client() = default;
 
-  /// A payload is aligned for FlatBuffers, and valid until the next call.
+  /// Decrypts a datagram. Its payload is aligned for FlatBuffers, and valid until the next call.
   Received receive(ByteView datagram, const Address& from, Instant now);
-  /// Applies the timeouts, writes the next datagram that is due, and gives its size; 0 if none is.
+  /// Applies the timeouts, writes the next datagram that is due, and returns its size, or 0 if none is due.
   std::size_t poll(DatagramBuffer out, Instant now);
-  /// Gives the size of the datagram; 0 unless connected.
+  /// Writes an encrypted datagram and returns its size, or 0 unless connected.
   /// Throws std::length_error unless `payload` is 1 to kMaxPayloadBytes bytes.
   std::size_t seal_payload(ByteView payload, DatagramBuffer out, Instant now);
-  /// Leaves. poll() then gives the disconnect packets.
+  /// Ends the connection. The next calls of poll() write the disconnect packets.
   void disconnect();
 
   [[nodiscard]] ClientState state() const { return state_; }
   [[nodiscard]] bool connected() const { return state_ == ClientState::kConnected; }
   [[nodiscard]] bool ended() const { return state_ <= ClientState::kDisconnected; }
-  /// The address being dialled. While connecting, receive() and poll() may move on to the token's next one.
+  /// The server's address. While connecting, receive() and poll() may move on to the token's next one.
   [[nodiscard]] const Address& server() const { return server_; }
-  [[nodiscard]] ClientSlot slot() const { return slot_; }  // Once connected.
-  /// When poll() next has work; Instant::max() for never.
+  [[nodiscard]] ClientSlot slot() const { return slot_; }  // Valid once connected.
+  /// When poll() must next be called, or Instant::max() if it has nothing more to do.
   [[nodiscard]] Instant wake_at() const;
 
  private:
-  void dial_next_or_end(ClientState failure, Instant now);
+  void connect_to_next_server(ClientState failure, Instant now);
   void enter(ClientState state, Instant now);
   void apply_timeouts(Instant now);
   [[nodiscard]] std::variant<SealedPacket, Drop> parse(ByteView datagram) const;
-  Received take(const SealedPacket& packet, Instant now);
+  Received handle_packet(const SealedPacket& packet, Instant now);
   std::size_t seal(PacketType type, ByteView body, DatagramBuffer out);
 
   RandomSource random_;
@@ -78,9 +78,9 @@ class Client {
   std::uint64_t sequence_ = 0;
   int disconnects_to_send_ = 0;
   Instant token_expires_at_;
-  Instant heard_at_;
-  Instant send_at_;
-  ReplayWindow window_;
+  Instant last_received_at_;
+  Instant next_send_at_;
+  ReplayWindow replay_window_;
   alignas(16) std::array<std::uint8_t, kMaxPayloadBytes> body_{};
 };
 

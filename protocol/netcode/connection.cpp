@@ -13,13 +13,13 @@ Connection::Connection(const Admission& admission, ClientSlot slot, Instant now)
       protocol_id_{admission.protocol_id},
       keys_{admission.keys},
       slot_{slot},
-      heard_at_{now},
+      last_received_at_{now},
       keep_alive_at_{now} {
   if (!slot.valid()) throw std::invalid_argument("a client's index must be under a maximum of 256 or less");
 }
 
-template <typename WhereTo>
-Received Connection::open_to(ByteView datagram, Instant now, WhereTo where_to) {
+template <typename Destination>
+Received Connection::open_to(ByteView datagram, Instant now, Destination destination) {
   using enum PacketType;
   if (datagram.size() == kRequestBytes && datagram[0] == raw(kRequest)) {
     return Received::dropped(Drop::kAlreadyConnected);
@@ -29,13 +29,13 @@ Received Connection::open_to(ByteView datagram, Instant now, WhereTo where_to) {
   const auto& packet = std::get<SealedPacket>(parsed);
   if (packet.header.type == kResponse) return Received::dropped(Drop::kAlreadyConnected);
 
-  std::uint8_t* const body = where_to(packet);
-  if (const auto drop = packet.open(protocol_id_, keys_.client_to_server, &window_, body)) {
+  std::uint8_t* const body = destination(packet);
+  if (const auto drop = packet.open(protocol_id_, keys_.client_to_server, &replay_window_, body)) {
     return Received::dropped(*drop);
   }
   if (packet.header.type == kDisconnect) return {.kind = Received::Kind::kDisconnect};
   confirmed_ = true;
-  heard_at_ = now;
+  last_received_at_ = now;
   if (packet.header.type == kKeepAlive) return {.kind = Received::Kind::kKeepAlive};
   return {.kind = Received::Kind::kPayload, .payload = {body, packet.body_size()}};
 }
@@ -63,7 +63,7 @@ std::size_t Connection::seal_keep_alive(DatagramBuffer out, Instant now) {
 
 std::size_t Connection::seal_disconnect(DatagramBuffer out) { return seal(PacketType::kDisconnect, {}, out); }
 
-Instant Connection::wake_at() const { return std::min(keep_alive_at_, timeout_.after(heard_at_)); }
+Instant Connection::wake_at() const { return std::min(keep_alive_at_, timeout_.after(last_received_at_)); }
 
 std::size_t Connection::seal(PacketType type, ByteView body, DatagramBuffer out) {
   return seal_packet({type, sequence_++}, body, protocol_id_, keys_.server_to_client, out);

@@ -1,4 +1,4 @@
-// Why a datagram or a token was not taken.
+// Why a datagram or a token was rejected.
 #pragma once
 
 #include <array>
@@ -11,13 +11,13 @@ enum class Drop : std::uint8_t {
   kMalformed,       // The wrong size, or a prefix that no packet has.
   kWrongProtocol,   // Another version of netcode, or another protocol id.
   kUnknownSender,   // There is no key for this address.
-  kUnexpectedType,  // Not a packet that this end takes now.
+  kUnexpectedType,  // This end does not accept that type in its present state.
   kReplayed,        // Its sequence has been seen, or is too old to tell.
-  kForged,          // It does not open.
+  kForged,          // It fails authentication.
   kTokenExpired,
   kTokenInvalid,       // Not sealed by this server since it started, or altered since.
   kTokenForElsewhere,  // It names none of this server's public addresses.
-  kTokenUsed,          // Spent, or claimed by another attempt.
+  kTokenUsed,          // It has opened a connection, or another handshake is using it.
   kAlreadyConnected,   // Routine: a client repeats its handshake until it hears the answer.
   kBadChallenge,       // A response with a challenge that is not its handshake's.
   kHistoryFull,
@@ -25,7 +25,7 @@ enum class Drop : std::uint8_t {
   kServerFull,
 };
 
-/// In the order of Drop, and fit for a metric's label.
+/// The labels for metrics, in the order of Drop.
 inline constexpr auto kDropNames = std::to_array<std::string_view>(
     {"malformed", "wrong_protocol", "unknown_sender", "unexpected_type", "replayed", "forged",
      "token_expired", "token_invalid", "token_for_elsewhere", "token_used", "already_connected",

@@ -13,7 +13,7 @@ class FieldWriter {
  public:
   explicit FieldWriter(std::span<std::uint8_t> out) : rest_{out} {}
 
-  /// Integers and runs of bytes, in order.
+  /// Writes integers and runs of bytes, in the order given.
   template <typename... Fields>
   void put(const Fields&... fields) {
     (put_one(fields), ...);
@@ -39,7 +39,7 @@ class FieldReader {
  public:
   explicit FieldReader(ByteView in) : rest_{in} {}
 
-  /// Integers and arrays of bytes, in order.
+  /// Reads integers and arrays of bytes, in the order given.
   template <typename... Fields>
   void get(Fields&... fields) {
     (get_one(fields), ...);

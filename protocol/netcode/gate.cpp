@@ -23,22 +23,23 @@ Tag tag_of(const SealedToken& token) {
 
 Verdict refusal(Drop why) { return {.drop = why}; }
 
-/// The tokens that have been shown, until they expire.
+/// Remembers each token that was presented until it expires, so that none is used twice.
 class TokenHistory {
  public:
   struct Claim {
     Address address;
     Salt salt{};
-    Instant open_until;  // For repeats from that address with that salt.
+    Instant repeatable_until;  // Until then, the same address may repeat its request with the same salt.
   };
 
   explicit TokenHistory(std::size_t capacity) : capacity_{capacity} {}
 
-  /// Enters a new token, or lets the attempt that entered it repeat itself.
+  /// Records a new token, or accepts a repeat of the request that first presented it.
   std::optional<Drop> claim(const Tag& tag, UnixSeconds expires_at, const Claim& claim, Instant now) {
     if (const auto found = claims_.find(tag); found != claims_.end()) {
       const Claim& first = found->second;
-      if (now < first.open_until && first.address == claim.address && first.salt == claim.salt) return {};
+      if (now < first.repeatable_until && first.address == claim.address && first.salt == claim.salt)
+        return {};
       return Drop::kTokenUsed;
     }
     if (claims_.size() >= capacity_) return Drop::kHistoryFull;
@@ -47,9 +48,9 @@ class TokenHistory {
     return {};
   }
 
-  void spend(const Tag& tag) {
+  void mark_used(const Tag& tag) {
     if (const auto found = claims_.find(tag); found != claims_.end())
-      found->second.open_until = Instant::min();
+      found->second.repeatable_until = Instant::min();
   }
 
   void expire(UnixSeconds now) {
@@ -62,7 +63,7 @@ class TokenHistory {
   [[nodiscard]] std::size_t size() const { return claims_.size(); }
 
  private:
-  // Only tags that this server made get in, and they are random already.
+  // No keyed hash is needed: the table holds only tags that this server made, which are random.
   struct TagHash {
     std::size_t operator()(const Tag& tag) const { return FieldReader{tag}.take_integer(8); }
   };
@@ -80,10 +81,10 @@ struct Handshake {
   ServerNonce nonce{};
   Keys keys;
   ClientId client_id{};
-  Instant lapses_at;
+  Instant expires_at;
 };
 
-/// Pending handshakes by address. All last equally long, so the order of renewal is that of lapsing.
+/// Pending handshakes by address. All have the same timeout, so they expire in the order of renewal.
 class HandshakeTable {
  public:
   [[nodiscard]] const Handshake* find(const Address& address) const {
@@ -101,7 +102,7 @@ class HandshakeTable {
   }
 
   void expire(Instant now) {
-    while (!by_age_.empty() && by_age_.front().lapses_at <= now) erase(by_age_.front().address);
+    while (!by_age_.empty() && by_age_.front().expires_at <= now) erase(by_age_.front().address);
   }
 
   [[nodiscard]] std::size_t size() const { return by_age_.size(); }
@@ -133,25 +134,26 @@ class Gate::Impl {
     if (!names_this_server(servers)) throw std::invalid_argument("a token must name a public address");
     std::array<std::uint8_t, sizeof(ClientId)> id{};
     random_(id);
-    PrivateToken secret{.client_id = ClientId{FieldReader{id}.take_integer(id.size())},
-                        .terms = {.timeout = config_.timeout, .servers = {servers.begin(), servers.end()}},
-                        .user_data = user_data};
-    random_(secret.terms.keys.client_to_server);
-    random_(secret.terms.keys.server_to_client);
+    PrivateToken private_token{
+        .client_id = ClientId{FieldReader{id}.take_integer(id.size())},
+        .terms = {.timeout = config_.timeout, .servers = {servers.begin(), servers.end()}},
+        .user_data = user_data};
+    random_(private_token.terms.keys.client_to_server);
+    random_(private_token.terms.keys.server_to_client);
 
-    ConnectToken token{.created_at = unix_time(now), .terms = secret.terms};
+    ConnectToken token{.created_at = unix_time(now), .terms = private_token.terms};
     token.sealed.protocol_id = config_.protocol_id;
     token.sealed.expires_at = token.created_at + config_.token_lifetime.count();
     random_(token.sealed.nonce);
-    token.sealed.seal(secret, private_key_);
+    token.sealed.seal(private_token, private_key_);
     return token;
   }
 
   Verdict receive(ByteView datagram, const Address& from, Instant now) {
     expire(now);
     if (datagram.empty()) return refusal(Drop::kMalformed);
-    return datagram[0] == raw(PacketType::kRequest) ? take_request(datagram, from, now)
-                                                    : take_sealed(datagram, from);
+    return datagram[0] == raw(PacketType::kRequest) ? handle_request(datagram, from, now)
+                                                    : handle_response_or_disconnect(datagram, from);
   }
 
   Verdict redeem(ByteView bytes, const Address& from, Instant now) {
@@ -160,18 +162,19 @@ class Gate::Impl {
     if (!token) return refusal(Drop::kMalformed);
     const auto checked = check(token->sealed, now);
     if (const auto* drop = std::get_if<Drop>(&checked)) return refusal(*drop);
-    const auto& secret = std::get<PrivateToken>(checked);
+    const auto& private_token = std::get<PrivateToken>(checked);
     // Anyone who saw a request has the sealed part. Only the token's owner has its keys.
-    if (sodium_memcmp(&token->terms.keys, &secret.terms.keys, sizeof(Keys)) != 0) {
+    if (sodium_memcmp(&token->terms.keys, &private_token.terms.keys, sizeof(Keys)) != 0) {
       return refusal(Drop::kTokenInvalid);
     }
     const Tag tag = tag_of(token->sealed);
     if (history.has(tag)) return refusal(Drop::kTokenUsed);
     if (is_full()) return refusal(Drop::kServerFull);
-    if (const auto drop = history.claim(tag, token->sealed.expires_at, {.open_until = Instant::min()}, now)) {
+    if (const auto drop =
+            history.claim(tag, token->sealed.expires_at, {.repeatable_until = Instant::min()}, now)) {
       return refusal(*drop);
     }
-    return admit(from, secret.client_id, secret.user_data, {});
+    return admit(from, private_token.client_id, private_token.user_data, {});
   }
 
   void expire(Instant now) {
@@ -185,47 +188,47 @@ class Gate::Impl {
   std::unordered_set<ClientId> connected;
 
  private:
-  Verdict take_request(ByteView datagram, const Address& from, Instant now) {
+  Verdict handle_request(ByteView datagram, const Address& from, Instant now) {
     const auto parsed = Request::parse(datagram);
     if (const auto* drop = std::get_if<Drop>(&parsed)) return refusal(*drop);
     const auto& request = std::get<Request>(parsed);
     const auto checked = check(request.token, now);
     if (const auto* drop = std::get_if<Drop>(&checked)) return refusal(*drop);
-    const auto& secret = std::get<PrivateToken>(checked);
-    if (connected.contains(secret.client_id)) return refusal(Drop::kAlreadyConnected);
+    const auto& private_token = std::get<PrivateToken>(checked);
+    if (connected.contains(private_token.client_id)) return refusal(Drop::kAlreadyConnected);
 
-    // With timeouts off, an abandoned handshake must still go some time.
-    const Instant lapses_at =
+    // With timeouts off, an abandoned handshake must still expire.
+    const Instant expires_at =
         config_.timeout.seconds < 0 ? now + config_.token_lifetime : config_.timeout.after(now);
     Handshake handshake{.address = from,
                         .tag = tag_of(request.token),
                         .salt = request.salt,
-                        .client_id = secret.client_id,
-                        .lapses_at = lapses_at};
+                        .client_id = private_token.client_id,
+                        .expires_at = expires_at};
     if (const auto drop =
-            history.claim(handshake.tag, request.token.expires_at, {from, request.salt, lapses_at}, now)) {
+            history.claim(handshake.tag, request.token.expires_at, {from, request.salt, expires_at}, now)) {
       return refusal(*drop);
     }
 
     const Handshake* const pending = handshakes.find(from);
     if (!is_full() && pending && pending->tag == handshake.tag && pending->salt == handshake.salt) {
-      handshake.nonce = pending->nonce;  // The client holds to whichever challenge reaches it first.
+      handshake.nonce = pending->nonce;  // The client keeps the nonce of whichever challenge arrives first.
     } else {
       random_(handshake.nonce);
     }
-    handshake.keys = derive_packet_keys(secret.terms.keys, handshake.salt, handshake.nonce);
+    handshake.keys = derive_packet_keys(private_token.terms.keys, handshake.salt, handshake.nonce);
     if (is_full()) return deny(handshake);
     if (!pending && handshakes.size() >= config_.max_handshakes) return refusal(Drop::kHandshakesFull);
     handshakes.put(handshake);
 
     const std::uint64_t sequence = challenge_sequence_++;
     ChallengeBody body{};
-    FieldWriter{body}.put(sequence,
-                          ChallengeToken{secret.client_id, secret.user_data}.seal(sequence, challenge_key_));
+    FieldWriter{body}.put(sequence, ChallengeToken{private_token.client_id, private_token.user_data}.seal(
+                                        sequence, challenge_key_));
     return {.answer = answer(PacketType::kChallenge, body, handshake)};
   }
 
-  Verdict take_sealed(ByteView datagram, const Address& from) {
+  Verdict handle_response_or_disconnect(ByteView datagram, const Address& from) {
     const Handshake* const pending = handshakes.find(from);
     if (!pending) return refusal(Drop::kUnknownSender);
     const Handshake handshake = *pending;
@@ -256,14 +259,14 @@ class Gate::Impl {
   [[nodiscard]] std::variant<PrivateToken, Drop> check(const SealedToken& token, Instant now) const {
     if (token.protocol_id != config_.protocol_id) return Drop::kWrongProtocol;
     if (token.expires_at <= unix_time(now)) return Drop::kTokenExpired;
-    auto secret = token.open(private_key_);
-    if (!secret) return Drop::kTokenInvalid;
-    if (!names_this_server(secret->terms.servers)) return Drop::kTokenForElsewhere;
-    return std::move(*secret);
+    auto private_token = token.open(private_key_);
+    if (!private_token) return Drop::kTokenInvalid;
+    if (!names_this_server(private_token->terms.servers)) return Drop::kTokenForElsewhere;
+    return std::move(*private_token);
   }
 
   void finish(const Handshake& handshake) {
-    history.spend(handshake.tag);
+    history.mark_used(handshake.tag);
     handshakes.erase(handshake.address);
   }
 
@@ -297,7 +300,7 @@ class Gate::Impl {
   Key private_key_{};
   Key challenge_key_{};
   std::uint64_t challenge_sequence_ = 0;
-  std::uint64_t packet_sequence_ = std::uint64_t{1} << 63U;  // Clear of those that connections use.
+  std::uint64_t packet_sequence_ = std::uint64_t{1} << 63U;  // Connections count from 0, so no nonce repeats.
   std::array<std::uint8_t, kMaxDatagramBytes> answer_{};
 };
 

@@ -98,7 +98,7 @@ std::size_t seal_packet(const PacketHeader& header, ByteView body, std::uint64_t
 }
 
 std::variant<SealedPacket, Drop> SealedPacket::parse(ByteView datagram,
-                                                     std::initializer_list<PacketType> taken) {
+                                                     std::initializer_list<PacketType> accepted) {
   if (datagram.size() < kMinSealedBytes) return Drop::kMalformed;
   SealedPacket packet;
   PacketHeader& header = packet.header;
@@ -108,7 +108,7 @@ std::variant<SealedPacket, Drop> SealedPacket::parse(ByteView datagram,
   const std::size_t sequence_bytes = packet.prefix >> 4U;
   if (header.type > PacketType::kDisconnect || sequence_bytes < 1 || sequence_bytes > 8)
     return Drop::kMalformed;
-  if (std::ranges::find(taken, header.type) == taken.end()) return Drop::kUnexpectedType;
+  if (std::ranges::find(accepted, header.type) == accepted.end()) return Drop::kUnexpectedType;
 
   const std::size_t nonce_bytes = carries_server_nonce(header.type) ? sizeof(ServerNonce) : 0;
   if (in.rest().size() < sequence_bytes + nonce_bytes + kTagBytes) return Drop::kMalformed;

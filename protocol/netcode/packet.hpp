@@ -1,4 +1,5 @@
-// netcode's packets: their layout, sealing and opening, and the replay window. Nothing here allocates.
+// netcode's packets: their layout, and the replay window. To seal is to encrypt and authenticate, and to open
+// is to check and decrypt. Nothing here allocates.
 #pragma once
 
 #include <algorithm>
@@ -14,11 +15,12 @@ namespace kerf::netcode {
 
 inline constexpr std::size_t kMaxDatagramBytes = 1 + 8 + kMaxPayloadBytes + kTagBytes;
 inline constexpr std::size_t kRequestBytes = 1086;
-inline constexpr std::uint32_t kMaxClients = 256;  // The most that a keep-alive may say.
+inline constexpr std::uint32_t kMaxClients = 256;  // The largest max_clients that a keep-alive may carry.
 inline constexpr int kDisconnectPackets = 10;      // Sent at once, so that one gets through.
-inline constexpr Duration kSendPeriod = std::chrono::milliseconds{100};  // Of handshakes and keep-alives.
+/// The time between handshake packets, and between keep-alives.
+inline constexpr Duration kSendPeriod = std::chrono::milliseconds{100};
 
-/// Where a datagram is written: at least kMaxDatagramBytes.
+/// A buffer to write a datagram into. It must hold at least kMaxDatagramBytes.
 using DatagramBuffer = std::span<std::uint8_t>;
 using Salt = std::array<std::uint8_t, 8>;
 using ServerNonce = std::array<std::uint8_t, 8>;
@@ -45,7 +47,7 @@ struct Received {
   [[nodiscard]] static Received dropped(Drop why) { return {Kind::kDropped, why, {}}; }
 };
 
-/// A client's place, as a keep-alive tells it.
+/// The client index and the server's number of slots, which each keep-alive carries.
 struct ClientSlot {
   std::uint32_t index = 0;
   std::uint32_t max_clients = 1;
@@ -87,30 +89,29 @@ class ReplayWindow {
 
 struct PacketHeader {
   PacketType type = PacketType::kPayload;
-  std::uint64_t sequence = 0;  // Never twice under one key.
-  ServerNonce server_nonce{};  // Of denied and challenge packets only.
+  std::uint64_t sequence = 0;  // It is the nonce, so it must never repeat under one key.
+  ServerNonce server_nonce{};  // Only denied and challenge packets have one.
 };
 
-/// Writes any packet but a request, and gives its size. `body` must not overlap `out`.
+/// Writes any packet but a request, and returns its size. `body` must not overlap `out`.
 std::size_t seal_packet(const PacketHeader& header, ByteView body, std::uint64_t protocol_id, const Key& key,
                         DatagramBuffer out);
 
-/// A datagram whose clear part has been read. Nothing in it is proven until it opens.
+/// A datagram whose unencrypted header has been read. None of it is authenticated until open() succeeds.
 struct SealedPacket {
   PacketHeader header;
   std::uint8_t prefix = 0;
-  ByteView sealed_body;  // With its tag; within the datagram.
+  ByteView sealed_body;  // It points into the datagram, and includes the authentication tag.
 
   [[nodiscard]] static std::variant<SealedPacket, Drop> parse(ByteView datagram,
-                                                              std::initializer_list<PacketType> taken);
+                                                              std::initializer_list<PacketType> accepted);
 
-  /// Writes the body to `out`, which has room for body_size() bytes, and either is where `sealed_body`
-  /// starts or does not overlap it. `window`, if any, guards the types that it should.
+  /// Writes the body to `out`, which must hold body_size() bytes, and either start where `sealed_body` does
+  /// or not overlap it. A `window` rejects replayed keep-alive, payload and disconnect packets.
   [[nodiscard]] std::optional<Drop> open(std::uint64_t protocol_id, const Key& key, ReplayWindow* window,
                                          std::uint8_t* out) const;
-  [[nodiscard]] std::size_t body_size() const {
-    return sealed_body.size() - kTagBytes;
-  }  // Up to a payload's.
+  /// It is at most kMaxPayloadBytes.
+  [[nodiscard]] std::size_t body_size() const { return sealed_body.size() - kTagBytes; }
 };
 
 }  // namespace kerf::netcode

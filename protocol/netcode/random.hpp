@@ -17,7 +17,7 @@ using RandomSource = std::function<void(std::span<std::uint8_t>)>;
 /// Copies share one stream, so they belong to one thread.
 [[nodiscard]] RandomSource seeded_random(std::uint64_t seed);
 
-/// Lets libsodium pick this processor's fastest code. Whatever here needs it calls it.
+/// Lets libsodium pick this processor's fastest code. This library calls it wherever it is needed.
 void start_crypto();
 
 }  // namespace kerf::netcode

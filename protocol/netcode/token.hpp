@@ -38,7 +38,7 @@ struct Timeout {
   friend bool operator==(Timeout, Timeout) = default;
 };
 
-/// What a token says twice: in the clear for the client, and sealed for the server.
+/// The fields that a token holds twice: in the clear for the client, and encrypted for the server.
 struct Terms {
   Timeout timeout;
   std::vector<Address> servers;  // 1 to kMaxTokenAddresses, tried in order.
@@ -54,7 +54,8 @@ struct PrivateToken {
   UserData user_data{};
 };
 
-/// A sealed private token, and all that opening it takes but the key. Each request carries one.
+/// An encrypted private token, with all that is needed to decrypt it except the key. Each request carries
+/// one.
 struct SealedToken {
   std::uint64_t protocol_id = 0;
   UnixSeconds expires_at = 0;
@@ -91,7 +92,7 @@ struct ChallengeToken {
 /// The nonce under which a packet or a challenge token with this sequence is sealed.
 [[nodiscard]] std::array<std::uint8_t, 12> nonce_of(std::uint64_t sequence);
 
-/// The standard alphabet, with padding.
+/// Uses the standard alphabet, with padding.
 [[nodiscard]] std::string to_base64(ByteView bytes);
 /// Skips spaces and line ends. Empty for anything else that is not such base64.
 [[nodiscard]] std::optional<Bytes> from_base64(std::string_view text);

@@ -8,7 +8,7 @@ namespace kerf {
 namespace {
 
 constexpr int kAckBits = 32;
-constexpr std::uint64_t kLossyPackets = 32;  // How long one loss is remembered. At 3% loss, that is always.
+constexpr std::uint64_t kRepeatPackets = 32;  // Repeats last this long after a loss: at 3% loss, always.
 constexpr Duration kMaxBackoff = std::chrono::milliseconds{400};
 
 int sequences_ahead(std::uint16_t sequence, std::uint16_t of) {
@@ -18,13 +18,13 @@ int sequences_ahead(std::uint16_t sequence, std::uint16_t of) {
 }  // namespace
 
 bool Channel::has_stream(Instant now) {
-  settle(now);
+  detect_losses(now);
   return sender_.has_chunk();
 }
 
 ByteView Channel::write(Packet packet, Instant now) {
-  settle(now);
-  if (next_number_ - unsettled_ == kSentPackets) sender_.lose(sent(unsettled_++).range());
+  detect_losses(now);
+  if (next_number_ - oldest_in_flight_ == kSentPackets) sender_.lose(sent(oldest_in_flight_++).range());
 
   Sent& record = sent(next_number_) = {now};
   packet.sequence = static_cast<std::uint16_t>(next_number_++);
@@ -37,7 +37,7 @@ ByteView Channel::write(Packet packet, Instant now) {
   owes_ack_ = false;
 
   const std::uint64_t sent_before = sender_.sent();
-  const std::size_t repeat = repeats_allowed_ && next_number_ < lossy_until_ ? fresh_bytes_ : 0;
+  const std::size_t repeat = repeats_allowed_ && next_number_ < repeat_until_ ? last_new_bytes_ : 0;
   if (packet.goodbye) {
     packet.poses = {};
   } else if (packet.poses.bytes() < kPacketCapacity && (sender_.has_chunk() || repeat > 0)) {
@@ -47,40 +47,42 @@ ByteView Channel::write(Packet packet, Instant now) {
     record.stream_at = chunk.range.begin;
     record.stream_bytes = static_cast<std::uint16_t>(chunk.bytes.size());
   }
-  fresh_bytes_ = sender_.sent() - sent_before;
+  last_new_bytes_ = sender_.sent() - sent_before;
   const ByteView payload = write_packet(packet);
   record.bytes = static_cast<std::uint16_t>(payload.size());
   return payload;
 }
 
 std::optional<Channel::Feedback> Channel::receive(const Packet& packet, Instant now) {
-  if (!is_fresh(packet.sequence) || !receiver_.take(packet.stream_at, packet.stream)) return std::nullopt;
+  if (!is_new(packet.sequence) || !receiver_.take(packet.stream_at, packet.stream)) return std::nullopt;
   Feedback feedback;
   feedback.after_gap = received_bits_ != 0 && sequences_ahead(packet.sequence, newest_received_) > 1;
   note_received(packet.sequence, now);
   owes_ack_ = owes_ack_ || !packet.stream.empty();
-  take_acks(packet, now, feedback);
-  settle(now);
-  feedback.lost = std::exchange(overtaken_, 0);
+  process_acks(packet, now, feedback);
+  detect_losses(now);
+  feedback.lost = std::exchange(unreported_losses_, 0);
   return feedback;
 }
 
 std::optional<Instant> Channel::next_timeout() const {
-  if (unsettled_ == next_number_) return std::nullopt;
-  return given_up_at(unsettled_);
+  if (oldest_in_flight_ == next_number_) return std::nullopt;
+  return loss_deadline(oldest_in_flight_);
 }
 
-// An overtaken packet gets a little longer than a round trip, since jitter reorders packets.
-Instant Channel::given_up_at(std::uint64_t number) const {
-  const Duration patience =
-      number < acked_end_ ? 3 * deviation_ : 4 * deviation_ + kMaxAckDelay + kTickPeriod;
+// Once a later packet is acknowledged, this one gets only a little over a round trip, in case jitter
+// reordered them. Otherwise it gets the full retransmission timeout, which includes the delay of the peer's
+// ack.
+Instant Channel::loss_deadline(std::uint64_t number) const {
+  const Duration margin = number < acked_end_ ? 3 * round_trip_variation_
+                                              : 4 * round_trip_variation_ + kMaxAckDelay + kTickPeriod;
   const Instant sent_at = sent_[number % kSentPackets].at;
-  // The longer the peer had been silent, the less it is worth sending again.
+  // Back off while the peer is silent, since a retransmission would probably be lost too.
   const Duration silence = received_bits_ == 0 ? Duration{} : sent_at - newest_received_at_;
-  return sent_at + round_trip_ + patience + std::clamp(silence / 4 - kMaxAckDelay, Duration{}, kMaxBackoff);
+  return sent_at + round_trip_ + margin + std::clamp(silence / 4 - kMaxAckDelay, Duration{}, kMaxBackoff);
 }
 
-bool Channel::is_fresh(std::uint16_t sequence) const {
+bool Channel::is_new(std::uint16_t sequence) const {
   const int behind = -sequences_ahead(sequence, newest_received_);
   return received_bits_ == 0 || behind < 0 || (behind < kAckBits && ((received_bits_ >> behind) & 1U) == 0);
 }
@@ -96,17 +98,17 @@ void Channel::note_received(std::uint16_t sequence, Instant now) {
   newest_received_at_ = now;
 }
 
-void Channel::take_acks(const Packet& packet, Instant now, Feedback& feedback) {
+void Channel::process_acks(const Packet& packet, Instant now, Feedback& feedback) {
   // How many packets were sent from the acknowledged one on, that one included.
   const std::uint64_t newest_age = static_cast<std::uint16_t>(next_number_ - packet.ack);
   const std::uint64_t oldest_age = std::min<std::uint64_t>(next_number_, kSentPackets);
   if (newest_age == 0) return;
 
-  // Bits for packets that earlier acks covered are the rule; skip them without touching their records.
+  // Most bits repeat earlier acks. Mask those out, so that their records need not be read.
   std::uint32_t bits = packet.ack_bits;
-  const std::uint64_t open_age = next_number_ - first_unacked_;
-  if (open_age < newest_age) return;
-  if (open_age - newest_age < kAckBits - 1) bits &= (2U << (open_age - newest_age)) - 1;
+  const std::uint64_t unacked_age = next_number_ - first_unacked_;
+  if (unacked_age < newest_age) return;
+  if (unacked_age - newest_age < kAckBits - 1) bits &= (2U << (unacked_age - newest_age)) - 1;
 
   std::size_t count = 0;
   while (bits != 0) {
@@ -124,7 +126,7 @@ void Channel::take_acks(const Packet& packet, Instant now, Feedback& feedback) {
     if (bit == 0 && packet.ack_delay_ms < 255) {
       feedback.round_trip =
           std::max(Duration{}, now - record.at - std::chrono::milliseconds{packet.ack_delay_ms});
-      measure(*feedback.round_trip);
+      update_round_trip(*feedback.round_trip);
     }
   }
   feedback.acked = std::span{newly_acked_}.first(count);
@@ -136,24 +138,25 @@ void Channel::take_acks(const Packet& packet, Instant now, Feedback& feedback) {
   }
 }
 
-void Channel::measure(Duration round_trip) {
-  if (!std::exchange(measured_, true)) {
+// It smooths the time and its variation with the gains that TCP uses, 1/8 and 1/4.
+void Channel::update_round_trip(Duration round_trip) {
+  if (!std::exchange(has_round_trip_, true)) {
     round_trip_ = round_trip;
-    deviation_ = round_trip / 8;
+    round_trip_variation_ = round_trip / 8;
     return;
   }
-  deviation_ += (std::chrono::abs(round_trip - round_trip_) - deviation_) / 4;
+  round_trip_variation_ += (std::chrono::abs(round_trip - round_trip_) - round_trip_variation_) / 4;
   round_trip_ += (round_trip - round_trip_) / 8;
 }
 
-void Channel::settle(Instant now) {
-  for (; unsettled_ < next_number_; ++unsettled_) {
-    const Sent& record = sent(unsettled_);
+void Channel::detect_losses(Instant now) {
+  for (; oldest_in_flight_ < next_number_; ++oldest_in_flight_) {
+    const Sent& record = sent(oldest_in_flight_);
     if (record.acked) continue;
-    if (now < given_up_at(unsettled_)) return;
-    if (unsettled_ < acked_end_) {
-      ++overtaken_;
-      lossy_until_ = next_number_ + kLossyPackets;
+    if (now < loss_deadline(oldest_in_flight_)) return;
+    if (oldest_in_flight_ < acked_end_) {
+      ++unreported_losses_;
+      repeat_until_ = next_number_ + kRepeatPackets;
     }
     sender_.lose(record.range());
   }

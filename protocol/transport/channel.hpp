@@ -1,4 +1,4 @@
-// Acks, the round trip, and a reliable stream each way, over packets that may be lost or reordered.
+// Acks, the round-trip time, and a reliable stream each way, over packets that may be lost or reordered.
 // It has no socket and no clock: call it with a `now` that never goes back.
 #pragma once
 
@@ -12,17 +12,20 @@ namespace kerf {
 
 /// Either end acknowledges a packet that holds stream bytes within this time.
 inline constexpr Duration kMaxAckDelay = std::chrono::milliseconds{70};
-/// Clients acknowledge the frames at multiples of this, and any packet whose contents are this large.
+/// Clients acknowledge the snapshots of ticks at multiples of this, and any packet whose contents are this
+/// large.
 inline constexpr Tick kTicksPerAck = 2 * kTicksPerSnapshot;
 inline constexpr std::size_t kLargePacketBytes = 400;
 
 class Channel {
  public:
-  /// What one packet from the peer told of ours.
+  /// What one packet from the peer says about the packets that we sent.
   struct Feedback {
-    std::span<const std::uint64_t> acked;  // Their numbers, oldest first; valid until the next receive.
+    std::span<const std::uint64_t> acked;  // Newly acknowledged, oldest first; valid until the next receive.
     std::size_t acked_bytes = 0;
-    std::size_t lost = 0;  // Those that later ones overtook. Silence is not counted: it may be an outage.
+    /// Packets that timed out while later ones were acknowledged. Other timeouts may be an outage, and do not
+    /// count.
+    std::size_t lost = 0;
     std::optional<Duration> round_trip;
     bool after_gap = false;  // The peer's packet before this one has not come.
   };
@@ -32,18 +35,19 @@ class Channel {
   /// Queues whole records, from append_record.
   void send(ByteView records) { sender_.append(records); }
 
-  /// Whether stream bytes wait for a packet, new ones or those now given up for lost.
+  /// Whether stream bytes wait for a packet, either new ones or lost ones to send again.
   [[nodiscard]] bool has_stream(Instant now);
 
-  /// On a link that has lately lost packets, new stream bytes go in two packets running, which saves most
-  /// losses their round trip. A sender that is short of bandwidth turns that off.
+  /// After a recent loss, new stream bytes are sent in two packets in a row, so that most losses need no
+  /// retransmission. A sender that is short of bandwidth turns that off.
   void allow_repeats(bool allowed) { repeats_allowed_ = allowed; }
 
   /// Numbers `packet`, adds the acks and as much of the stream as fits beside its poses, and writes it.
-  /// The poses take kPacketCapacity at most. A goodbye goes alone.
+  /// The poses must fit in kPacketCapacity. A packet with a goodbye carries no poses or stream.
   [[nodiscard]] ByteView write(Packet packet, Instant now);
 
-  /// Empty if the packet is to be ignored: a repeat, too old to acknowledge, or beyond the stream's window.
+  /// Empty if the packet is to be ignored: a duplicate, too old to acknowledge, or beyond the stream's
+  /// window.
   std::optional<Feedback> receive(const Packet& packet, Instant now);
 
   /// See StreamReceiver::next.
@@ -55,11 +59,11 @@ class Channel {
   [[nodiscard]] bool owes_ack() const { return owes_ack_; }
   [[nodiscard]] const StreamSender& stream() const { return sender_; }
   [[nodiscard]] Duration round_trip() const { return round_trip_; }
-  /// When the oldest packet on its way will be given up, if nothing more is heard.
+  /// When the oldest packet in flight will count as lost, unless an ack comes first.
   [[nodiscard]] std::optional<Instant> next_timeout() const;
 
  private:
-  static constexpr std::size_t kSentPackets = 128;  // Four seconds of frames; older ones count as lost.
+  static constexpr std::size_t kSentPackets = 128;  // Four seconds of snapshots; older ones count as lost.
 
   struct Sent {
     Instant at;
@@ -72,27 +76,27 @@ class Channel {
   };
 
   Sent& sent(std::uint64_t number) { return sent_[number % kSentPackets]; }
-  [[nodiscard]] Instant given_up_at(std::uint64_t number) const;
-  [[nodiscard]] bool is_fresh(std::uint16_t sequence) const;
+  [[nodiscard]] Instant loss_deadline(std::uint64_t number) const;
+  [[nodiscard]] bool is_new(std::uint16_t sequence) const;
   void note_received(std::uint16_t sequence, Instant now);
-  void take_acks(const Packet& packet, Instant now, Feedback& feedback);
-  void measure(Duration round_trip);
-  void settle(Instant now);
+  void process_acks(const Packet& packet, Instant now, Feedback& feedback);
+  void update_round_trip(Duration round_trip);
+  void detect_losses(Instant now);
 
   StreamSender sender_;
   StreamReceiver receiver_;
 
   std::uint64_t next_number_ = 0;
-  std::uint64_t unsettled_ = 0;      // The oldest packet that is neither acknowledged nor given up.
-  std::uint64_t acked_end_ = 0;      // One past the newest packet acknowledged.
-  std::uint64_t first_unacked_ = 0;  // The oldest packet that an ack may still bring news of.
-  std::size_t overtaken_ = 0;        // Losses not yet told in a Feedback.
-  std::uint64_t lossy_until_ = 0;    // A packet's number.
-  std::size_t fresh_bytes_ = 0;      // Those of the stream that the last packet was the first to carry.
+  std::uint64_t oldest_in_flight_ = 0;  // The oldest packet that is neither acknowledged nor counted as lost.
+  std::uint64_t acked_end_ = 0;         // One past the newest packet acknowledged.
+  std::uint64_t first_unacked_ = 0;     // The oldest packet that a future ack could newly acknowledge.
+  std::size_t unreported_losses_ = 0;   // They go into the next Feedback.
+  std::uint64_t repeat_until_ = 0;      // Packets numbered below this repeat new stream bytes.
+  std::size_t last_new_bytes_ = 0;      // The stream bytes that the last packet sent for the first time.
   bool repeats_allowed_ = true;
-  bool measured_ = false;
+  bool has_round_trip_ = false;
   Duration round_trip_ = std::chrono::milliseconds{100};
-  Duration deviation_ = std::chrono::milliseconds{10};
+  Duration round_trip_variation_ = std::chrono::milliseconds{10};
 
   std::uint16_t newest_received_ = 0;
   std::uint32_t received_bits_ = 0;

@@ -6,7 +6,7 @@
 
 namespace kerf {
 
-/// The places from `begin` up to, but not including, `end`.
+/// The stream offsets from `begin` up to, but not including, `end`.
 struct ByteRange {
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
@@ -15,7 +15,7 @@ struct ByteRange {
   friend bool operator==(ByteRange, ByteRange) = default;
 };
 
-/// Places in a stream, as ranges in order that do not touch. Meant for a handful of them.
+/// A set of stream offsets, kept as sorted ranges that do not touch. It is meant for a handful of ranges.
 class RangeSet {
  public:
   void add(ByteRange range) {
@@ -47,29 +47,29 @@ class RangeSet {
   std::vector<ByteRange> ranges_;
 };
 
-/// The places of a stream that have come. Those in order, which is most, touch no memory but this.
-class Arrivals {
+/// The parts of a stream that have arrived. Most arrive in order, which only moves one number.
+class ReceivedRanges {
  public:
   void add(ByteRange range) {
     if (range.begin > prefix_) {
-      islands_.add(range);
+      out_of_order_.add(range);
       return;
     }
     prefix_ = std::max(prefix_, range.end);
-    while (!islands_.empty() && islands().front().begin <= prefix_) {
-      prefix_ = std::max(prefix_, islands().front().end);
-      islands_.remove(islands().front());
+    while (!out_of_order_.empty() && out_of_order().front().begin <= prefix_) {
+      prefix_ = std::max(prefix_, out_of_order().front().end);
+      out_of_order_.remove(out_of_order().front());
     }
   }
 
-  /// How far they reach from 0 without a gap.
+  /// Every byte before this offset has arrived.
   [[nodiscard]] std::uint64_t prefix() const { return prefix_; }
-  /// The rest, each after a gap.
-  [[nodiscard]] const std::vector<ByteRange>& islands() const { return islands_.ranges(); }
+  /// The ranges that have arrived beyond the first gap.
+  [[nodiscard]] const std::vector<ByteRange>& out_of_order() const { return out_of_order_.ranges(); }
 
  private:
   std::uint64_t prefix_ = 0;
-  RangeSet islands_;
+  RangeSet out_of_order_;
 };
 
 }  // namespace kerf

@@ -25,11 +25,11 @@ void StreamSender::append(ByteView records) {
   put_bytes(buffer_, records);
 }
 
-StreamSender::Chunk StreamSender::take_chunk(std::size_t room, std::size_t repeat) {
+StreamSender::Chunk StreamSender::take_chunk(std::size_t capacity, std::size_t repeat) {
   ByteRange range = lost_.empty() ? ByteRange{sent_, sendable_end()} : lost_.ranges().front();
   if (range.end == sent_ && lost_.ranges().size() == 1) range.end = sendable_end();
-  range.end = std::min(range.end, range.begin + room);
-  if (range.begin == sent_ && range.size() + repeat <= room)
+  range.end = std::min(range.end, range.begin + capacity);
+  if (range.begin == sent_ && range.size() + repeat <= capacity)
     range.begin -= std::min(repeat, sent_ - delivered());
   lost_.remove(range);
   sent_ = std::max(sent_, range.end);
@@ -45,20 +45,20 @@ void StreamSender::lose(ByteRange range) {
   if (range.size() == 0) return;
   lost_.add(range);
   lost_.remove({0, delivered()});
-  for (const ByteRange arrived : acknowledged_.islands()) lost_.remove(arrived);
+  for (const ByteRange arrived : acknowledged_.out_of_order()) lost_.remove(arrived);
 }
 
 bool StreamReceiver::take(std::uint32_t at, ByteView bytes) {
-  const std::uint64_t whole = received_.prefix();
-  const std::int64_t ahead = static_cast<std::int32_t>(at - static_cast<std::uint32_t>(whole));
-  const std::int64_t reach = ahead + std::ssize(bytes);
-  if (bytes.empty() || reach <= 0) return true;
-  if (reach > static_cast<std::int64_t>(limits_.window)) return false;
-  if (ahead > 0 && received_.islands().size() >= kMaxGaps) return false;
+  const std::uint64_t prefix_end = received_.prefix();
+  const std::int64_t ahead = static_cast<std::int32_t>(at - static_cast<std::uint32_t>(prefix_end));
+  const std::int64_t end_ahead = ahead + std::ssize(bytes);
+  if (bytes.empty() || end_ahead <= 0) return true;
+  if (end_ahead > static_cast<std::int64_t>(limits_.window)) return false;
+  if (ahead > 0 && received_.out_of_order().size() >= kMaxGaps) return false;
 
   trim_front(buffer_, start_, read_);
   if (ahead < 0) bytes = bytes.subspan(-ahead);
-  const ByteRange range{whole + reach - bytes.size(), whole + reach};
+  const ByteRange range{prefix_end + end_ahead - bytes.size(), prefix_end + end_ahead};
   buffer_.resize(std::max<std::size_t>(buffer_.size(), range.end - start_));
   std::memcpy(&buffer_[range.begin - start_], bytes.data(), bytes.size());
   received_.add(range);

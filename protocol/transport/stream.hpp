@@ -17,7 +17,7 @@ struct StreamLimits {
 
 /// From the server. The longest message is the whole state: 512 fragments of 1,024 vertices, in plain.
 inline constexpr StreamLimits kDownstream{256 * 1024, 16 * 1024 * 1024};
-/// From a client. It leaves room for a stroke far over the limit, so that such a stroke gets its refusal.
+/// From a client. A stroke with far too many points still fits, so that it is refused by name.
 inline constexpr StreamLimits kUpstream{16 * 1024, 16 * 1024};
 
 class StreamSender {
@@ -29,13 +29,14 @@ class StreamSender {
 
   explicit StreamSender(StreamLimits limits) : window_{limits.window} {}
 
-  /// `records` are whole ones, from append_record.
+  /// Queues whole records, from append_record.
   void append(ByteView records);
 
   [[nodiscard]] bool has_chunk() const { return !lost_.empty() || sent_ < sendable_end(); }
-  /// Up to `room` bytes: the oldest lost ones, or else new ones. They last until the next append.
-  /// Room that is over goes to the last `repeat` bytes that were sent, if they are not yet acknowledged.
-  Chunk take_chunk(std::size_t room, std::size_t repeat = 0);
+  /// Returns up to `capacity` bytes: the oldest lost ones, or else new ones. They are valid until the next
+  /// append. If there is space, the chunk also repeats the last `repeat` bytes that were sent and not yet
+  /// acknowledged.
+  Chunk take_chunk(std::size_t capacity, std::size_t repeat = 0);
   void acknowledge(ByteRange range);
   void lose(ByteRange range);
 
@@ -49,9 +50,9 @@ class StreamSender {
 
   std::size_t window_;
   Bytes buffer_;
-  std::uint64_t start_ = 0;  // The place of buffer_[0].
+  std::uint64_t start_ = 0;  // The stream offset of buffer_[0].
   std::uint64_t sent_ = 0;
-  Arrivals acknowledged_;
+  ReceivedRanges acknowledged_;
   RangeSet lost_;
 };
 
@@ -62,18 +63,18 @@ class StreamReceiver {
   explicit StreamReceiver(StreamLimits limits) : limits_{limits} {}
 
   /// False for a chunk that lies beyond the window or leaves too many gaps. Its packet must not be
-  /// acknowledged. `at` is the low 32 bits of its place.
+  /// acknowledged. `at` is the low 32 bits of its stream offset.
   [[nodiscard]] bool take(std::uint32_t at, ByteView bytes);
 
-  /// The next whole record, which lasts until the next take. Throws Malformed for one over the limit.
+  /// The next whole record, which is valid until the next take. Throws Malformed for one over the limit.
   std::optional<Record> next();
 
  private:
   StreamLimits limits_;
   Bytes buffer_;
-  std::uint64_t start_ = 0;  // The place of buffer_[0].
+  std::uint64_t start_ = 0;  // The stream offset of buffer_[0].
   std::uint64_t read_ = 0;
-  Arrivals received_;
+  ReceivedRanges received_;
 };
 
 }  // namespace kerf

@@ -1,5 +1,5 @@
-// A tree of boxes over items in the order given. Items along a ring or a stroke are near their neighbours
-// already, so it is built in one pass, with no sorting.
+// A bounding-volume hierarchy over items in the order given. Items along a ring or a stroke are near their
+// neighbours already, so it is built in one pass, with no sorting.
 #pragma once
 
 #include <bit>
@@ -22,8 +22,8 @@ namespace kerf::exact {
           {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y)}};
 }
 
-/// A search calls `visit(index)`, in rising order, for every item that it is after and for some others.
-/// It gives the number of boxes and items that it looked at.
+/// A search calls `visit(index)`, in rising order, for every item that matches and for some that do not.
+/// It returns the number of boxes and items that it looked at.
 class BoxTree {
  public:
   template <typename BoxOfItem>

@@ -5,7 +5,7 @@
 
 namespace kerf {
 
-/// Respells rings that are known to be valid, and have no repeats, in the canonical way.
+/// Puts rings into canonical form. They must be valid, and have no repeated points.
 void canonicalise(Shape& valid);
 
 }  // namespace kerf

@@ -45,7 +45,7 @@ bool has_separating_edge(std::span<const Point> own, std::span<const Point> othe
 
 bool polygons_hit(std::span<const Point> a, std::span<const Point> b) {
   if (a.empty() || b.empty()) return false;
-  // Besides being quick, the rectangles part two segments on one line, which no edge's axis does.
+  // Besides being quick, the rectangles separate two segments on one line, which no edge's axis does.
   return rects_hit(bounds_of(a), bounds_of(b)) && !has_separating_edge(a, b) && !has_separating_edge(b, a);
 }
 

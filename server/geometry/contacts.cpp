@@ -7,13 +7,13 @@
 namespace kerf::exact {
 namespace {
 
-/// For a point on the line.
+/// The point must be on the line.
 Fraction fraction_at(Segment line, Point point) {
   const Step along = line.direction();
   return {dot(step(line.from, point), along), dot(along, along)};
 }
 
-/// For lines that are not parallel.
+/// The lines must not be parallel.
 Fraction fraction_at(Segment line, Segment other) {
   return {turn(line.from, other.from, other.to), cross(line.direction(), other.direction())};
 }
@@ -97,7 +97,7 @@ std::uint64_t Contacts::meet_rings_with_each_other(const Rim& rim) {
   std::uint64_t looked_at = 0;
   for (std::uint32_t vertex = 0; vertex < rim.size(); ++vertex) {
     const Point p = rim.edges[vertex].from;
-    bool has_twin = false;  // One link to an earlier vertex at the same place joins all that are there.
+    bool has_twin = false;  // One link to an earlier vertex at the same point joins all that are there.
     looked_at += rim.tree.search(Rect{p, p}, [&](std::uint32_t edge) {
       const Segment side = rim.edges[edge];
       if (!on_segment(side.from, side.to, p) || p == side.to) return;

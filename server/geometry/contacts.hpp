@@ -1,4 +1,4 @@
-// The first stage of a cut: every place where the stroke and the rim meet themselves or each other, exactly.
+// The first stage of a cut: every point where the stroke and the rim meet themselves or each other, exactly.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace kerf::exact {
 
-/// How far along a line a place is: 0 at its start, 1 at its end.
+/// How far along a line a point is: 0 at its start, 1 at its end.
 class Fraction {
  public:
   Fraction() = default;
@@ -21,7 +21,7 @@ class Fraction {
 
   [[nodiscard]] bool is_zero() const { return numerator_ == 0; }
 
-  /// The grid point nearest to this place on `line`, halves upward.
+  /// The grid point nearest to this point of `line`, halves upward.
   [[nodiscard]] Point pixel_on(Segment line) const {
     const Step along = line.direction();
     return {line.from.x + share_of(along.x), line.from.y + share_of(along.y)};
@@ -58,7 +58,7 @@ struct Lines {
   }
 };
 
-/// A place on a line. Stops at one point of the plane have the same node.
+/// A point at which a line is split. Stops at the same point of the plane have the same node.
 struct Stop {
   Fraction at;
   std::uint32_t line = 0;
@@ -69,10 +69,10 @@ struct Stop {
 /// A vertex of the rim belongs to the edge that starts there.
 class Contacts {
  public:
-  /// False, and nothing more is known, when it is plain that the stroke cuts nothing.
+  /// Returns false, with no stops worked out, when the stroke clearly cuts nothing.
   bool find(const Shape& shape, const Lines& lines, std::uint64_t& work);
 
-  /// By line, and then along it.
+  /// They are sorted by line, and then along it.
   [[nodiscard]] std::span<const Stop> stops() const { return stops_; }
   /// The index of the first stop on this line or a later one.
   [[nodiscard]] std::uint32_t first_stop(std::uint32_t line) const { return first_stop_[line]; }

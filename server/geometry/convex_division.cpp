@@ -55,15 +55,15 @@ void Division::load_triangles(const Shape& shape) {
     if (ranked_[i - 1].rank != ranked_[i].rank) continue;
     sides_[ranked_[i - 1].side].twin = ranked_[i].side;
     sides_[ranked_[i].side].twin = ranked_[i - 1].side;
-    suspects_.push_back(std::min(ranked_[i - 1].side, ranked_[i].side));
+    flip_candidates_.push_back(std::min(ranked_[i - 1].side, ranked_[i].side));
   }
 }
 
 std::uint64_t Division::flip_to_delaunay() {
   std::uint64_t tested = 0;
-  for (; !suspects_.empty(); ++tested) {
-    const std::uint32_t ab = suspects_.back();
-    suspects_.pop_back();
+  for (; !flip_candidates_.empty(); ++tested) {
+    const std::uint32_t ab = flip_candidates_.back();
+    flip_candidates_.pop_back();
     const std::uint32_t ba = sides_[ab].twin;
     if (ba == kNone) continue;
     const std::uint32_t bc = sides_[ab].next;
@@ -78,7 +78,7 @@ std::uint64_t Division::flip_to_delaunay() {
       link(second, third);
       link(third, first);
     }
-    suspects_.insert(suspects_.end(), {bc, ca, ad, db});
+    flip_candidates_.insert(flip_candidates_.end(), {bc, ca, ad, db});
   }
   return tested;
 }

@@ -1,5 +1,6 @@
 // Divides a shape into few convex polygons, exactly: Hertel and Mehlhorn's method, which drops the diagonals
-// that a triangulation can spare. Delaunay triangles, longest diagonal first, leave stout polygons.
+// that a triangulation can spare. Delaunay triangles, longest diagonal first, leave polygons that are not
+// thin.
 #pragma once
 
 #include <cstdint>
@@ -24,7 +25,7 @@ class Division {
  private:
   static constexpr std::uint32_t kNone = UINT32_MAX;
 
-  /// A side of the polygon on its left.
+  /// A half-edge, which belongs to the polygon on its left.
   struct Side {
     Point from;
     std::uint32_t previous = 0;
@@ -50,7 +51,7 @@ class Division {
   std::vector<Point> points_;
   std::vector<Side> sides_;
   std::vector<Ranked> ranked_;
-  std::vector<std::uint32_t> suspects_;
+  std::vector<std::uint32_t> flip_candidates_;
   std::vector<Point> corners_;
   std::vector<std::size_t> starts_;
 };

@@ -10,10 +10,11 @@ namespace {
 
 constexpr std::uint32_t forward_from(std::uint32_t stop) { return 2 * stop; }
 constexpr std::uint32_t backward_from(std::uint32_t stop) { return 2 * stop + 1; }
-constexpr std::uint32_t stop_of(std::uint32_t spoke) { return spoke / 2; }
+constexpr std::uint32_t stop_of(std::uint32_t edge) { return edge / 2; }
 constexpr Step reversed(Step s) { return {-s.x, -s.y}; }
 
-/// Where a ray to the west meets a line. The ray runs a hair above its height, so it meets no vertex.
+/// Where a ray to the west meets a line. The ray runs infinitesimally above its height, so it meets no
+/// vertex.
 struct RayHit {
   std::uint32_t line = 0;
   Fraction x;
@@ -37,8 +38,8 @@ bool Faces::find(const Lines& lines, const Contacts& contacts, std::uint64_t& wo
   const std::span<const Stop> stops = contacts.stops();
   const std::uint32_t first_stroke_stop = contacts.first_stop(lines.rim.size());
   work += 5 * stops.size();
-  make_spokes(lines, contacts);
-  order_spokes(lines, stops);
+  make_half_edges(lines, contacts);
+  order_half_edges(lines, stops);
   trace_cycles();
   if (lines.rim.rings() > 1 || !contacts.stroke_meets_rim()) work += join_islands(lines, contacts) / 3;
   if (!find_dividers(stops, first_stroke_stop)) return false;
@@ -48,17 +49,17 @@ bool Faces::find(const Lines& lines, const Contacts& contacts, std::uint64_t& wo
   return true;
 }
 
-void Faces::make_spokes(const Lines& lines, const Contacts& contacts) {
+void Faces::make_half_edges(const Lines& lines, const Contacts& contacts) {
   const std::span<const Stop> stops = contacts.stops();
-  spokes_.assign(2 * stops.size(), Spoke{});
+  half_edges_.assign(2 * stops.size(), HalfEdge{});
   nodes_.assign(contacts.nodes() + 1, Node{});
   const auto link = [&](std::uint32_t stop, std::uint32_t next) {
     const bool at_vertex = stops[next].at.is_zero();
     const std::uint32_t arriving = at_vertex ? lines.rim.before(stops[next].line) : stops[next].line;
-    spokes_[forward_from(stop)] = {lines[stops[stop].line].direction(), backward_from(next)};
-    spokes_[backward_from(next)] = {reversed(lines[arriving].direction()), forward_from(stop)};
-    ++nodes_[stops[stop].node].first_in_wheel;
-    ++nodes_[stops[next].node].first_in_wheel;
+    half_edges_[forward_from(stop)] = {lines[stops[stop].line].direction(), backward_from(next)};
+    half_edges_[backward_from(next)] = {reversed(lines[arriving].direction()), forward_from(stop)};
+    ++nodes_[stops[stop].node].first_outgoing;
+    ++nodes_[stops[next].node].first_outgoing;
   };
   for (std::uint32_t ring = 0; ring < lines.rim.rings(); ++ring) {
     const std::uint32_t begin = contacts.first_stop(lines.rim.ring_starts[ring]);
@@ -73,38 +74,42 @@ void Faces::make_spokes(const Lines& lines, const Contacts& contacts) {
   }
 }
 
-void Faces::order_spokes(const Lines& lines, std::span<const Stop> stops) {
+void Faces::order_half_edges(const Lines& lines, std::span<const Stop> stops) {
   std::uint32_t total = 0;
-  for (Node& node : nodes_) node.first_in_wheel = total += node.first_in_wheel;
-  wheels_.resize(total);
-  for (std::uint32_t spoke = 0; spoke < spokes_.size(); ++spoke) {
-    if (spokes_[spoke].twin != kAbsent) wheels_[--nodes_[stops[stop_of(spoke)].node].first_in_wheel] = spoke;
+  for (Node& node : nodes_) node.first_outgoing = total += node.first_outgoing;
+  outgoing_.resize(total);
+  for (std::uint32_t edge = 0; edge < half_edges_.size(); ++edge) {
+    if (half_edges_[edge].twin != kAbsent)
+      outgoing_[--nodes_[stops[stop_of(edge)].node].first_outgoing] = edge;
   }
   const auto earlier = [&](std::uint32_t a, std::uint32_t b) {
-    return turns_earlier(spokes_[a].direction, spokes_[b].direction);
+    return turns_earlier(half_edges_[a].direction, half_edges_[b].direction);
   };
   for (std::size_t node = 0; node + 1 < nodes_.size(); ++node) {
-    const std::span wheel{wheels_.begin() + nodes_[node].first_in_wheel,
-                          wheels_.begin() + nodes_[node + 1].first_in_wheel};
-    if (wheel.empty()) continue;
-    std::ranges::sort(wheel, earlier);
-    for (std::size_t i = 1; i < wheel.size(); ++i) {
-      if (earlier(wheel[i - 1], wheel[i])) continue;
+    const std::span outgoing{outgoing_.begin() + nodes_[node].first_outgoing,
+                             outgoing_.begin() + nodes_[node + 1].first_outgoing};
+    if (outgoing.empty()) continue;
+    std::ranges::sort(outgoing, earlier);
+    for (std::size_t i = 1; i < outgoing.size(); ++i) {
+      if (earlier(outgoing[i - 1], outgoing[i])) continue;
       // The stroke runs along the rim here. The same happens to its twin at the other end.
-      spokes_[lines.is_rim(stops[stop_of(wheel[i])].line) ? wheel[i - 1] : wheel[i]].twin = kAbsent;
+      half_edges_[lines.is_rim(stops[stop_of(outgoing[i])].line) ? outgoing[i - 1] : outgoing[i]].twin =
+          kAbsent;
     }
-    auto present = wheel | std::views::filter([&](std::uint32_t s) { return spokes_[s].twin != kAbsent; });
+    auto present =
+        outgoing | std::views::filter([&](std::uint32_t s) { return half_edges_[s].twin != kAbsent; });
     std::uint32_t previous = present.back();
-    for (const std::uint32_t spoke : present) spokes_[spoke].clockwise = std::exchange(previous, spoke);
+    for (const std::uint32_t edge : present) half_edges_[edge].clockwise = std::exchange(previous, edge);
   }
 }
 
 void Faces::trace_cycles() {
   cycles_ = 0;
-  for (Spoke& first : spokes_) {
+  for (HalfEdge& first : half_edges_) {
     if (first.twin == kAbsent || first.face != kNoFace) continue;
-    for (Spoke* spoke = &first; spoke->face == kNoFace; spoke = &spokes_[spokes_[spoke->twin].clockwise]) {
-      spoke->face = cycles_;
+    for (HalfEdge* edge = &first; edge->face == kNoFace;
+         edge = &half_edges_[half_edges_[edge->twin].clockwise]) {
+      edge->face = cycles_;
     }
     ++cycles_;
   }
@@ -116,34 +121,34 @@ void Faces::trace_cycles() {
 std::uint64_t Faces::join_islands(const Lines& lines, const Contacts& contacts) {
   std::uint64_t looked_at = 0;
   const auto join_westward = [&](std::uint32_t line) {
-    const std::uint32_t across = spoke_west_of(lines[line].from, lines, contacts, looked_at);
+    const std::uint32_t across = edge_west_of(lines[line].from, lines, contacts, looked_at);
     if (across == kAbsent) return;
-    const std::uint32_t here = spoke_facing_west(contacts.stops()[contacts.first_stop(line)].node);
-    same_face_.unite(spokes_[here].face, spokes_[across].face);
+    const std::uint32_t here = edge_facing_west(contacts.stops()[contacts.first_stop(line)].node);
+    same_face_.unite(half_edges_[here].face, half_edges_[across].face);
   };
   for (std::uint32_t ring = 1; ring < lines.rim.rings(); ++ring) join_westward(lines.rim.ring_starts[ring]);
   for (std::uint32_t line = lines.rim.size(); line < lines.size(); ++line) join_westward(line);
-  for (Spoke& spoke : spokes_) {
-    if (spoke.face != kNoFace) spoke.face = same_face_.find(spoke.face);
+  for (HalfEdge& edge : half_edges_) {
+    if (edge.face != kNoFace) edge.face = same_face_.find(edge.face);
   }
   return looked_at;
 }
 
-/// The spoke whose face holds the direction a hair north of west.
-std::uint32_t Faces::spoke_facing_west(std::uint32_t node) const {
+/// The half-edge whose face holds the direction infinitesimally north of west.
+std::uint32_t Faces::edge_facing_west(std::uint32_t node) const {
   std::uint32_t last = kAbsent;
-  for (std::uint32_t i = nodes_[node].first_in_wheel; i < nodes_[node + 1].first_in_wheel; ++i) {
-    const Spoke& spoke = spokes_[wheels_[i]];
-    if (spoke.twin == kAbsent) continue;
-    if (!turns_earlier(spoke.direction, {-1, 0})) return spoke.clockwise;
-    last = wheels_[i];
+  for (std::uint32_t i = nodes_[node].first_outgoing; i < nodes_[node + 1].first_outgoing; ++i) {
+    const HalfEdge& edge = half_edges_[outgoing_[i]];
+    if (edge.twin == kAbsent) continue;
+    if (!turns_earlier(edge.direction, {-1, 0})) return edge.clockwise;
+    last = outgoing_[i];
   }
   return last;
 }
 
-/// The spoke whose face a ray to the west runs through, if it meets any line.
-std::uint32_t Faces::spoke_west_of(Point point, const Lines& lines, const Contacts& contacts,
-                                   std::uint64_t& looked_at) const {
+/// The half-edge whose face a ray to the west runs through, if it meets any line.
+std::uint32_t Faces::edge_west_of(Point point, const Lines& lines, const Contacts& contacts,
+                                  std::uint64_t& looked_at) const {
   std::optional<RayHit> nearest;  // Of lines that coincide the first stays, which is the rim's.
   const auto consider = [&](std::uint32_t line) {
     const std::optional<RayHit> hit = ray_hit(point, line, lines[line]);
@@ -162,23 +167,23 @@ std::uint32_t Faces::spoke_west_of(Point point, const Lines& lines, const Contac
       stops + contacts.first_stop(nearest->line), stops + contacts.first_stop(nearest->line + 1),
       [&](const Stop& stop) { return rises ? !(at < stop.at) : stop.at < at; });
   const std::uint32_t forward = forward_from(static_cast<std::uint32_t>(after - stops) - 1);
-  return rises ? spokes_[forward].twin : forward;
+  return rises ? half_edges_[forward].twin : forward;
 }
 
 bool Faces::find_dividers(std::span<const Stop> stops, std::uint32_t first_stroke_stop) {
   same_side_of_rim_.reset(cycles_);
   for (std::uint32_t stop = first_stroke_stop; stop < stops.size(); ++stop) {
-    const Spoke& spoke = spokes_[forward_from(stop)];
-    if (spoke.twin != kAbsent) same_side_of_rim_.unite(spoke.face, spokes_[spoke.twin].face);
+    const HalfEdge& edge = half_edges_[forward_from(stop)];
+    if (edge.twin != kAbsent) same_side_of_rim_.unite(edge.face, half_edges_[edge.twin].face);
   }
   // The shape was in one piece, so its faces are those that can be reached across the stroke from any one.
-  const std::uint32_t inside = same_side_of_rim_.find(spokes_[forward_from(0)].face);
+  const std::uint32_t inside = same_side_of_rim_.find(half_edges_[forward_from(0)].face);
   divides_.assign(stops.size(), 0);
   bool any = false;
   for (std::uint32_t stop = first_stroke_stop; stop < stops.size(); ++stop) {
-    const Spoke& spoke = spokes_[forward_from(stop)];
-    if (spoke.twin == kAbsent || spoke.face == spokes_[spoke.twin].face) continue;
-    if (same_side_of_rim_.find(spoke.face) != inside) continue;
+    const HalfEdge& edge = half_edges_[forward_from(stop)];
+    if (edge.twin == kAbsent || edge.face == half_edges_[edge.twin].face) continue;
+    if (same_side_of_rim_.find(edge.face) != inside) continue;
     divides_[stop] = 1;
     any = true;
     if (divides_[stop - 1] == 0) ++nodes_[stops[stop].node].borders;
@@ -206,13 +211,14 @@ void Faces::list_rim_borders(const Lines& lines, const Contacts& contacts) {
     const std::uint32_t last_edge = lines.rim.ring_starts[ring + 1] - 1;
     const Point start = lines.rim.edges[first_edge].from;
     std::uint32_t stop = contacts.first_stop(first_edge);
-    borders_.push_back({first_edge, last_edge, start, start, spokes_[forward_from(stop)].face});
+    borders_.push_back({first_edge, last_edge, start, start, half_edges_[forward_from(stop)].face});
     while (stops[++stop].line <= last_edge) {
       const Node& node = nodes_[stops[stop].node];
       if (!node.listed) continue;
       borders_.back().last_line = stops[stop].line;
       borders_.back().to = node.pixel;
-      borders_.push_back({stops[stop].line, last_edge, node.pixel, start, spokes_[forward_from(stop)].face});
+      borders_.push_back(
+          {stops[stop].line, last_edge, node.pixel, start, half_edges_[forward_from(stop)].face});
     }
   }
 }
@@ -222,10 +228,10 @@ void Faces::list_stroke_borders(std::span<const Stop> stops, std::uint32_t first
   for (std::uint32_t stop = first_stroke_stop; stop < stops.size(); ++stop) {
     if (divides_[stop] == 0) continue;
     if (const Node& start = nodes_[stops[stop].node]; start.listed) from = start.pixel;
-    const Spoke& spoke = spokes_[forward_from(stop)];
+    const HalfEdge& edge = half_edges_[forward_from(stop)];
     if (const Node& end = nodes_[stops[stop + 1].node]; end.listed) {
       borders_.push_back(
-          {stops[stop].line, stops[stop].line, from, end.pixel, spoke.face, spokes_[spoke.twin].face});
+          {stops[stop].line, stops[stop].line, from, end.pixel, edge.face, half_edges_[edge.twin].face});
     }
   }
 }

@@ -35,36 +35,36 @@ class Faces {
  private:
   static constexpr std::uint32_t kAbsent = UINT32_MAX;
 
-  /// A way out of a node. Spoke 2i runs forward from stop i, and 2i + 1 backward.
-  struct Spoke {
+  /// A directed edge that leaves a node. Half-edge 2i runs forward from stop i, and 2i + 1 backward.
+  struct HalfEdge {
     Step direction;
-    std::uint32_t twin = kAbsent;  // The way back. None off a segment's end, or for a stroke along the rim.
+    std::uint32_t twin = kAbsent;  // Its reverse. Absent past a segment's end, or for a stroke on the rim.
     std::uint32_t clockwise = kAbsent;  // Its neighbour at the node.
     std::uint32_t face = kNoFace;       // On its left.
   };
 
   struct Node {
-    std::uint32_t first_in_wheel = 0;
+    std::uint32_t first_outgoing = 0;
     std::uint32_t borders = 0;  // The lines here that border a face. Two or more make it a junction.
-    bool listed = false;        // Among the junctions, with its pixel.
+    bool listed = false;        // Whether it is in junctions_, which also sets `pixel`.
     Point pixel;
   };
 
-  void make_spokes(const Lines& lines, const Contacts& contacts);
-  void order_spokes(const Lines& lines, std::span<const Stop> stops);
+  void make_half_edges(const Lines& lines, const Contacts& contacts);
+  void order_half_edges(const Lines& lines, std::span<const Stop> stops);
   void trace_cycles();
   std::uint64_t join_islands(const Lines& lines, const Contacts& contacts);
-  [[nodiscard]] std::uint32_t spoke_facing_west(std::uint32_t node) const;
-  [[nodiscard]] std::uint32_t spoke_west_of(Point point, const Lines& lines, const Contacts& contacts,
-                                            std::uint64_t& looked_at) const;
+  [[nodiscard]] std::uint32_t edge_facing_west(std::uint32_t node) const;
+  [[nodiscard]] std::uint32_t edge_west_of(Point point, const Lines& lines, const Contacts& contacts,
+                                           std::uint64_t& looked_at) const;
   bool find_dividers(std::span<const Stop> stops, std::uint32_t first_stroke_stop);
   void list_junctions(const Lines& lines, std::span<const Stop> stops);
   void list_rim_borders(const Lines& lines, const Contacts& contacts);
   void list_stroke_borders(std::span<const Stop> stops, std::uint32_t first_stroke_stop);
 
-  std::vector<Spoke> spokes_;
+  std::vector<HalfEdge> half_edges_;
   std::vector<Node> nodes_;
-  std::vector<std::uint32_t> wheels_;  // The spokes of each node in turn, anticlockwise.
+  std::vector<std::uint32_t> outgoing_;  // The half-edges of each node in turn, anticlockwise.
   std::uint32_t cycles_ = 0;
   DisjointSets same_face_;
   DisjointSets same_side_of_rim_;

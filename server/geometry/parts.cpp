@@ -12,7 +12,7 @@ namespace {
 
 using convex::Deviation;
 
-// Box2D welds vertices that are under 164 steps apart. The rest is room for rounding to float.
+// Box2D welds vertices that are under 164 steps apart. The rest is a margin for rounding to float.
 constexpr std::int64_t kMinVertexGap = 180;
 // Box2D finds the hull and the area in floats. A corner must stand this far off the line between its
 // neighbours, and further in a long part, for neither to go wrong.
@@ -108,7 +108,7 @@ class RoundFit {
   }
 
  private:
-  static constexpr double kBulge = kFine - 2;  // Leaves room for rounding.
+  static constexpr double kBulge = kFine - 2;  // The 2 is a margin for rounding.
 
   struct Candidate {
     Point on_rim;

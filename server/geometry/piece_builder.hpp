@@ -26,7 +26,7 @@ class PieceBuilder {
  private:
   static constexpr std::uint32_t kNone = UINT32_MAX;
 
-  /// A corner is a point of one face. It goes by the number of the first edge that leaves it.
+  /// A corner is a point of one face. It is identified by the index of the first edge that leaves it.
   struct Edge {
     Point from;
     Point to;
@@ -35,7 +35,7 @@ class PieceBuilder {
     std::uint32_t corner = kNone;   // At `from`.
     std::uint32_t sibling = kNone;  // The next edge that leaves the same corner.
     std::uint32_t target = kNone;   // The corner at `to`.
-    std::uint32_t on_path = kNone;  // For a corner: where the path being traced has it.
+    std::uint32_t on_path = kNone;  // For a corner, its index in the path being traced.
     bool cancelled = false;
     bool traced = false;
 
@@ -64,7 +64,7 @@ class PieceBuilder {
   std::uint64_t make_pieces();
 
   std::vector<Edge> edges_;
-  std::vector<std::uint32_t> corners_;  // An open hash table.
+  std::vector<std::uint32_t> corners_;  // A hash table with open addressing.
   std::vector<std::uint32_t> path_;
   std::vector<Point> points_;
   std::vector<Loop> loops_;

@@ -1,4 +1,4 @@
-// The edges of all of a shape's rings in one list, with a tree to find them by place.
+// A shape's rim is its boundary: the edges of all its rings. Here they are in one list, with a spatial index.
 #pragma once
 
 #include <cstdint>

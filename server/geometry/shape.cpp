@@ -61,7 +61,7 @@ Verdict put_rings_on_grid(const Rings& rings, Shape& shape) {
   return std::nullopt;
 }
 
-/// For a ring whose neighbouring points differ.
+/// Neighbouring points of the ring must differ.
 bool has_three_distinct_points(const Ring& ring) {
   return ring.size() >= 3 && std::ranges::any_of(ring, [&](Point p) { return p != ring[0] && p != ring[1]; });
 }

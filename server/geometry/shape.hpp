@@ -3,9 +3,9 @@
 // Valid is what GEOS calls valid: rings are simple, holes lie inside the outline and outside each other,
 // rings meet only at single points, and the inside is in one piece.
 //
-// Canonical means that one region has one spelling. The outline runs anticlockwise and holes clockwise, so
-// the inside is on the left of every edge. No vertex repeats, or lies on the line between its neighbours.
-// Each ring starts at its least Point, and the holes are in ascending order.
+// Canonical means that a region has only one representation. The outline runs anticlockwise and holes
+// clockwise, so the inside is on the left of every edge. No vertex repeats, or lies on the line between its
+// neighbours. Each ring starts at its least Point, and the holes are in ascending order.
 #pragma once
 
 #include <span>

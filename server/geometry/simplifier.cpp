@@ -36,12 +36,12 @@ void Simplifier::assign(const Shape& shape) {
     }
     loops_.push_back(
         {begin, begin + size, begin, size, static_cast<double>(std::abs(twice_area(ring))) / perimeter});
-    for (std::uint32_t i = begin; i < begin + size; ++i) appraise(loops_.back(), i);
+    for (std::uint32_t i = begin; i < begin + size; ++i) measure_removal(loops_.back(), i);
   }
   tree_.build(points_);
 }
 
-void Simplifier::appraise(const Loop& loop, std::uint32_t index) {
+void Simplifier::measure_removal(const Loop& loop, std::uint32_t index) {
   Vertex& vertex = vertices_[index];
   const exact::Segment chord{points_[vertex.previous], points_[vertex.next]};
   const auto after = [&](std::uint32_t i) { return i + 1 == loop.end ? loop.begin : i + 1; };
@@ -70,8 +70,8 @@ bool Simplifier::is_blocked(std::uint32_t index) {
   return vertex.blocker != kNone;
 }
 
-/// One lap. It spares the vertex after each that it removes, so that chords grow evenly.
-bool Simplifier::thin_out(Loop& loop, Deviation limit) {
+/// Makes one pass round the ring. It skips the vertex after each that it removes, so that chords grow evenly.
+bool Simplifier::remove_vertices(Loop& loop, Deviation limit) {
   const std::uint32_t size_before = loop.size;
   looked_at_ += size_before;
   std::uint32_t index = loop.first;
@@ -81,8 +81,8 @@ bool Simplifier::thin_out(Loop& loop, Deviation limit) {
     vertex.removed = true;
     vertices_[vertex.previous].next = vertex.next;
     vertices_[vertex.next].previous = vertex.previous;
-    appraise(loop, vertex.previous);
-    appraise(loop, vertex.next);
+    measure_removal(loop, vertex.previous);
+    measure_removal(loop, vertex.next);
     --loop.size;
     loop.first = index = vertex.next;
     ++seen;
@@ -93,7 +93,7 @@ bool Simplifier::thin_out(Loop& loop, Deviation limit) {
 void Simplifier::simplify(Deviation limit) {
   for (bool changed = true; changed;) {
     changed = false;
-    for (Loop& loop : loops_) changed = thin_out(loop, limit) || changed;
+    for (Loop& loop : loops_) changed = remove_vertices(loop, limit) || changed;
   }
 }
 
@@ -114,7 +114,7 @@ std::size_t Simplifier::least_parts(std::size_t max_vertices) const {
       ++(turn(points_[vertices_[i].previous], points_[i], points_[vertices_[i].next]) < 0 ? reflex : convex);
     }
   }
-  // A diagonal mends two reflex corners at most, and makes one more part unless it opens a hole.
+  // A diagonal resolves two reflex corners at most, and makes one more part unless it opens a hole.
   const std::size_t diagonals = (reflex + 1) / 2;
   const std::size_t holes = loops_.size() - 1;
   return std::max(convex / max_vertices, 1 + diagonals - std::min(diagonals, holes));

@@ -1,4 +1,4 @@
-// Takes vertices out of a shape, more at each call, and keeps it valid all the while.
+// Simplifies a shape by removing vertices, more at each call, and keeps it valid throughout.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ struct Deviation {
   double shaved = 0;  // On the chord's right: the chord leaves that much of the shape out.
   double filled = 0;
 
-  /// Takes in one more point of the true rim.
+  /// Widens the deviation to cover one more point of the true rim.
   void include(exact::Segment chord, Point point);
   [[nodiscard]] bool within(Deviation limit) const {
     return shaved <= limit.shaved && filled <= limit.filled;
@@ -31,7 +31,7 @@ class Simplifier {
   /// Fills the holes whose mean thickness is at most this, and tells whether there were any.
   bool fill_holes(double thickness);
 
-  /// No division of what is left into convex polygons of `max_vertices` has fewer.
+  /// A lower bound on the convex polygons of `max_vertices` that the simplified shape divides into.
   [[nodiscard]] std::size_t least_parts(std::size_t max_vertices) const;
   /// Valid and wound as a canonical shape is. It lives until the next call.
   [[nodiscard]] const Shape& shape();
@@ -51,14 +51,14 @@ class Simplifier {
   struct Loop {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
-    std::uint32_t first = 0;  // One of those that are left.
+    std::uint32_t first = 0;  // Any vertex that has not been removed.
     std::uint32_t size = 0;
     double thickness = 0;
   };
 
-  void appraise(const Loop& loop, std::uint32_t index);
+  void measure_removal(const Loop& loop, std::uint32_t index);
   [[nodiscard]] bool is_blocked(std::uint32_t index);
-  bool thin_out(Loop& loop, Deviation limit);
+  bool remove_vertices(Loop& loop, Deviation limit);
 
   std::vector<Point> points_;
   std::vector<Vertex> vertices_;

@@ -14,7 +14,7 @@ inline bool passes_pixel(Segment line, Point pixel) {
   const std::int64_t reach = std::abs(along.x) + std::abs(along.y);
   if (std::abs(twice_off) > reach) return false;
   if (std::abs(twice_off) == reach && twice_off != along.x - along.y)
-    return false;  // A corner that is not its own.
+    return false;  // The line touches only a corner that belongs to another pixel.
   return in_box(line.from, line.to, pixel) && pixel != line.to;
 }
 

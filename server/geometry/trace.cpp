@@ -147,7 +147,8 @@ class Contour {
 
   [[nodiscard]] bool fits(Chord chord) const { return farthest(chord).distance <= tolerance_; }
 
-  /// The end of a long chord that fits. It leaves room for three chords, and stops where the ring began.
+  /// The end of a long chord that fits. It leaves enough corners for three chords, and stops where the ring
+  /// began.
   [[nodiscard]] std::size_t reach_from(std::size_t from) const {
     const std::size_t last = std::min(2 * size(), from + (size() - 1) / 2);
     std::size_t to = from + 1;
@@ -171,7 +172,7 @@ class Contour {
         kept_[i] = best_between(before, kept_[i], after);
         ++i;
       }
-      // A lap ahead, the position before the first is never below zero.
+      // Positions are counted one lap on, so that the one before the first is not negative.
       if (kept_.front() < size()) std::ranges::for_each(kept_, [&](std::size_t& at) { at += size(); });
     }
   }

@@ -16,9 +16,10 @@ struct Mask {
   std::vector<bool> solid;  // Row by row, from the top.
 };
 
-inline constexpr double kMinTracedPixel = 4.0 / kGridPerMetre;  // Room to part pixels that meet at a corner.
-inline constexpr std::size_t kMaxTracedCorners = 1U << 18U;     // Before simplifying; bounds the memory.
-inline constexpr std::size_t kMaxTracedVertices = 2048;         // After it, in all islands; bounds the time.
+inline constexpr double kMinTracedPixel =
+    4.0 / kGridPerMetre;  // Lets pixels that meet at a corner be separated.
+inline constexpr std::size_t kMaxTracedCorners = 1U << 18U;  // Before simplifying; bounds the memory.
+inline constexpr std::size_t kMaxTracedVertices = 2048;      // After it, in all islands; bounds the time.
 
 struct TraceOptions {
   double pixel = 0.01;   // A pixel's side in metres: kMinTracedPixel or more, and the picture within ±256 m.

@@ -54,7 +54,7 @@ class TriangleSweep {
   struct ActiveEdge {
     Point from;
     Point to;
-    Front front;  // Of the stretch above it, if that is the shape: so for the edges at even places.
+    Front front;  // Of the stretch above it, if that is the shape: that is, for edges at even indices.
   };
 
   void load(const Shape& shape) {
@@ -139,7 +139,7 @@ class TriangleSweep {
     links_[link].above = front.top;
   }
 
-  /// Parts a front at its newest vertex, which everything ahead can see, and gives the upper half.
+  /// Splits a front at its newest vertex, which everything ahead can see, and gives the upper half.
   Front split(Front& front) {
     const std::uint32_t rest = links_[front.newest].above;
     const std::uint32_t copy = add_link({links_[front.newest].vertex, kEnd, rest});

@@ -16,7 +16,8 @@ namespace {
 
 class Fuzzed : public testing::TestWithParam<Target> {};
 
-// Otherwise a change of format could leave a fuzzer turning at the door.
+// Without this, a change of format could have every input rejected at once, and the fuzzer would find
+// nothing.
 TEST_P(Fuzzed, SeedsGoAllTheWay) {
   const std::vector<Bytes> seeds = GetParam().seeds();
   ASSERT_FALSE(seeds.empty());

@@ -28,7 +28,7 @@ std::vector<Shape> pieces_of(const Shape& shape, const std::vector<Point>& strok
 }
 std::size_t parts_in(const Shape& shape) { return convex_parts(shape).parts.size(); }
 
-TEST(MakeShape, SpellsARegionOneWay) {
+TEST(MakeShape, GivesARegionOneCanonicalForm) {
   const Shape rings{{{9, 9}, {9, 0}, {4, 0}, {0, 0}, {0, 0}, {0, 9}, {9, 9}},
                     {{6, 5}, {6, 6}, {5, 5}},
                     {{1, 1}, {2, 1}, {1, 2}}};
@@ -36,7 +36,7 @@ TEST(MakeShape, SpellsARegionOneWay) {
   EXPECT_EQ(std::get<Shape>(make_shape(rings)), canonical);
 }
 
-TEST(MakeShape, NamesTheRingAndThePlace) {
+TEST(MakeShape, NamesTheRingAndThePosition) {
   const std::vector<Vec2> box = square_at(0, 0, 4);
   EXPECT_EQ(refusal_of({{{0, 0}, {4, 3}, {4, 0}, {0, 3}}}),
             "crossing: the outline crosses itself at (2, 1.5)");

@@ -184,7 +184,7 @@ TEST_F(Netcode, ANewTokenFromTheSameAddressReplacesItsHandshake) {
   EXPECT_TRUE(step(fresh).admission);
 }
 
-TEST_F(Netcode, AHandshakeLapsesOneTimeoutAfterItsLatestRequest) {
+TEST_F(Netcode, AHandshakeExpiresOneTimeoutAfterItsLatestRequest) {
   Client client = dial(mint());
   const Bytes request = next(client);
   client.receive(gate.receive(request, kHome, now).answer, kServer, now);
@@ -271,7 +271,7 @@ TEST_F(Netcode, ADenialUnderAnotherNonceDoesNotEndAHandshake) {
   EXPECT_TRUE(step(client).admission);
 }
 
-TEST_F(Netcode, ReleasingAClientMakesRoomForTheNext) {
+TEST_F(Netcode, ReleasingAClientFreesItsSlotForTheNext) {
   gate = make_gate({.max_connections = 1});
   const ClientId first = gate.redeem(mint(), kHome, now).admission.value().client_id;
   const Bytes token = mint();
@@ -308,7 +308,7 @@ TEST_F(Netcode, ThousandsOfHandshakesGetDistinctIdsAndAllExpire) {
   EXPECT_EQ(gate.handshakes() + gate.history_size(), 0U);
 }
 
-TEST_F(Netcode, ATokenOpensOneConnectionByEitherWay) {
+TEST_F(Netcode, ATokenOpensOneConnectionByUdpOrWebSocket) {
   const Bytes token = mint();
   const Admission admission = gate.redeem(token, kHome, now).admission.value();
   EXPECT_EQ(admission.user_data, UserData{42});
@@ -375,7 +375,7 @@ TEST_F(Netcode, BothEndsSendAKeepAliveAfter100MsWithNothingSent) {
   EXPECT_EQ(open(link, next(link.client)).kind, Kind::kKeepAlive);
 }
 
-TEST_F(Netcode, AForgeryDoesNotUseUpASequenceAndAReplayPutsOffNoTimeout) {
+TEST_F(Netcode, AForgeryDoesNotUseUpASequenceAndAReplayDoesNotDelayTheTimeout) {
   Link link = connected();
   const Bytes up = written(link.client.seal_payload(kHello, out, now));
   const Bytes down = written(link.server.seal_payload(kHello, out, now));
@@ -418,7 +418,7 @@ TEST_F(Netcode, AServerTakesNoDenialAndNoBadLength) {
     EXPECT_EQ(open(link, Bytes(size, prefix)).drop, Drop::kMalformed) << size;
 }
 
-TEST_F(Netcode, AClientIgnoresAKeepAliveWithABadPlace) {
+TEST_F(Netcode, AClientIgnoresAKeepAliveWithABadSlot) {
   Link link = admitted(mint());
   const Key& key = link.admission.keys.server_to_client;
   link.client.receive(sealed({PacketType::kKeepAlive, 0}, Bytes{8, 0, 0, 0, 8, 0, 0, 0}, key), kServer, now);
@@ -484,7 +484,7 @@ struct BadLink {
   void send(bool up, const Bytes& datagram, Instant now) {
     for (auto copies = rng() % 3; copies > 0 && !datagram.empty(); --copies) {
       Bytes copy = datagram;
-      // Not a request: with its salt damaged it rightly claims the token.
+      // Requests are not damaged, since one with another salt would rightly use up the token.
       if (rng() % 5 == 0 && copy[0] != 0) copy[rng() % copy.size()] ^= 0x10;
       in_flight.emplace(now + 1ms * (rng() % 300), std::pair{up, copy});
     }

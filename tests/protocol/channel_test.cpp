@@ -89,7 +89,7 @@ TEST_F(ChannelPair, MeasuresTheRoundTripWithoutThePeersWait) {
   EXPECT_EQ(server.round_trip(), 30ms);
 }
 
-TEST_F(ChannelPair, TakesNoRoundTripFromAWaitTooLongToTell) {
+TEST_F(ChannelPair, TakesNoRoundTripSampleWhenTheAckDelayOverflows) {
   deliver(write(server), client);
   now += 400ms;
   EXPECT_FALSE(reply().round_trip);
@@ -118,7 +118,7 @@ TEST_F(ChannelPair, RepeatsAfterSilenceAtItsTimeoutAndCountsNoLoss) {
   EXPECT_FALSE(server.next_timeout());
 }
 
-TEST_F(ChannelPair, GivesUpAnOvertakenPacketSoonerAndSaysWhen) {
+TEST_F(ChannelPair, CountsAnOvertakenPacketAsLostSoonerAndSaysWhen) {
   server.send(unhex("02aa"));
   const Instant sent_at = now;
   write(server);
@@ -176,43 +176,43 @@ TEST_F(ChannelPair, SendsAGoodbyeAloneAndCutsALongOneBetweenCharacters) {
   EXPECT_EQ(sent("a" + fits + fits), std::string(kMaxGoodbyeBytes - 2, 'a'));
 }
 
-struct Weather {
+struct LinkQuality {
   unsigned loss = 0;  // Percent, as is the next.
-  unsigned repeats = 0;
+  unsigned duplicates = 0;
   unsigned delay_ms = 0;
   unsigned jitter_ms = 0;
 };
 
-// One direction of the soak: what was sent, what is in the air, and what got through.
-struct Lane {
+// One direction of the soak: what was sent, what is in flight, and what got through.
+struct Direction {
   Channel& from;
   Channel& to;
   std::size_t longest = 0;
   std::deque<Bytes> awaited;
-  std::multimap<Instant, std::pair<std::uint64_t, Bytes>> air;
+  std::multimap<Instant, std::pair<std::uint64_t, Bytes>> in_flight;
   std::set<std::uint64_t> taken;  // Packets that `to` took, and `from` has not yet heard of.
   std::size_t arrived = 0;
 
-  void say_something(Rng& rng) {
+  void queue_record(Rng& rng) {
     Bytes record;
     append_record(record, {false, awaited.emplace_back(rng.bytes(rng.below(rng.percent(2) ? longest : 90)))});
     from.send(record);
   }
 
-  void transmit(Rng& rng, const Weather& weather, Instant now) {
+  void transmit(Rng& rng, const LinkQuality& link, Instant now) {
     for (int burst = 0; burst == 0 || (burst < 4 && from.has_stream(now)); ++burst) {
       const std::uint64_t number = from.next_number();
       const Bytes payload = copy_of(from.write({}, now));
-      for (int copies = rng.percent(weather.repeats) ? 2 : 1; copies > 0; --copies) {
-        const std::chrono::milliseconds delay{weather.delay_ms + rng.below(weather.jitter_ms + 1)};
-        if (!rng.percent(weather.loss)) air.insert({now + delay, {number, payload}});
+      for (int copies = rng.percent(link.duplicates) ? 2 : 1; copies > 0; --copies) {
+        const std::chrono::milliseconds delay{link.delay_ms + rng.below(link.jitter_ms + 1)};
+        if (!rng.percent(link.loss)) in_flight.insert({now + delay, {number, payload}});
       }
     }
   }
 
-  void land(Lane& back, Instant now) {
-    for (; !air.empty() && air.begin()->first <= now; air.erase(air.begin())) {
-      const auto& [number, payload] = air.begin()->second;
+  void deliver(Direction& back, Instant now) {
+    for (; !in_flight.empty() && in_flight.begin()->first <= now; in_flight.erase(in_flight.begin())) {
+      const auto& [number, payload] = in_flight.begin()->second;
       const auto feedback = to.receive(read_packet(payload).value(), now);
       if (!feedback) continue;
       ASSERT_TRUE(taken.insert(number).second) << "taken twice";
@@ -227,30 +227,31 @@ struct Lane {
   }
 };
 
-TEST_F(ChannelPair, DeliversEveryMessageOnceAndInOrderInAnyWeather) {
+TEST_F(ChannelPair, DeliversEveryMessageOnceAndInOrderOnAnyLink) {
   Rng rng;
-  Lane down{server, client, 60000};
-  Lane up{client, server, kUpstream.max_record};
-  const auto blow = [&](const Weather& weather, int ticks, unsigned chatter) {
+  Direction down{server, client, 60000};
+  Direction up{client, server, kUpstream.max_record};
+  const auto run_for = [&](const LinkQuality& link, int ticks, unsigned send_percent) {
     for (int tick = 0; tick < ticks && !HasFatalFailure(); ++tick) {
       now += kTickPeriod;
-      for (Lane* lane : {&down, &up}) {
-        if (rng.percent(chatter)) lane->say_something(rng);
-        lane->transmit(rng, weather, now);
+      for (Direction* direction : {&down, &up}) {
+        if (rng.percent(send_percent)) direction->queue_record(rng);
+        direction->transmit(rng, link, now);
       }
-      down.land(up, now);
-      up.land(down, now);
+      down.deliver(up, now);
+      up.deliver(down, now);
     }
   };
-  const Weather bad{20, 10, 100, 30};
-  for (const Weather& weather : {Weather{}, bad, Weather{100}, Weather{60, 30, 5, 700}, Weather{5, 0, 900}}) {
-    blow(weather, 900, 70);
+  const LinkQuality bad{20, 10, 100, 30};
+  for (const LinkQuality& link :
+       {LinkQuality{}, bad, LinkQuality{100}, LinkQuality{60, 30, 5, 700}, LinkQuality{5, 0, 900}}) {
+    run_for(link, 900, 70);
   }
-  blow(bad, 2400, 0);
-  for (const Lane* lane : {&down, &up}) {
-    EXPECT_EQ(lane->awaited.size(), 0U);
-    EXPECT_GT(lane->arrived, 2500U);
-    EXPECT_EQ(lane->from.stream().delivered(), lane->from.stream().appended());
+  run_for(bad, 2400, 0);
+  for (const Direction* direction : {&down, &up}) {
+    EXPECT_EQ(direction->awaited.size(), 0U);
+    EXPECT_GT(direction->arrived, 2500U);
+    EXPECT_EQ(direction->from.stream().delivered(), direction->from.stream().appended());
   }
 }
 

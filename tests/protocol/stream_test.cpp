@@ -31,20 +31,20 @@ TEST(RangeSet, AgreesWithASetOfBitsAndKeepsItsRangesApart) {
   }
 }
 
-TEST(Arrivals, AreAPrefixAndTheRangesBeyondItsGap) {
+TEST(ReceivedRanges, AreAPrefixAndTheRangesBeyondItsGap) {
   Rng rng;
   for (int stream = 0; stream < 100; ++stream) {
-    Arrivals arrivals;
+    ReceivedRanges received;
     RangeSet model;
     for (int step = 0; step < 30; ++step) {
       const std::uint64_t begin = rng.below(40);
       const ByteRange range{begin, begin + rng.below(8)};
-      arrivals.add(range);
+      received.add(range);
       model.add(range);
-      std::vector<ByteRange> ranges = arrivals.islands();
-      if (arrivals.prefix() > 0) ranges.insert(ranges.begin(), {0, arrivals.prefix()});
+      std::vector<ByteRange> ranges = received.out_of_order();
+      if (received.prefix() > 0) ranges.insert(ranges.begin(), {0, received.prefix()});
       ASSERT_EQ(ranges, model.ranges());
-      ASSERT_EQ(arrivals.prefix() > 0, !model.empty() && model.ranges().front().begin == 0);
+      ASSERT_EQ(received.prefix() > 0, !model.empty() && model.ranges().front().begin == 0);
     }
   }
 }
@@ -234,7 +234,7 @@ TEST(Stream, TheSenderRepeatsTheOldestLossFirstAndNothingThatArrived) {
   EXPECT_FALSE(sender.has_chunk());
 }
 
-TEST(Stream, GoesOnPastTheWrapOfItsPlace) {
+TEST(Stream, GoesOnPastTheWrapOfItsOffset) {
   // The same few bytes again and again, so that 4 GiB cost a copy within the cache and no more.
   const Bytes filler = record_of(Bytes(8192 - 2));
   ASSERT_EQ(filler.size(), 8192U);

@@ -67,7 +67,7 @@ std::vector<Bytes> arena_seeds() {
   return seeds;
 }
 
-// toml++ is not instrumented, and most changes of bytes end in it. These leave the file TOML, as a rule.
+// toml++ is not instrumented, and it rejects most random changes. These mutations usually leave valid TOML.
 Bytes mutate_arena(ByteView input, unsigned seed) {
   static constexpr std::array kValues{
       "0",    "-0.0",         "1",          "-1",        "2",    "3",      "0.01", "0.0001", "0.05",   "0.5",

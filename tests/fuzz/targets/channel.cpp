@@ -14,16 +14,16 @@
 namespace kerf::fuzz {
 namespace {
 
-enum class Weather : std::uint8_t { kQueue, kWrite, kDeliver, kRepeat, kLose, kPause, kCount };
+enum class LinkEvent : std::uint8_t { kQueue, kWrite, kDeliver, kRepeat, kLose, kPause, kCount };
 
-/// Every record arrives once, in order, as soon as the link heals.
+/// Checks that every record arrives once, in order, as soon as the link heals.
 class StormyLink {
  public:
   bool run(Script& in) {
     for (int step = 0; step < 400 && !in.done(); ++step) {
-      const auto weather = in.choice<Weather>();
+      const auto event = in.choice<LinkEvent>();
       const std::size_t from = in.below(2);
-      act(weather, from, in.byte());
+      act(event, from, in.byte());
     }
     for (int round = 0; !ends_[0].owed.empty() || !ends_[1].owed.empty(); ++round) {
       require(round < 2000, "a healed link delivers everything");
@@ -42,25 +42,25 @@ class StormyLink {
     std::vector<Bytes> in_flight;
   };
 
-  void act(Weather weather, std::size_t from, std::size_t amount) {
+  void act(LinkEvent event, std::size_t from, std::size_t amount) {
     End& end = ends_.at(from);
-    if (weather == Weather::kQueue) {
+    if (event == LinkEvent::kQueue) {
       Bytes body(amount * amount / 16);
       for (std::uint8_t& byte : body) byte = static_cast<std::uint8_t>((filling_ = check_mix(filling_, 1)));
       Bytes record;
       append_record(record, {false, body});
       end.channel.send(record);
       end.owed.push_back(std::move(body));
-    } else if (weather == Weather::kWrite) {
+    } else if (event == LinkEvent::kWrite) {
       const Bytes poses(kPacketCapacity * amount / 255);
       end.in_flight.push_back(copied(end.channel.write({.poses = {.packed = poses}}, now_)));
       require(end.in_flight.back().size() <= kMaxPayloadBytes, "a packet fits a payload");
-    } else if (weather == Weather::kPause) {
+    } else if (event == LinkEvent::kPause) {
       now_ += std::chrono::milliseconds{amount * 4};
     } else if (!end.in_flight.empty()) {
       const auto packet = end.in_flight.begin() + static_cast<std::ptrdiff_t>(amount % end.in_flight.size());
-      if (weather != Weather::kLose) arrive(from, *packet);
-      if (weather != Weather::kRepeat) end.in_flight.erase(packet);
+      if (event != LinkEvent::kLose) arrive(from, *packet);
+      if (event != LinkEvent::kRepeat) end.in_flight.erase(packet);
     }
   }
 
@@ -126,7 +126,7 @@ enum class Saying : std::uint8_t {
   kCount
 };
 
-/// Whatever its server says, a client has something that it can draw.
+/// Checks that a client can still draw its mirror, whatever its server sends.
 class MisledClient {
  public:
   bool run(Script& in) {
@@ -197,7 +197,7 @@ bool run_channel(ByteView input) {
   return in.flag() ? MisledClient{}.run(in) : StormyLink{}.run(in);
 }
 
-// What a real match says, in one encoding.
+// The stream that a real match sends, in one encoding.
 Bytes conversation_in(const std::shared_ptr<const Arena>& arena, Encoding encoding) {
   Match match{arena, 1};
   const auto scenery = std::make_shared<const Scenery>(scenery_of(*arena));
@@ -230,7 +230,7 @@ Bytes conversation_in(const std::shared_ptr<const Arena>& arena, Encoding encodi
 }
 
 std::vector<Bytes> channel_seeds() {
-  using enum Weather;
+  using enum LinkEvent;
   std::vector<Bytes> seeds{{0}};
   write(seeds[0], kQueue, 0, 200, kQueue, 1, 9, kWrite, 0, 0, kWrite, 0, 100, kWrite, 0, 30, kLose, 0, 0,
         kRepeat, 0, 1, kDeliver, 0, 0, kWrite, 1, 0, kPause, 0, 50, kDeliver, 1, 0, kWrite, 0, 0);

@@ -1,4 +1,4 @@
-// A checkpoint and its stored arena, with their checksums mended: whatever loads must also play.
+// A checkpoint and its stored arena, with their checksums corrected: whatever loads must also play.
 #include "server/game/arena_format.hpp"
 #include "server/storage/checkpoint_format.hpp"
 #include "tests/fuzz/targets/properties.hpp"
@@ -76,7 +76,7 @@ std::vector<Bytes> checkpoint_seeds() {
     }
   };
   for (const auto& arena : small_arenas()) {
-    for (const Tick ticks : {4, 115}) {  // The second is about to end.
+    for (const Tick ticks : {4, 115}) {  // After 115 ticks, the round is about to end.
       Stage stage;
       play_briefly(stage, arena, ticks);
       keep(stage, *arena);

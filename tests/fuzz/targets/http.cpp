@@ -8,7 +8,7 @@
 namespace kerf::fuzz {
 namespace {
 
-// Small, so that inputs reach them.
+// These limits are small, so that inputs reach them.
 constexpr std::size_t kHeaderLimit = 512;
 constexpr std::size_t kBodyLimit = 512;
 

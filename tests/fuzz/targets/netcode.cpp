@@ -44,7 +44,7 @@ void require_text_round_trips(const std::string& text) {
   }
 }
 
-// Only a server's own key seals one, so no handshake gets this far with other contents.
+// Only the server can seal a private token, so its parser is fuzzed here directly, not through a handshake.
 void open_private_token(Bytes plain) {
   const netcode::Key key{1};
   netcode::SealedToken sealed;

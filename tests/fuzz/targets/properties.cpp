@@ -46,7 +46,7 @@ void require_drawable(const Mirror& mirror) {
     require(mirror.find(last) == fragment, "a mirror finds its fragments");
     const Point corner = fragment->info.shape->at(0).at(2);
     require(std::isfinite(length(fragment->placement_at(mirror.moment()).to_world(to_metres(corner)))),
-            "a fragment has a place");
+            "a fragment has a finite position");
   }
 }
 

@@ -1,4 +1,4 @@
-// What several targets hold a shape, a match or a mirror to.
+// Properties of a shape, a match or a mirror that several targets check.
 #pragma once
 
 #include "protocol/client/mirror.hpp"
@@ -6,13 +6,13 @@
 
 namespace kerf::fuzz {
 
-/// It is valid and canonical, its triangles cover it exactly, and its parts are convex.
+/// Requires that it is valid and canonical, its triangles cover it exactly, and its parts are convex.
 void require_sound(const Shape& shape);
 
-/// Its ledger balances, its poses are in range, and what it saves can be restored.
+/// Requires that its ledger balances, its poses are in range, and what it saves can be restored.
 void require_sound(const Match& match);
 
-/// Its fragments are in order, and each has a finite place.
+/// Requires that its fragments are in order, and each has a finite position.
 void require_drawable(const Mirror& mirror);
 
 }  // namespace kerf::fuzz

@@ -11,7 +11,7 @@
 
 namespace kerf::fuzz {
 
-/// It aborts, since the code under test catches what is thrown.
+/// Aborts unless the property holds. An exception would not do, since the code under test catches them.
 inline void require(bool holds, std::string_view property) {
   if (holds) return;
   std::fprintf(stderr, "broken property: %.*s\n", static_cast<int>(property.size()),
@@ -19,10 +19,10 @@ inline void require(bool holds, std::string_view property) {
   std::abort();
 }
 
-/// With no spare capacity, so that a read past the end is seen.
+/// The copy has no spare capacity, so that AddressSanitizer sees a read past its end.
 inline Bytes copied(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
 
-/// Any bytes are a script: past their end it reads zeros.
+/// Reads choices from any bytes. Past their end, it reads zeros.
 class Script {
  public:
   explicit Script(ByteView input) : rest_{input} {}
@@ -47,12 +47,12 @@ class Script {
   std::uint8_t byte() { return number<std::uint8_t>(); }
   std::size_t below(std::size_t end) { return byte() % end; }
   bool flag() { return below(2) == 1; }
-  /// Of an enum that ends in kCount.
+  /// Picks a value of an enum whose last member is kCount.
   template <typename Enum>
   Enum choice() {
     return static_cast<Enum>(below(raw(Enum::kCount)));
   }
-  /// Two bytes of length, and then that many.
+  /// Reads a length of two bytes, and then that many bytes.
   Bytes chunk() { return bytes(number<std::uint16_t>()); }
   Bytes rest() { return bytes(rest_.size()); }
 

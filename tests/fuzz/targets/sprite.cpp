@@ -1,4 +1,5 @@
-// A sprite: a PNG with its checksums mended, through an arena's loader; or a mask, straight into the tracer.
+// A sprite: a PNG with its checksums corrected, through an arena's loader; or a mask, straight into the
+// tracer.
 #include "server/arenas/loader.hpp"
 #include "server/arenas/picture.hpp"
 #include "server/geometry/measure.hpp"

@@ -11,10 +11,11 @@ namespace kerf::fuzz {
 
 struct Target {
   std::string_view name;
-  /// Takes any bytes, and aborts if a property is broken. True if they went all the way, as each seed must.
+  /// Takes any bytes, and aborts if a property is broken. True if they reached the deepest code, as each seed
+  /// must.
   bool (*run)(ByteView input);
   std::vector<Bytes> (*seeds)();
-  /// For a format that few changes of bytes leave readable. Empty if it has no change to offer.
+  /// A custom mutator, for a format that most random changes break. It returns nothing if it has no change.
   Bytes (*mutate)(ByteView input, unsigned seed) = nullptr;
 };
 

@@ -113,11 +113,11 @@ Shape Lattice::shape() {
   for (int changes = between(0, 60); changes > 0; --changes) {
     Shape changed = shape;
     Ring& ring = changed[between(0, static_cast<int>(shape.size()) - 1)];
-    const auto place = ring.begin() + between(0, static_cast<int>(ring.size()) - 1);
+    const auto position = ring.begin() + between(0, static_cast<int>(ring.size()) - 1);
     if (const int change = between(0, 5); change == 0) {
-      *place = point();
+      *position = point();
     } else if (change <= 2) {
-      ring.insert(place, point());
+      ring.insert(position, point());
     } else {
       changed.push_back(points(3, 3));
     }
