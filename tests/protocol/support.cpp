@@ -96,20 +96,6 @@ Bytes body_of(const Bytes& stream) {
   return copy_of(reader.bytes(reader.varint() / 2));
 }
 
-Bytes plain_record(const ServerMessage& message) {
-  Bytes stream;
-  std::visit(
-      [&]<typename Message>(const Message& each) {
-        if constexpr (std::is_same_v<Message, Changes>) {
-          append_message(stream, each.tick, each);
-        } else {
-          append_message(stream, each);
-        }
-      },
-      message);
-  return stream;
-}
-
 Bytes plain_record_up(const ClientMessage& message) {
   Bytes stream;
   append_message(stream, message);

@@ -10,6 +10,7 @@
 #include "protocol/codec/packed_messages.hpp"
 #include "protocol/codec/packet.hpp"
 #include "protocol/transport/stream.hpp"
+#include "tests/protocol/plain_record.hpp"
 
 namespace kerf::test {
 
@@ -59,7 +60,6 @@ class Rng {
 
 /// The body of the one record in `stream`.
 Bytes body_of(const Bytes& stream);
-Bytes plain_record(const ServerMessage& message);
 Bytes plain_record_up(const ClientMessage& message);
 Bytes packed_record(const Changes& changes, const KnownShapes& known);
 

@@ -1,6 +1,5 @@
 // floor_bench SENT_BYTES RECEIVED_BYTES CLIENTS: the least that a datagram of each size can cost the server.
 // Prints the CPU seconds for one seal and send, and for one receive and open, in full batches on loopback.
-#include <ctime>
 #include <deque>
 #include <iostream>
 
@@ -8,6 +7,7 @@
 
 #include "protocol/netcode/connection.hpp"
 #include "protocol/netcode/random.hpp"
+#include "server/base/cpu_time.hpp"
 #include "server/net/udp_socket.hpp"
 
 namespace kerf {
@@ -16,11 +16,7 @@ namespace {
 constexpr int kRounds = 300;
 constexpr std::size_t kNetcodeBytes = 19;
 
-double thread_seconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
-}
+double thread_seconds() { return std::chrono::duration<double>{thread_cpu_time()}.count(); }
 
 // With the same key both ways, one Connection opens what another sealed.
 netcode::Connection loop_connection() { return {{.timeout = {-1}}, {}, Instant{}}; }

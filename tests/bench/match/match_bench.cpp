@@ -3,13 +3,13 @@
 // A match repeats exactly, so each room is played several times and each tick gets the least of its times.
 // That takes out the machine's noise, and leaves the worst tick as it is.
 #include <algorithm>
-#include <ctime>
 #include <functional>
 #include <numeric>
 
 #include <benchmark/benchmark.h>
 
 #include "server/arenas/catalog.hpp"
+#include "server/base/cpu_time.hpp"
 #include "tests/game/scenes.hpp"
 
 namespace kerf::scenes {
@@ -20,12 +20,7 @@ constexpr std::uint32_t kPlayers = 8;
 
 using Players = std::function<Inputs(const Match&, Rng&)>;
 
-/// This thread's own time, so that a busy machine does not count against it.
-double cpu_microseconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) * 1e6 + static_cast<double>(now.tv_nsec) / 1e3;
-}
+double cpu_microseconds() { return std::chrono::duration<double, std::micro>{thread_cpu_time()}.count(); }
 
 struct Room {
   std::shared_ptr<const Arena> arena;

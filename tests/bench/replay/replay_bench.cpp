@@ -1,8 +1,8 @@
 // What storing costs a full frenzy room, in this thread's CPU time, on a real folder.
-#include <ctime>
 
 #include <benchmark/benchmark.h>
 
+#include "server/base/cpu_time.hpp"
 #include "server/replay/records.hpp"
 #include "server/replay/verify.hpp"
 #include "server/storage/folder_disk.hpp"
@@ -17,14 +17,9 @@ constexpr std::uint64_t kBenchRooms = 100;
 
 template <typename Work>
 double cpu_micros(Work work) {
-  const auto now = [] {
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return static_cast<double>(time.tv_sec) * 1e6 + static_cast<double>(time.tv_nsec) / 1e3;
-  };
-  const double before = now();
+  const Duration before = thread_cpu_time();
   work();
-  return now() - before;
+  return std::chrono::duration<double, std::micro>{thread_cpu_time() - before}.count();
 }
 
 double recording_micros(const ReplaySource& source) {

@@ -10,6 +10,7 @@
 #include "tests/fuzz/targets/properties.hpp"
 #include "tests/fuzz/targets/script.hpp"
 #include "tests/fuzz/targets/stage.hpp"
+#include "tests/protocol/plain_record.hpp"
 
 namespace kerf::fuzz {
 namespace {
@@ -82,20 +83,6 @@ class StormyLink {
   int delivered_ = 0;
 };
 
-Bytes plain_record_of(const ServerMessage& message) {
-  Bytes record;
-  std::visit(
-      [&]<typename Message>(const Message& each) {
-        if constexpr (std::is_same_v<Message, Changes>) {
-          append_message(record, each.tick, each);
-        } else {
-          append_message(record, each);
-        }
-      },
-      message);
-  return record;
-}
-
 Record record_in(ByteReader& stream) {
   const std::uint32_t prefix = stream.varint();
   return {prefix % 2 == 1, stream.bytes(prefix / 2)};
@@ -109,9 +96,9 @@ void require_round_trip(const Bytes& body) {
     return;
   }
   if (!message) return;
-  const Bytes record = plain_record_of(*message);
+  const Bytes record = test::plain_record(*message);
   ByteReader reader{record};
-  require(plain_record_of(read_server_message(record_in(reader).body).value()) == record,
+  require(test::plain_record(read_server_message(record_in(reader).body).value()) == record,
           "a message is read as it was written");
 }
 
@@ -153,7 +140,7 @@ class MisledClient {
       append_record(bytes, {saying == Saying::kPacked, body});
       server_.send(bytes);
     } else if (saying == Saying::kDigest) {
-      server_.send(plain_record_of(Digest{client_.mirror().digest()}));
+      server_.send(test::plain_record(Digest{client_.mirror().digest()}));
     } else if (saying == Saying::kPayload) {
       client_.receive(in.chunk(), now_);
     } else if (saying == Saying::kSilence) {
@@ -202,7 +189,7 @@ Bytes conversation_in(const std::shared_ptr<const Arena>& arena, Encoding encodi
   Match match{arena, 1};
   const auto scenery = std::make_shared<const Scenery>(scenery_of(*arena));
   Broadcast broadcast{match, "match", *scenery, 0};
-  Bytes stream = plain_record_of(Hello{{kProtocolVersion}, {encoding}, "kerf"});
+  Bytes stream = test::plain_record(Hello{{kProtocolVersion}, {encoding}, "kerf"});
   append_message(stream, Welcome{"room", PlayerId{1}, Role::kPlayer, scenery});
   put_bytes(stream, broadcast.whole_state(encoding, Epoch{1}));
   append_message(stream, Roster{{{PlayerId{1}, "Zoë", Colour{0xabcdef}, true}}, 2});
