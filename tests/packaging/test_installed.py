@@ -1,6 +1,5 @@
 """Other people's projects against the tree that `cmake --install` leaves."""
 
-import json
 import os
 import platform
 import re
@@ -10,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import ROOT, Server, run
+from harness import ROOT, Server, run, verdict_on
 from outside import BUILD, CXX, PIECES, Project, files_in, install, succeed
 
 # A shared library, as an engine's plugin is, links only if all that it takes is position-independent.
@@ -95,11 +94,8 @@ class InstalledTest(unittest.TestCase):
                 project = self.project("", "cut", "player", "teams", tree=release)
                 self.build_and_play_examples(project)
                 if platform.machine() == "x86_64":  # Box2D computes other bits elsewhere.
-                    replay = release / "replays/teams.kerf"
-                    verdict = succeed(
-                        project.build / "teams/kerf-teams", "replay", "verify", replay, "--json"
-                    )
-                    self.assertEqual(json.loads(verdict)["verdict"], "proved")
+                    program = str(project.build / "teams/kerf-teams")
+                    self.assertEqual(verdict_on(release / "replays/teams.kerf", program), "proved")
 
     def test_a_project_cuts_and_plays_its_own_mode(self) -> None:
         project = self.project("find_package(kerf 0.1 REQUIRED)" + PLUGIN, "cut", "player", "teams")

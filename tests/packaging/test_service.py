@@ -11,7 +11,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from harness import ROOT, Bots, Server, fetch, run, wait_until
+from harness import ROOT, Bots, Server, fetch, run, verdict_on, wait_until
 from outside import BUILD, files_in, install, succeed
 
 CONFIG = ROOT / "packaging/kerf.toml"
@@ -73,7 +73,7 @@ class ServiceTest(unittest.TestCase):
             self.assertEqual(fetch("GET", f"{server.url}/v1/replays/{match}").status, 200)
         with Server(*flags, "--public-address", "localhost:7777", program=kerf, data_dir=data) as server:
             self.assertEqual(server.stop(signal.SIGTERM), 0)
-        succeed(kerf, "replay", "verify", data / f"replays/{match}.kerf")
+        self.assertEqual(verdict_on(data / f"replays/{match}.kerf", str(kerf)), "proved")
 
     def test_the_component_has_the_programs_and_the_licence(self) -> None:
         self.assertEqual(files_in(self.prefix), ["bin/kerf", "bin/kerf-sim", "share/doc/kerf/LICENSE"])

@@ -49,6 +49,11 @@ def run(*command: str | Path, seconds: float = PATIENCE_SECONDS) -> subprocess.C
     return subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=seconds)
 
 
+def verdict_on(replay: Path, program: str | None = None) -> str:
+    """What `replay verify` says. Its exit status would not do: that is 0 for an unfinished replay too."""
+    return str(json.loads(run(program or kerf(), "replay", "verify", replay, "--json").stdout)["verdict"])
+
+
 @dataclass
 class Answer:
     status: int

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from agones_manifests import ALLOCATION, FLEET, GAME_SERVER, LOAD_TOOL, SERVER, variables_of
 from agones_sidecar import Sidecar
-from harness import Bots, Server, address_in, environment, fetch, kerf, kerf_sim, run, wait_until
+from harness import Bots, Server, address_in, environment, fetch, kerf, kerf_sim, verdict_on, wait_until
 from stall import stalled_worker
 
 ARENA = """
@@ -260,7 +260,7 @@ class Ending(Pod):
         self.assertEqual(result["ending"], "closed")
         replay = self.server.data_dir / "collected.kerf"
         replay.write_bytes(self.admin("GET", f"/replays/{result['match']}").body)
-        self.assertEqual(run(kerf(), "replay", "verify", replay).returncode, 0)
+        self.assertEqual(verdict_on(replay), "proved")
         self.collect()
         self.assert_shuts_down()
 

@@ -5,8 +5,9 @@ import socket
 import unittest
 from urllib.parse import urlsplit
 
-from harness import PATIENCE_SECONDS, ROOT, Server
 from kerf.wire.GoodbyeReason import GoodbyeReason
+
+from harness import PATIENCE_SECONDS, ROOT, Server
 
 UPGRADE = (
     b"GET /v1/play HTTP/1.1\r\nHost: localhost\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"

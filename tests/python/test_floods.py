@@ -22,7 +22,7 @@ from kerf.wire.Point import PointT
 from kerf.wire.Stroke import StrokeT
 
 from channel import serialise, varint
-from harness import PATIENCE_SECONDS, Bots, Server, fetch, wait_until
+from harness import PATIENCE_SECONDS, Bots, Server, fetch, kerf, wait_until
 from netcode import Kind
 from raw_peer import RawPeer, socket_to, waiting_in
 
@@ -40,6 +40,11 @@ def resident_megabytes(server):
     return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
 
 
+def allowed_growth_megabytes():
+    """A leak of 48 bytes for each datagram exceeds 3. A sanitizer's allocator needs more slack."""
+    return 10 if re.search(b"__[at]san_init", Path(kerf()).read_bytes()) else 3
+
+
 def record_of(body):
     return varint(2 * len(body)) + body
 
@@ -52,7 +57,7 @@ def message_of(body_type, body):
 
 class Floods(unittest.TestCase):
     def setUp(self):
-        self.dice = random.Random(1)
+        self.rng = random.Random(1)
         most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
         # AddressSanitizer would hold on to what is freed, which looks like growth.
@@ -61,8 +66,8 @@ class Floods(unittest.TestCase):
 
     def damaged(self, data):
         changed = bytearray(data)
-        for _ in range(self.dice.randint(1, 3)):
-            changed[self.dice.randrange(len(changed))] ^= self.dice.randint(1, 255)
+        for _ in range(self.rng.randint(1, 3)):
+            changed[self.rng.randrange(len(changed))] ^= self.rng.randint(1, 255)
         return bytes(changed)
 
     def send_datagrams(self, server, room, count):
@@ -73,13 +78,13 @@ class Floods(unittest.TestCase):
             for _ in range(20):
                 peer.send(peer.seal(Kind.KEEP_ALIVE, bytes(8)))
             sockets = [peer.socket] * 8 + [stack.enter_context(socket_to(server)) for _ in range(32)]
-            junk = [self.dice.randbytes(self.dice.randint(1, 1300)) for _ in range(500)]
+            junk = [self.rng.randbytes(self.rng.randint(1, 1300)) for _ in range(500)]
             datagrams = junk + [self.damaged(each) for each in peer.sent * 20] + peer.sent * 20
             goal = dropped(server) + count
 
             def burst():
-                for datagram in self.dice.choices(datagrams, k=4000):
-                    self.dice.choice(sockets).send(datagram)
+                for datagram in self.rng.choices(datagrams, k=4000):
+                    self.rng.choice(sockets).send(datagram)
                 return dropped(server) >= goal
 
             wait_until(burst, f"{count} datagrams to be dropped")
@@ -89,29 +94,29 @@ class Floods(unittest.TestCase):
         choice, stroke = ChoiceT(), StrokeT()
         choice.version, stroke.epoch, stroke.points = 1, 1, [PointT() for _ in range(4)]
         for point in stroke.points:
-            point.x, point.y = self.dice.randint(-(2**19), 2**19), self.dice.randint(0, 2**19)
+            point.x, point.y = self.rng.randint(-(2**19), 2**19), self.rng.randint(0, 2**19)
         sound = message_of(Body.Stroke, stroke)
         chunks = [record_of(message_of(Body.Choice, choice))]
         chunks += [b"".join(record_of(self.damaged(sound)) for _ in range(10)) for _ in range(12)]
-        payloads = [self.dice.randbytes(self.dice.randint(1, 1200)) for _ in range(20)]
-        packet, place = PacketT(), 0
+        payloads = [self.rng.randbytes(self.rng.randint(1, 1200)) for _ in range(20)]
+        packet, offset = PacketT(), 0
         packet.header = HeaderT()
         for packet.header.sequence, chunk in enumerate([*chunks, b"\xff" * 8]):
-            packet.streamAt, packet.stream = place, list(chunk)
+            packet.streamAt, packet.stream = offset, list(chunk)
             payloads.append(serialise(packet))
-            place += len(chunk)
+            offset += len(chunk)
 
         goodbyes = 'kerf_goodbyes_total{reason="bad_message"}'
         before = server.metrics()[goodbyes]
         with RawPeer(server, room=room) as peer:
             peer.connect()
 
-            def is_shown_out():
+            def is_disconnected():
                 for payload in payloads:
                     peer.send(peer.seal(Kind.PAYLOAD, payload))
                 return server.metrics()[goodbyes] > before
 
-            wait_until(is_shown_out, "the garbage to end its own connection")
+            wait_until(is_disconnected, "the garbage to end its own connection")
         server.admin("DELETE", f"/v1/admin/rooms/{room}/players/{peer.ticket['player']}")
 
     def join_often(self, server, addresses):
@@ -147,10 +152,19 @@ class Floods(unittest.TestCase):
             self.hold_connections(server, stack)
             self.send_garbage(server, room)
             self.send_datagrams(server, room, datagrams)
-            strangers = [f"2001:db8:{self.dice.getrandbits(16):x}:{number:x}::1" for number in range(joins)]
+            strangers = [f"2001:db8:{self.rng.getrandbits(16):x}:{number:x}::1" for number in range(joins)]
             self.assertLessEqual(set(self.join_often(server, [None] * joins + strangers)), {200, 503})
             self.assertEqual(fetch("GET", server.url + "/v1/arenas").status, 200)
         wait_until(lambda: server.metrics()["kerf_http_connections"] < 10, "the connections to close")
+
+    def await_digest(self, server, room):
+        """Only a digest that comes after the floods can show what they did. There is one every 60 ticks."""
+
+        def tick():
+            return server.admin("GET", f"/v1/admin/rooms/{room}").json["tick"]
+
+        before = tick()
+        wait_until(lambda: abs(tick() - before) > 90, "a digest")  # A new round counts from 0.
 
     def withstand(self, threads):
         flags = "--threads", threads, "--max-rooms", str(MAX_ROOMS)
@@ -161,7 +175,7 @@ class Floods(unittest.TestCase):
             self.wave(server, room, 10_000, 200)
             settled = resident_megabytes(server)
             self.wave(server, room, 100_000, 1500)
-            self.assertLess(resident_megabytes(server) - settled, 10)
+            self.assertLess(resident_megabytes(server) - settled, allowed_growth_megabytes())
 
             self.assertLessEqual(server.metrics()["kerf_rooms"], MAX_ROOMS)
             for reason in (
@@ -177,6 +191,7 @@ class Floods(unittest.TestCase):
             self.assertGreater(metrics["kerf_bad_messages_total"], 2)
             self.assertEqual(metrics["kerf_room_failures_total"], 0)
             wait_until(lambda: server.metrics()[CUTS] > metrics[CUTS] + 2, "play to go on")
+            self.await_digest(server, room)
             figures = bots.finish()
         self.assertEqual(
             [figures[key] for key in ("status", "desyncs", "disconnects", "rejoins")], [0, 0, 0, 0]

@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import ROOT, Bots, Server, fetch, kerf, run, wait_until
+from harness import ROOT, Bots, Server, fetch, kerf, run, verdict_on, wait_until
 
 TEAMS = str(Path(kerf()).with_name("kerf-teams"))
 
@@ -51,7 +51,7 @@ class Recovery(unittest.TestCase):
                 replay = self.data / "copy.kerf"
                 replay.write_bytes(fetch("GET", f"{second.url}/v1/replays/{room['match']}").body)
 
-        self.assertEqual(run(TEAMS, "replay", "verify", replay).returncode, 0)
+        self.assertEqual(verdict_on(replay, program=TEAMS), "proved")
         self.assertEqual(run(kerf(), "replay", "verify", replay).returncode, 3)  # It lacks the mode.
         info = json.loads(run(kerf(), "replay", "info", replay, "--json").stdout)
         self.assertTrue(info["finished"])

@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from harness import ROOT, Server, fetch, kerf, kerf_sim, run, wait_until
+from harness import ROOT, Server, fetch, kerf, kerf_sim, run, verdict_on, wait_until
 
 RELEASE = ROOT / "tests/data/released/0.1.0"
 
@@ -93,7 +93,7 @@ class KilledFolder(unittest.TestCase):
 
         def verdict():
             replay.write_bytes(self.server.admin("GET", f"/v1/admin/replays/{match}").body)
-            return json.loads(run(kerf(), "replay", "verify", replay, "--json").stdout)["verdict"]
+            return verdict_on(replay)
 
         if platform.machine() == "x86_64":  # Box2D computes other bits elsewhere.
             wait_until(lambda: verdict() != "unfinished", "the replay's end")

@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from harness import Bots, Server, address_in, environment, fetch, kerf, run, wait_until
+from harness import Bots, Server, address_in, environment, fetch, kerf, run, verdict_on, wait_until
 
 CUTS = 'kerf_strokes_total{outcome="cut"}'
 
@@ -48,8 +48,9 @@ class Playing(unittest.TestCase):
             wait_until(lambda: server.metrics()["kerf_rooms"] == 0, "the rooms to close")
             replays = list((server.data_dir / "replays").glob("*.kerf"))
             self.assertEqual(len(replays), 2)
+            wait_until(lambda: server.metrics()["kerf_results_total"] == 2, "the results")
             for replay in replays:
-                self.assertEqual(run(kerf(), "replay", "verify", replay).returncode, 0)
+                self.assertEqual(verdict_on(replay), "proved")
 
     def test_a_backend_lets_players_into_a_closed_server(self):
         with Server("--join", "token") as server:
@@ -168,7 +169,9 @@ class Routes(unittest.TestCase):
             terms["metadata"] = {"a": 2, "b": 1}
             self.assertEqual(server.admin("PUT", "/v1/admin/rooms/cup", terms).status, 200)
             self.assertEqual(server.admin("PUT", "/v1/admin/rooms/cup", {"arena": "pile"}).status, 409)
-            self.assertIn("round", server.admin("PUT", "/v1/admin/rooms/x", {"round": 1}).json["message"])
+            misspelt = server.admin("PUT", "/v1/admin/rooms/x", {"round": 1})
+            self.assertEqual(misspelt.status, 400)
+            self.assertRegex(misspelt.json["message"], r"\bround\b")
             grant = server.admin(
                 "POST", "/v1/admin/rooms/cup/tokens", {"account": "ann", "name": 'A"<b>'}
             ).json

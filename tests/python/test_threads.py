@@ -3,6 +3,7 @@
 import signal
 import tempfile
 import unittest
+from collections import Counter
 from pathlib import Path
 
 from harness import Bots, Server, fetch, wait_until
@@ -29,13 +30,34 @@ y = 2
 
 class Threads(unittest.TestCase):
     def ask_everything(self, server):
+        """Makes the calls that cross to the workers and the storage thread, and counts them by kind."""
+        answered = Counter()
+        # A bot keeps its seat until the test ends it, so none of these rooms can close meanwhile.
         for room in server.admin("GET", "/v1/admin/rooms").json["rooms"]:
-            self.assertIn(server.admin("GET", f"/v1/admin/rooms/{room['room']}").status, (200, 404))
+            if room["kind"] == "public" and room["players"] > 0:
+                report = server.admin("GET", f"/v1/admin/rooms/{room['room']}")
+                self.assertEqual(report.status, 200, report.body)
+                self.assertTrue(report.json["seats"])
+                answered["room"] += 1
         for result in fetch("GET", server.url + "/v1/results").json["results"][:1]:
             for path in f"/v1/replays/{result['match']}", f"/v1/replays/{result['match']}/stream":
                 self.assertEqual(fetch("GET", server.url + path).status, 200)
-        self.assertIn(fetch("GET", server.admin_url + "/healthz").status, (200, 503))
-        return server.metrics()
+                answered["replay"] += 1
+        # Under a sanitizer, a worker can look stalled for a moment.
+        wait_until(lambda: fetch("GET", server.admin_url + "/healthz").status == 200, "health")
+        return answered
+
+    def start_kick_and_close(self, server):
+        """The round is long and has two seats, so the room cannot close before each call reaches it."""
+        room = "/v1/admin/rooms/cup"
+        self.assertEqual(server.admin("PUT", room, {"arena": "sandbox", "start": "on_command"}).status, 201)
+        ann, bo = (server.admin("POST", room + "/tokens", {"account": name}).json for name in ("ann", "bo"))
+        self.assertEqual(server.admin("POST", room + "/start").status, 204)
+        wait_until(lambda: server.admin("GET", room).json["phase"] != "lobby", "the start")
+        self.assertEqual(server.admin("DELETE", f"{room}/players/{ann['player']}").status, 204)
+        self.assertEqual([seat["player"] for seat in server.admin("GET", room).json["seats"]], [bo["player"]])
+        self.assertEqual(server.admin("DELETE", room).status, 204)
+        server.wait_for("cup.*room closed")
 
     def test_workers_play_answer_stop_resume_and_drain(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -45,9 +67,12 @@ class Threads(unittest.TestCase):
         bots = "--clients", "4", "--arena", "brief", "--threads", "2", "--stroke-rate", "5"
 
         def has_played(server):
-            metrics = self.ask_everything(server)
+            answered = self.ask_everything(server)
+            metrics = server.metrics()
             return (
-                metrics["kerf_players"] == 8
+                answered["room"] >= 4
+                and answered["replay"] > 0
+                and metrics["kerf_players"] == 8
                 and metrics["kerf_results_total"] >= 4
                 and metrics["kerf_cuts_total"] > 8
             )
@@ -58,10 +83,7 @@ class Threads(unittest.TestCase):
             Bots(first, *bots, "--transport", "websocket", "--encoding", "plain") as by_socket,
         ):
             wait_until(lambda: has_played(first), "rounds to end")
-            first.admin("PUT", "/v1/admin/rooms/cup", {"arena": "brief", "start": "on_command"})
-            player = first.admin("POST", "/v1/admin/rooms/cup/tokens", {"account": "ann"}).json["player"]
-            for method, path in ("POST", "/start"), ("DELETE", f"/players/{player}"), ("DELETE", ""):
-                self.assertIn(first.admin(method, "/v1/admin/rooms/cup" + path).status, (204, 404))
+            self.start_kick_and_close(first)
             self.assertEqual(first.stop(), 0, first.output())
 
             with Server(*flags, data_dir=folder / "data", listen=first.url.removeprefix("http://")) as second:
