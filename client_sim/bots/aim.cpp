@@ -10,7 +10,7 @@ using Path = std::vector<Vec2>;
 using Seen = std::vector<const MirrorFragment*>;
 
 constexpr int kCandidates =
-    4;  // It takes the best of so many, so that the bots of a room do not all pick one.
+    4;  // A bot picks the best of this many at random, so that bots pick different targets.
 constexpr int kAttempts = 3;
 constexpr double kBombMargin = 0.15;
 constexpr double kSmallestSlab = 1;  // The radius under which an anchored piece is just sliced.

@@ -9,7 +9,7 @@
 namespace kerf::sim {
 
 struct AimStyle {
-  double skill = 0;          // From 0, which often misses and heeds bombs half the time, to 1.
+  double skill = 0;          // From 0, which often misses and avoids bombs only half the time, to 1.
   std::size_t segments = 1;  // Of a straight slice. A curve may have more, up to 5.
   Duration drawn_over{};     // For a swipe, whose points lead a moving target; 0 for a stroke.
 };

@@ -9,10 +9,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration kShortestPause = 125ms;  // While it catches up. The server takes ten strokes a second.
+constexpr Duration kShortestPause =
+    125ms;  // Applies while it catches up, since a server takes ten strokes a second.
 constexpr Duration kIdleBeforeResetVote = 8s;
-constexpr Duration kLiveSilence = 1500ms;  // A server speaks ten times a second, so longer means trouble.
-constexpr Duration kStall = 1s;            // A bot that runs thinks more often than this.
+constexpr Duration kLiveSilence = 1500ms;  // A server sends ten packets a second, so longer means trouble.
+constexpr Duration kStall = 1s;            // A bot that is polled this late was not running.
 
 Duration pause_for(double strokes_per_second) {
   if (strokes_per_second <= 0) return {};
@@ -33,15 +34,19 @@ Bot::Bot(BotSetup setup, ClientPort& port, Tally& tally, Instant now)
 
 void Bot::poll(Instant now) {
   if (ended()) return;
-  // The server cannot answer a bot that is not running, so a stall uses up no patience.
+  // The server cannot answer a bot that is not running, so a stall extends the deadline.
   if (stop_by_ && now - polled_at_ > kStall) *stop_by_ += now - polled_at_;
   polled_at_ = now;
+  skip_own_stall(now);
+  track_service(now);
   take_results(now);
   if (swipe_ && now >= swipe_->next_at()) continue_swipe(now);
   if (!swipe_ && now >= think_at_) think(now);
   if (stop_by_) leave_when_done(now);
   client_.poll(now);
+  if (client_.state() == ClientState::kRejoining && !rejoin_) rejoin_ = Rejoin{.first_unsent = due_};
   take_results(now);
+  track_service(now);
   if (!ended()) return;
   const ClientReason& reason = *client_.reason();
   if (reason.kind != ClientReason::Kind::kLeft && reason.code != name_of(GoodbyeReason::kFinished))
@@ -57,21 +62,54 @@ Instant Bot::wake_at() const {
 
 void Bot::stop(Instant now, Duration patience) {
   stop_by_ = std::min(stop_by_.value_or(Instant::max()), now + patience);
+  stopped_at_ = std::min(stopped_at_, now);
+  skip_own_stall(now);
   think_at_ = polled_at_ = now;
+}
+
+void Bot::skip_own_stall(Instant now) {
+  const Duration overdue = now - (swipe_ ? swipe_->next_at() : think_at_);
+  if (service_ && overdue > kStall) service_->skip(overdue, now);
+}
+
+void Bot::track_service(Instant now) {
+  const ClientState state = client_.state();
+  if (state == ClientState::kJoining || state == ClientState::kRejoining) return;
+  const bool is_connected = state == ClientState::kConnected;
+  if (is_connected && !service_) service_.emplace(tally_, client_.heard_at());
+  if (service_) service_->count_up_to(is_connected ? client_.heard_at() : now, rejoin_.has_value());
+  if (rejoin_) count_missed_strokes(*std::exchange(rejoin_, std::nullopt), now);
+  if (!is_connected) service_.reset();
+}
+
+// A player would have gone on cutting, and waited until now for each stroke. Leaving these strokes out would
+// make a long outage look better than a short one.
+void Bot::count_missed_strokes(const Rejoin& rejoin, Instant now) {
+  for (const Instant due : rejoin.lost) tally_.stroke_time.add(now - due);
+  if (mean_pause_ == Duration{} || client_.mirror().welcome().role != Role::kPlayer) return;
+  for (Instant due = rejoin.first_unsent; due < std::min(now, stopped_at_); due += mean_pause_) {
+    ++tally_.strokes_unsent;
+    tally_.stroke_time.add(now - due);
+  }
 }
 
 void Bot::take_results(Instant now) {
   for (const GestureResult& result : client_.take_results()) {
     const auto awaited = std::ranges::find(awaited_, result.id, &Awaited::id);
-    if (awaited == awaited_.end()) continue;  // Whoever holds the bot drew that one.
+    if (awaited == awaited_.end()) continue;  // The bot's owner made that stroke, through client().
     const Instant due = awaited->due;
     awaited_.erase(awaited);
     if (swipe_ && swipe_->id == result.id) swipe_.reset();
     if (result.lost) {
-      // A player's strokes are applied in order, so the server passed this one over if it applied a later
+      // A player's strokes are applied in order, so the server skipped this one if it applied a later
       // one.
       ++(gave_up_on_results_ || result.id < newest_applied_ ? tally_.strokes_unanswered
                                                             : tally_.strokes_lost);
+      if (rejoin_) {
+        rejoin_->lost.push_back(due);
+      } else {
+        tally_.stroke_time.add(now - due);
+      }
       continue;
     }
     ++tally_.strokes_answered;

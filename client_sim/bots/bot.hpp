@@ -1,7 +1,9 @@
-// A player that is a pure function of its seed and of what it hears when. It is driven as a ClientCore is:
-// hand its client() answers and datagrams, then poll(); and poll again by wake_at().
+// A simulated player, which depends only on its seed and on the packets and times that it is given. It is
+// driven as a ClientCore is: hand its client() answers and datagrams, then poll(); and poll again by
+// wake_at().
 #pragma once
 
+#include "client_sim/bots/service_clock.hpp"
 #include "client_sim/bots/tally.hpp"
 #include "client_sim/client/client_core.hpp"
 #include "client_sim/link/random.hpp"
@@ -29,7 +31,7 @@ class Bot {
   void stop(Instant now, Duration patience);
 
   [[nodiscard]] bool ended() const { return client_.state() == ClientState::kEnded; }
-  /// Once it has ended: what kept it out of its room, or put it out for good before its rounds were played.
+  /// Set after the end, if the bot never reached its room, or was dropped for good before the room finished.
   [[nodiscard]] const std::optional<ClientReason>& failure() const { return failure_; }
   [[nodiscard]] ClientCore& client() { return client_; }
   [[nodiscard]] const ClientCore& client() const { return client_; }
@@ -50,6 +52,15 @@ class Bot {
     [[nodiscard]] Instant next_at() const { return began + step * static_cast<int>(next); }
   };
 
+  /// From the loss of a connection until the bot is back in its room, or has ended.
+  struct Rejoin {
+    Instant first_unsent;       // When the next stroke was due.
+    std::vector<Instant> lost;  // When each stroke in flight was due.
+  };
+
+  void skip_own_stall(Instant now);
+  void track_service(Instant now);
+  void count_missed_strokes(const Rejoin& rejoin, Instant now);
   void take_results(Instant now);
   void think(Instant now);
   bool start_stroke(Instant now);
@@ -64,12 +75,16 @@ class Bot {
   Duration mean_pause_;  // 0 for a bot that only watches.
 
   Instant due_;       // When the next stroke should be drawn. After a stall it lies in the past.
-  Instant think_at_;  // When it will be.
+  Instant think_at_;  // When the bot next decides what to do.
   std::optional<Swipe> swipe_;
   std::vector<Awaited> awaited_;
   GestureId newest_applied_{};
   Instant fresh_at_;  // When it last saw something uncut, or voted for a reset.
 
+  std::optional<ServiceClock> service_;  // From its first connection until it leaves.
+  std::optional<Rejoin> rejoin_;
+
+  Instant stopped_at_ = Instant::max();
   std::optional<Instant> stop_by_;
   Instant polled_at_;
   bool gave_up_on_results_ = false;

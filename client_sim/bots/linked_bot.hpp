@@ -46,10 +46,10 @@ class LinkedBot final : private ClientPort {
   };
 
   ClientPort& port_;
-  std::unique_ptr<Link> up_;  // Null for a perfect one, as is the next.
+  std::unique_ptr<Link> up_;  // Each is null for a perfect link.
   std::unique_ptr<Link> down_;
   std::unique_ptr<Closure> closure_;
-  bool closing_ = false;  // The socket stays open for what is still on its way up.
+  bool closing_ = false;  // The socket stays open until the uplink has delivered what is in flight.
   Bot bot_;
 };
 

@@ -41,7 +41,7 @@ enum class Traffic : std::uint8_t { kDatagrams, kStream };
 struct LinkCounts {
   std::uint64_t sent = 0;
   std::uint64_t lost = 0;        // To outages, chance and bursts.
-  std::uint64_t overflowed = 0;  // Dropped for want of room.
+  std::uint64_t overflowed = 0;  // Dropped because the queue was full.
   std::uint64_t duplicated = 0;
 };
 
@@ -52,7 +52,7 @@ class Link {
   static constexpr std::size_t kMaxInFlight =
       4096;  // Ten seconds of the most that a server takes from a client.
 
-  /// A stream heeds only the outages, the cap, the latency and the jitter.
+  /// A stream is affected only by the outages, the cap, the latency and the jitter.
   Link(LinkProfile profile, std::uint64_t seed, Instant start, Traffic traffic = Traffic::kDatagrams);
 
   /// `now` never goes back.
@@ -63,7 +63,7 @@ class Link {
   [[nodiscard]] Instant wake_at() const {
     return in_flight_.empty() ? Instant::max() : in_flight_.front().arrives;
   }
-  /// Forgets those on their way, as a closed socket does.
+  /// Drops the datagrams in flight, as a closed socket does.
   void clear();
 
   [[nodiscard]] bool in_outage(Instant now) const;
@@ -72,7 +72,7 @@ class Link {
  private:
   struct InFlight {
     Instant arrives;
-    std::uint64_t number = 0;  // Keeps the order of those that arrive together.
+    std::uint64_t number = 0;  // Keeps datagrams that arrive at the same time in order.
     Bytes bytes;
 
     friend auto operator<=>(const InFlight&, const InFlight&) = default;

@@ -26,13 +26,13 @@ class Random {
     return high << 32 | bits();
   }
 
-  /// From 0 up to but not including 1, as the next three do not include their upper ends.
+  /// Uniform from 0 to 1. This and the next three exclude their upper ends.
   double share() { return bits() * 0x1p-32; }
   double between(double low, double high) { return low + (high - low) * share(); }
   Duration between(Duration low, Duration high) { return low + scaled(high - low, share()); }
   std::size_t below(std::size_t count) { return bits() * std::uint64_t{count} >> 32; }
   bool happens(double chance) { return chance > 0 && share() < chance; }
-  /// The time to an event that is as likely at one instant as at any other.
+  /// An exponentially distributed time.
   Duration wait(Duration mean) { return scaled(mean, -std::log(1 - share())); }
 
   [[nodiscard]] static Duration scaled(Duration time, double factor) {

@@ -39,12 +39,12 @@ class BotThread::RunningBot final : public std::enable_shared_from_this<RunningB
     if (datagram) take(*datagram, now);
   }
 
-  Instant timer_at = Instant::max();  // Its other alarms in the heap are stale.
-  Instant wake_at;                    // Never before that.
+  Instant timer_at = Instant::max();  // Any other timer of this bot in the heap is stale.
+  Instant wake_at;                    // When it needs a poll; never before timer_at.
   LinkedBot linked;
 
  private:
-  // Moving on with each packet frees old news a little at a time, which the allocator's fast path can reuse.
+  // Advancing with each packet frees old changes a few at a time, which the allocator's fast path can reuse.
   void take(ByteView payload, Instant now) {
     linked.receive(payload, now);
     linked.bot().client().advance(now);
@@ -235,7 +235,8 @@ void BotThread::run_tasks(Instant now) {
   for (const Task& task : tasks) task(now);
 }
 
-// Only those that were due when it began, so that sockets get their turn on a thread that is overloaded.
+// Runs only the timers that were due when it began, so that sockets get their turn on a thread that is
+// overloaded.
 void BotThread::run_timers() {
   const Instant began = Clock::now();
   while (!timers_.empty() && timers_.top().first < began) {
@@ -261,7 +262,7 @@ void BotThread::poll_bot(RunningBot& running, Instant now) {
   set_timer(running);
 }
 
-// An alarm that is now too early stays: waking for nothing costs less than moving it with each datagram.
+// A timer that is now too early stays: waking for nothing costs less than moving it with each datagram.
 void BotThread::set_timer(RunningBot& running) {
   if (running.wake_at >= running.timer_at) return;
   running.timer_at = running.wake_at;
@@ -278,7 +279,7 @@ void BotThread::remove_finished(Instant now) {
   }
   if (!any_gone) return;
   std::erase_if(slots_, [](const auto& entry) { return !entry.second.running; });
-  timers_ = {};  // Some of them point to stations that are no more.
+  timers_ = {};  // Some timers point to bots that were just removed.
   for (const auto& [slot, state] : slots_) timers_.emplace(state.running->timer_at, state.running.get());
 }
 

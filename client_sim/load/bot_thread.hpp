@@ -19,15 +19,14 @@ namespace kerf::sim {
 /// Any thread may call it.
 class BotThread {
  public:
-  /// Makes a join somewhere else, and hands the answer to the callback, on any thread.
+  /// Makes a join request on another thread, and hands the answer to the callback, on any thread.
   using Joiner = std::function<void(const JoinCall&, std::function<void(JoinAnswer)>)>;
 
   struct BotSpec {
     BotSetup setup;
     LinkSetup links;
     Joiner joiner;
-    const HttpEndpoint* websocket =
-        nullptr;  // Where its WebSocket leads, if it has one. Outlives the thread.
+    const HttpEndpoint* websocket = nullptr;  // Null for UDP. It must outlive the thread.
   };
 
   enum class Slot : std::uint64_t {};  // Holds one bot at a time.
@@ -90,14 +89,14 @@ class BotThread {
   Descriptor waker_;
 
   // The thread's own.
-  Figures totals_;  // The tally of all its bots, and the other figures of those that have gone.
+  Figures totals_;  // The tally of all its bots, and the other figures of the bots that have ended.
   std::optional<WebSockets> websockets_;
   std::map<Slot, SlotState> slots_;
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
   Instant publish_at_;
   Instant accounted_at_ = std::chrono::steady_clock::now();
-  Duration waited_{};       // Since then.
-  double busy_streak_ = 0;  // Seconds for which it has all but never waited.
+  Duration waited_{};       // Time spent idle since accounted_at_.
+  double busy_streak_ = 0;  // Seconds for which the thread has been saturated without a break.
   bool halted_ = false;
   bool is_in_burst_ = false;
 

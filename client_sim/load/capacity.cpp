@@ -63,7 +63,7 @@ Limit CapacitySearch::judge_step(const Figures& figures) {
   const bool is_short = hold.connected_now < bots_;
   if (is_short && !hold.refusal.empty()) {
     step.trouble = hold.refusal;
-    // Those that it let in were held, if all was well with them.
+    // The players that the server admitted count as held, if the thresholds held for them.
     hold.clients_failed = 0;
     if (judge(hold, thresholds_).ruling == Ruling::kPassed)
       found_.players_held = std::max(found_.players_held, step.players);

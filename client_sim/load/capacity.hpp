@@ -1,4 +1,4 @@
-// Raises the load until something breaks. It has no clock and no bots: it is told how things stand.
+// Raises the load until something breaks. It has no clock and no bots: it is handed the time and the figures.
 #pragma once
 
 #include "client_sim/load/report.hpp"

@@ -12,6 +12,7 @@ std::vector<Tolerance> default_tolerances(bool of_capacity) {
   if (of_capacity) return {{std::string{kPlayersHeld}, 0.1}};
   return {{"stroke_p50_ms", 0.2, 2},
           {"stroke_p99_ms", 0.25, 5},
+          {"no_service_percent", 0, 1},
           {"down_kbps", 0.1},
           {"up_kbps", 0.1},
           {"disconnects"},

@@ -1,4 +1,4 @@
-// One run held against another.
+// Compares a run with a baseline.
 #pragma once
 
 #include "client_sim/load/report.hpp"

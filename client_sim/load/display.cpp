@@ -146,21 +146,26 @@ Rows summary_rows(const Report& report) {
     row("spectators", figures.spectators_connected, " of ", figures.spectators, " connected");
   row("connections", counted(figures.rejoins, "rejoin"), ", ", counted(figures.disconnects, "disconnect"));
   row("strokes", tally.strokes_sent, " sent, ", tally.strokes_answered, " answered, ", tally.strokes_lost,
-      " lost, ", tally.strokes_unanswered, " unanswered");
+      " lost, ", tally.strokes_unanswered, " unanswered",
+      tally.strokes_unsent > 0 ? joined("; ", tally.strokes_unsent, " more due during rejoins") : "");
   row("results", tally.cuts, " cut (", 100 * tally.cuts / std::max<std::uint64_t>(tally.strokes_answered, 1),
       "%), ", tally.strokes_refused, " refused");
   times("stroke time", tally.stroke_time);
   times("  sent late by", tally.lateness);
+  const auto of = [&figures](std::string_view measure) { return figure(measure_named(measure).of(figures)); };
+  if (tally.outages.count() > 0) {
+    row("no service", of("no_service_percent"), "% of the bots' time, up to ",
+        in_seconds(tally.outages.quantile(1)), " s on end");
+  } else if (tally.time_in_room > Duration{}) {
+    row("no service", "never");
+  }
   row("mirrors", counted(figures.counts.digests_checked, "digest"), " checked, ",
       counted(figures.counts.desyncs, "desync"));
   row("bodies", figures.mean_bodies(), " on average, ", figures.mean_moving_bodies(), " moving");
   row("each client", figures.down_kbps(), " kbit/s down, ", figures.up_kbps(), " up");
   if (figures.server.seconds > 0) {
-    const auto of = [&figures](std::string_view measure) {
-      return figure(measure_named(measure).of(figures));
-    };
     row("server", of("server_cores"), " cores, ", of("tick_ms"), " ms a tick, ", of("late_ticks_percent"),
-        "% of ticks late, up to ", of("server_memory_mb"), " MB");
+        "% of ticks late or skipped, up to ", of("server_memory_mb"), " MB");
   }
   for (const auto& [reason, bots] : figures.failures) row(counted(bots, "bot"), reason);
   for (const Check& check : report.verdict().checks) {

@@ -1,5 +1,7 @@
 #include "client_sim/load/figures.hpp"
 
+#include <algorithm>
+
 namespace kerf::sim {
 namespace {
 
@@ -34,6 +36,9 @@ Figures& Figures::operator+=(const Figures& other) {
   for_each_count([](const char*, std::uint64_t& sum, std::uint64_t part) { sum += part; }, *this, other);
   tally.stroke_time += other.tally.stroke_time;
   tally.lateness += other.tally.lateness;
+  tally.outages += other.tally.outages;
+  tally.time_in_room += other.tally.time_in_room;
+  tally.time_without_service += other.tally.time_without_service;
   counts.time_connected += other.counts.time_connected;
   connected_now += other.connected_now;
   players_now += other.players_now;
@@ -55,6 +60,11 @@ Figures Figures::since(const Figures& earlier) const {
   for_each_server_sum(subtract, added.server, earlier.server);
   added.tally.stroke_time = tally.stroke_time.since(earlier.tally.stroke_time);
   added.tally.lateness = tally.lateness.since(earlier.tally.lateness);
+  added.tally.outages = tally.outages.since(earlier.tally.outages);
+  added.tally.time_in_room -= earlier.tally.time_in_room;
+  added.tally.time_without_service -= earlier.tally.time_without_service;
+  // An estimate for a server that did not answer may have been withdrawn since.
+  added.server.skipped_ticks = std::max(added.server.skipped_ticks, 0.0);
   added.counts.time_connected -= earlier.counts.time_connected;
   added.tool_seconds -= earlier.tool_seconds;
   added.tool_busy_seconds -= earlier.tool_busy_seconds;

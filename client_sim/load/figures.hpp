@@ -1,4 +1,4 @@
-// What a run has come to so far.
+// A run's totals so far.
 #pragma once
 
 #include <map>
@@ -14,13 +14,14 @@ struct ServerFigures {
   double seconds = 0;  // For which they were watched; 0 if they were not.
   double ticks = 0;
   double late_ticks = 0;
+  double skipped_ticks = 0;  // Due but never run, so not among `ticks`.
   double tick_seconds = 0;
   double cpu_seconds = 0;
   double memory_bytes = 0;  // The latest.
   double most_memory_bytes = 0;
 };
 
-/// Those of several threads add up.
+/// The figures of several threads can be added.
 struct Figures {
   Tally tally;
   ClientCounts counts;
@@ -29,24 +30,24 @@ struct Figures {
   std::uint64_t clients_connected = 0;  // Players that reached a room, whatever became of them.
   std::uint64_t spectators_connected = 0;
   std::uint64_t rejoins = 0;
-  std::uint64_t disconnects = 0;     // Drops that no rejoin mended.
+  std::uint64_t disconnects = 0;     // Dropped connections that were never rejoined.
   std::uint64_t clients_failed = 0;  // Never reached a room.
   std::set<std::string> rooms;
   std::map<std::string, std::uint64_t> failures;  // How many bots gave each reason for those two.
 
   std::uint64_t connected_now = 0;
   std::uint64_t players_now = 0;  // Of those.
-  std::string no_udp_answer;      // What a bot says that has had a token, and nothing since.
+  std::string no_udp_answer;      // The error of a bot that got a token but no UDP answer.
   std::string refusal;            // What the server said to a bot that it has not let in.
 
   // These are of the tool's busiest thread.
   double tool_seconds = 0;
   double tool_busy_seconds = 0;       // Not spent waiting for something to do.
-  double tool_saturated_seconds = 0;  // In spells of a second or more with hardly a wait.
+  double tool_saturated_seconds = 0;  // In spans of a second or more with almost no idle time.
 
   ServerFigures server;  // Does not add up: two tools that watch one server see the same.
 
-  /// Counts a bot in, but for its tally.
+  /// Adds a bot's figures, apart from its tally, which is shared.
   void add(const Bot& bot);
   Figures& operator+=(const Figures& other);
   /// The counts and times that were added since these were `earlier`. The rest is as it is now.
@@ -57,7 +58,7 @@ struct Figures {
   // Payload, for each client, while it is connected.
   [[nodiscard]] double down_kbps() const;
   [[nodiscard]] double up_kbps() const;
-  // In a frame of poses, during play.
+  // In a snapshot, during play.
   [[nodiscard]] double mean_bodies() const;
   [[nodiscard]] double mean_moving_bodies() const;
 };
@@ -75,6 +76,7 @@ void for_each_count(Visit visit, All&... all) {
   visit("strokes_lost", all.tally.strokes_lost...);
   visit("strokes_unanswered", all.tally.strokes_unanswered...);
   visit("strokes_refused", all.tally.strokes_refused...);
+  visit("strokes_unsent", all.tally.strokes_unsent...);
   visit("stray_results", all.counts.stray_results...);
   visit("cuts", all.tally.cuts...);
   visit("digests_checked", all.counts.digests_checked...);
@@ -94,6 +96,7 @@ void for_each_server_sum(Visit visit, All&... all) {
   visit("seconds", all.seconds...);
   visit("ticks", all.ticks...);
   visit("late_ticks", all.late_ticks...);
+  visit("skipped_ticks", all.skipped_ticks...);
   visit("tick_seconds", all.tick_seconds...);
   visit("cpu_seconds", all.cpu_seconds...);
 }

@@ -208,7 +208,8 @@ class CommandLine {
     add_server_flags(run);
     run.number("--scale", "FACTOR", "Multiplies the bots of each stage (1)", scale_, 0.001, 1000);
     run.seconds("--duration", "Stretches or shrinks the stages to this sum", duration_, 0.1);
-    app_.add_flag("--check", only_checks_, "Read the scenario, say what it would do, and stop")
+    app_.add_flag("--check", only_checks_,
+                  "Check the scenario, also with its servers; say what it would do; stop")
         ->group(run.heading);
     add_output_flags();
   }

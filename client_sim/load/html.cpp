@@ -220,7 +220,10 @@ std::string plots_of(const Report& report) {
        "stroke_p99_ms"},
       {"Payload of all bots, Mbit/s", {{"down", &Sample::down_mbps, "a"}, {"up", &Sample::up_mbps, "b"}}},
       {"Server: mean tick of a width_left, ms", {{"tick", &Sample::tick_ms, "a"}}, "tick_ms"},
-      {"Server: late ticks, %", {{"late", &Sample::late_ticks_percent, "a"}}, "late_ticks_percent", 2},
+      {"Server: late or skipped ticks, %",
+       {{"late", &Sample::late_ticks_percent, "a"}},
+       "late_ticks_percent",
+       2},
       {"Server: CPU, cores", {{"cores", &Sample::server_cores, "a"}}, "server_cores"},
       {"Server: memory, MB", {{"memory", &Sample::server_memory_mb, "a"}}, "server_memory_mb"},
       {"kerf-sim: its busiest thread, %", {{"busy", &Sample::tool_busy_percent, "a"}}, "", 100}};
@@ -254,6 +257,7 @@ std::string tiles_of(const Report& report) {
   tile("Most bots at once", std::round(most));
   tile("Stroke p50", of("stroke_p50_ms"), " ms");
   tile("Stroke p99", of("stroke_p99_ms"), " ms");
+  tile("No service", of("no_service_percent"), "%");
   tile("kbit/s to a client", of("down_kbps"));
   tile("Late ticks", of("late_ticks_percent"), "%");
   tile("Server cores", of("server_cores"));

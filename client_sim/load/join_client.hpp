@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "client_sim/client/join.hpp"
+#include "client_sim/load/json.hpp"
 #include "client_sim/load/plan.hpp"
 
 namespace kerf::sim {
@@ -12,14 +13,20 @@ namespace kerf::sim {
 struct BotSlot {
   Role role = Role::kPlayer;
   std::size_t number = 0;      // Among those of its role, from 0.
-  std::size_t generation = 0;  // How many had it before.
+  std::size_t generation = 0;  // How many bots had this slot before.
 };
 
-/// One group's.
+/// Gets the tokens for one group of bots.
 class JoinClient {
  public:
   /// `group` must outlive it.
   JoinClient(const Group& group, std::uint64_t seed);
+
+  /// Asks the server whether it has the group's arena or room, with space for `players`, and takes its admin
+  /// token. It changes nothing there. Throws BadSetup if not. If no answer came, it returns the reason.
+  [[nodiscard]] std::optional<std::string> check(std::size_t players);
+  /// Throws BadSetup if the room's roster has fewer free accounts than `players`. Call it after a join.
+  void check_roster_size(std::size_t players) const;
 
   [[nodiscard]] JoinCall first_call(const BotSlot& slot) const;
   /// Blocks. Once it has let one bot in, any number of threads may call it.
@@ -28,13 +35,21 @@ class JoinClient {
   void expect_players(std::size_t players) { players_ = players; }
 
  private:
-  [[nodiscard]] JoinAnswer join_as_backend(const BotSlot& slot, const JoinCall& call);
+  [[nodiscard]] JoinAnswer join_as_backend(const BotSlot& slot, JoinCall call);
+  [[nodiscard]] std::optional<JoinFailure> read_roster();
+  [[nodiscard]] std::optional<JoinFailure> check_arena() const;
+  [[nodiscard]] std::optional<JoinFailure> check_room_size(std::size_t capacity) const;
+  [[nodiscard]] std::string roster_too_small(std::size_t players) const;
+  [[nodiscard]] std::string arena() const { return group_.arena.empty() ? "frenzy" : group_.arena; }
   [[nodiscard]] std::size_t room_number_of(const BotSlot& slot) const;
   [[nodiscard]] HttpAnswer ask_admin(const char* method, const std::string& route, std::string body) const;
 
   const Group& group_;
   std::uint64_t seed_;
   std::string run_;  // Keeps this run's rooms and accounts apart from another's, even with the same seed.
+  bool has_read_roster_ = false;
+  std::optional<std::vector<RosterEntry>>
+      roster_;                              // The accounts that bots play as, if the room has a roster.
   std::atomic<std::size_t> room_size_ = 1;  // Known once a room has been opened.
   std::atomic<std::size_t> players_ = 0;
 };

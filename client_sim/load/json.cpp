@@ -37,6 +37,13 @@ Json timeline_json(const std::vector<Sample>& samples) {
   return columns;
 }
 
+Json no_service_json(const Figures& figures) {
+  return {{"percent", rounded(measure_named("no_service_percent").of(figures))},
+          {"bot_seconds", rounded(in_seconds(figures.tally.time_without_service))},
+          {"of_bot_seconds", rounded(in_seconds(figures.tally.time_in_room))},
+          {"outage_ms", times_json(figures.tally.outages)}};
+}
+
 Json server_json(const Figures& figures) {
   Json server;
   for (const Measure& measure : measures()) {
@@ -121,11 +128,28 @@ Histogram histogram_from(const Field& times) {
   return histogram;
 }
 
+Duration time_from(const Field& seconds) {
+  return from_seconds(seconds.number(in_seconds(Duration::max() / 2)));
+}
+
+// The first release's reports lack these keys, which then count as 0.
+bool is_absent_and_optional(const Field& object, std::string_view key) {
+  return (key == "strokes_unsent" || key == "skipped_ticks") && !object.json.contains(key);
+}
+
 Figures figures_from(const Field& top) {
   Figures figures;
-  for_each_count([&](const char* key, std::uint64_t& count) { count = top[key].count(); }, figures);
-  figures.counts.time_connected =
-      from_seconds(top["connected_seconds"].number(in_seconds(Duration::max() / 2)));
+  for_each_count(
+      [&](const char* key, std::uint64_t& count) {
+        count = is_absent_and_optional(top, key) ? 0 : top[key].count();
+      },
+      figures);
+  figures.counts.time_connected = time_from(top["connected_seconds"]);
+  if (top.json.contains("no_service")) {
+    figures.tally.time_without_service = time_from(top["no_service"]["bot_seconds"]);
+    figures.tally.time_in_room = time_from(top["no_service"]["of_bot_seconds"]);
+    figures.tally.outages = histogram_from(top["no_service"]["outage_ms"]);
+  }
   figures.tally.stroke_time = histogram_from(top["stroke_ms"]);
   figures.tally.lateness = histogram_from(top["lateness_ms"]);
   for (const Field& room : top["room_ids"].list()) figures.rooms.insert(room.text());
@@ -135,8 +159,11 @@ Figures figures_from(const Field& top) {
   figures.tool_busy_seconds = top["tool"]["busy_seconds"].number();
   figures.tool_saturated_seconds = top["tool"]["saturated_seconds"].number();
   if (top.json.contains("server")) {
-    for_each_server_sum([&](const char* key, double& sum) { sum = top["server"][key].number(); },
-                        figures.server);
+    for_each_server_sum(
+        [&](const char* key, double& sum) {
+          sum = is_absent_and_optional(top["server"], key) ? 0 : top["server"][key].number();
+        },
+        figures.server);
     figures.server.most_memory_bytes = 1e6 * top["server"]["server_memory_mb"].number();
   }
   return figures;
@@ -217,6 +244,7 @@ std::string report_json(const Report& report) {
   json["mean_moving_bodies"] = rounded(figures.mean_moving_bodies());
   json["stroke_ms"] = times_json(figures.tally.stroke_time);
   json["lateness_ms"] = times_json(figures.tally.lateness);
+  if (figures.tally.time_in_room > Duration{}) json["no_service"] = no_service_json(figures);
   json["tool"] = {{"limit", verdict.tool_limit},
                   {"seconds", rounded(figures.tool_seconds)},
                   {"busy_seconds", rounded(figures.tool_busy_seconds)},
@@ -268,6 +296,36 @@ std::size_t capacity_in(const std::string& room_json) {
   const Json room = Json::parse(room_json, nullptr, false);
   const auto capacity = room.find("capacity");
   return capacity != room.end() && capacity->is_number_unsigned() ? capacity->get<std::size_t>() : 0;
+}
+
+std::optional<std::vector<RosterEntry>> absent_roster_in(const std::string& room_json) {
+  const Json room = Json::parse(room_json, nullptr, false);
+  if (!room.contains("roster") || room["roster"].empty()) return std::nullopt;
+  std::map<Json, bool> is_connected;  // By account, for those that have a seat.
+  for (const Json& seat : room.at("seats")) is_connected[seat.at("account")] = seat.at("connected");
+  std::vector<RosterEntry> absent;
+  std::vector<RosterEntry> seated;
+  for (const Json& entry : room["roster"]) {
+    const auto seat = is_connected.find(entry.at("account"));
+    if (seat != is_connected.end() && seat->second) continue;
+    const Json name = entry.value("name", Json{});
+    (seat == is_connected.end() ? absent : seated)
+        .push_back({entry.at("account"), name.is_string() ? name.get<std::string>() : ""});
+  }
+  absent.insert(absent.end(), seated.begin(), seated.end());
+  return absent;
+}
+
+std::map<std::string, std::size_t> arena_capacities_in(const std::string& arenas_json) {
+  std::map<std::string, std::size_t> capacities;
+  try {
+    const Json answer = Json::parse(arenas_json);
+    for (const Json& arena : answer.at("arenas"))
+      capacities[arena.at("name").get<std::string>()] = arena.at("players").at("max").get<std::size_t>();
+  } catch (const Json::exception&) {
+    return {};
+  }
+  return capacities;
 }
 
 }  // namespace kerf::sim

@@ -16,4 +16,16 @@ namespace kerf::sim {
 /// 0 if the answer to opening a room has none.
 [[nodiscard]] std::size_t capacity_in(const std::string& room_json);
 
+struct RosterEntry {
+  std::string account;
+  std::string name;  // Empty if the roster gives none.
+};
+
+/// The roster in the answer to GET /v1/admin/rooms/{room}, without those who are connected. Those who have
+/// no seat yet come first. Empty if the room has no roster, or the server is too old to show it.
+[[nodiscard]] std::optional<std::vector<RosterEntry>> absent_roster_in(const std::string& room_json);
+
+/// The most players of each arena, by name, in the answer to GET /v1/arenas. Empty for any other text.
+[[nodiscard]] std::map<std::string, std::size_t> arena_capacities_in(const std::string& arenas_json);
+
 }  // namespace kerf::sim

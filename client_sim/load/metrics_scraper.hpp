@@ -5,17 +5,14 @@
 #include <mutex>
 #include <thread>
 
-#include "client_sim/load/figures.hpp"
+#include "client_sim/load/server_meter.hpp"
 
 namespace kerf::sim {
-
-/// The counters in a page of metrics, with `seconds` 0. Empty for a page that is not a kerf server's.
-[[nodiscard]] std::optional<ServerFigures> read_metrics(const std::string& page);
 
 class MetricsScraper {
  public:
   /// Each URL is that of a page of metrics, or of an admin port. Throws BadSetup if one cannot be read now.
-  /// Later, a server that does not answer leaves a gap, and one that restarts is counted on.
+  /// Later, a server may stop answering or restart: see ServerMeter.
   explicit MetricsScraper(const std::vector<std::string>& urls);
 
   /// Of all the servers together. At most half a second old, while they answer.
@@ -24,7 +21,7 @@ class MetricsScraper {
  private:
   struct Source {
     std::string url;
-    ServerFigures latest;
+    ServerMeter meter;
   };
 
   void watch(const std::stop_token& stop);

@@ -40,7 +40,7 @@ std::size_t Plan::most_bots() const { return std::ranges::max(stages, {}, &Stage
 std::vector<Headcount> Plan::share_out(std::size_t bots) const {
   double weights = 0;
   for (const Group& group : groups) weights += group.weight;
-  // Each group is sure of its part of all but the last few.
+  // All but the last few bots are shared out directly, in proportion.
   const double sure = static_cast<double>(bots - std::min(bots, groups.size())) / weights;
   std::vector<std::size_t> sizes;
   for (const Group& group : groups) bots -= sizes.emplace_back(static_cast<std::size_t>(sure * group.weight));

@@ -3,10 +3,12 @@
 #include <filesystem>
 #include <fstream>
 #include <ostream>
+#include <set>
 
 #include "client_sim/load/display.hpp"
 #include "client_sim/load/flags.hpp"
 #include "client_sim/load/html.hpp"
+#include "client_sim/load/join_client.hpp"
 #include "client_sim/load/json.hpp"
 #include "client_sim/load/run.hpp"
 
@@ -59,19 +61,43 @@ int make_report(const Flags& flags, const Streams& streams) {
       flags.command == Command::kMerge
           ? merge_files(flags)
           : run_plan(flags.plan, flags.search_settings, {text, streams.err, streams.columns, flags.scores});
+  // The files come first: after a hang-up nobody may be reading the output, and SIGPIPE would end the tool.
+  try {
+    for (const auto& [path, write] : outputs) {
+      if (!path.empty() && path != "-") write_file(path, write(report), std::ios::trunc);
+    }
+  } catch (const BadSetup&) {
+    text << summary_table(report) << std::flush;
+    throw;
+  }
   text << summary_table(report) << std::flush;
   for (const auto& [path, write] : outputs) {
-    if (path == "-") {
-      streams.out << write(report);
-    } else if (!path.empty()) {
-      write_file(path, write(report), std::ios::trunc);
-    }
+    if (path == "-") streams.out << write(report);
   }
   return status_for(report.verdict().ruling);
 }
 
+// A server that is not up yet is no mistake in a scenario, so that is only noted.
+void check_with_servers(const Plan& plan, std::ostream& notes) {
+  const std::vector<Headcount> most = plan.share_out(plan.most_bots());
+  std::set<std::string> silent;
+  for (std::size_t i = 0; i < plan.groups.size(); ++i) {
+    const Group& group = plan.groups[i];
+    if (group.server.empty() || silent.contains(group.server)) continue;
+    try {
+      const std::optional<std::string> cause = JoinClient{group, 0}.check(most[i].players);
+      if (!cause) continue;
+      notes << "kerf-sim: arenas and rooms were not checked: " << printable(*cause) << '\n';
+      silent.insert(group.server);
+    } catch (const BadSetup& error) {
+      throw BadSetup{"group " + std::to_string(i + 1) + ": " + error.what()};
+    }
+  }
+}
+
 int run_command(const Flags& flags, const Streams& streams) {
   if (flags.command == Command::kDescribe) {
+    check_with_servers(flags.plan, streams.err);
     streams.out << plan_table(flags.plan);
     return kExitPassed;
   }

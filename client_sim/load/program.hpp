@@ -17,7 +17,8 @@ struct Streams {
   int columns = 0;  // Of the terminal that `err` is; 0 if it is none.
 };
 
-/// While the bots play, it takes SIGINT and SIGTERM, which the process's other threads must not.
+/// While the bots play, SIGINT, SIGTERM and SIGHUP end the run, so the process's other threads must block
+/// them.
 [[nodiscard]] int run_program(std::span<const char* const> arguments, const Streams& streams);
 
 }  // namespace kerf::sim

@@ -7,7 +7,7 @@ namespace kerf::sim {
 Verdict Report::verdict() const {
   Verdict whole = judge(figures, thresholds);
   if (!capacity) return whole;
-  // The search means to break something. Only what no load excuses is a fault.
+  // A search is meant to overload the server, so only what overload cannot explain is a fault.
   Verdict verdict;
   if (capacity->limit == Capacity::Limit::kTool) {
     verdict = {.ruling = Ruling::kToolLimited, .tool_limit = capacity->cause};

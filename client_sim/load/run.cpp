@@ -14,13 +14,17 @@ namespace {
 constexpr Duration kSamplePeriod = std::chrono::milliseconds{50};
 constexpr Duration kScoresPeriod = std::chrono::seconds{2};
 
-/// Holds SIGINT and SIGTERM back, on this thread and on those that it starts, until they are asked for.
+/// Blocks SIGINT, SIGTERM and SIGHUP on this thread and on those that it starts, so that wait() gets them.
 class StopSignals {
  public:
   StopSignals() {
     sigemptyset(&signals_);
     sigaddset(&signals_, SIGINT);
     sigaddset(&signals_, SIGTERM);
+    // Under nohup, SIGHUP is ignored. Blocking it would have it queued all the same.
+    struct sigaction on_hangup{};
+    sigaction(SIGHUP, nullptr, &on_hangup);
+    if (on_hangup.sa_handler != SIG_IGN) sigaddset(&signals_, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &signals_, &before_);
   }
   StopSignals(const StopSignals&) = delete;
@@ -30,7 +34,7 @@ class StopSignals {
     pthread_sigmask(SIG_SETMASK, &before_, nullptr);
   }
 
-  /// Whether one came within `time`, which is under a second.
+  /// Returns whether a signal came within `time`, which must be under a second.
   [[nodiscard]] bool wait(Duration time) const {
     const timespec timeout{0, time.count()};
     return sigtimedwait(&signals_, nullptr, &timeout) > 0;
@@ -108,7 +112,7 @@ class Run {
   }
 
  private:
-  /// Waits a moment, and looks at the bots. Gives whether a signal came.
+  /// Waits one period, and reads the bots' figures. Returns whether a signal came.
   bool wait_and_sample() {
     signalled_ = signals_.wait(kSamplePeriod);
     elapsed_ = std::chrono::steady_clock::now() - start_;
@@ -165,7 +169,7 @@ class Run {
   Duration load_updated_at_{};
   BotThread::View view_;
   TargetLoad target_;
-  double churn_owed_ = 0;  // That churn still owes.
+  double churn_owed_ = 0;  // Bots that are due to be replaced, with a fraction carried over.
   bool signalled_ = false;
 };
 

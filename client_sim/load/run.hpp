@@ -15,8 +15,8 @@ struct Progress {
   bool scores = false;     // A room's scores, in place of that line.
 };
 
-/// Plays the plan's stages, or with `search_settings` searches for capacity with its groups. It takes SIGINT
-/// and SIGTERM meanwhile, which the process's other threads must not. Throws BadSetup.
+/// Plays the plan's stages, or with `search_settings` searches for capacity with its groups. Meanwhile
+/// SIGINT, SIGTERM and SIGHUP end the run, so the process's other threads must block them. Throws BadSetup.
 [[nodiscard]] Report run_plan(const Plan& plan, const std::optional<SearchSettings>& search_settings,
                               const Progress& progress);
 

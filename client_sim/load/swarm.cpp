@@ -33,6 +33,9 @@ JoinTicket join_first(JoinClient& join_client, const BotSlot& slot) {
     if (failure.error == "token_required") {
       throw BadSetup{"the server lets players in by token only: give --admin and --admin-token-file"};
     }
+    if (failure.error == "not_on_roster") {
+      throw BadSetup{"the room has a roster, and the server is too old to tell the bots its accounts"};
+    }
     if (!failure.is_retryable() || std::chrono::steady_clock::now() >= give_up_at) {
       throw BadSetup{failure.status == 0 ? failure.message : "cannot join: " + failure.message};
     }
@@ -44,12 +47,14 @@ JoinTicket join_first(JoinClient& join_client, const BotSlot& slot) {
 
 Swarm::Swarm(Plan plan) : plan_{std::move(plan)}, random_{plan_.seed} {
   raise_file_limit(plan_.most_bots(), plan_.threads);
+  const std::vector<Headcount> most = plan_.share_out(plan_.most_bots());
   for (const Group& group : plan_.groups) {
     JoinClient& join_client = join_clients_.emplace_back(group, random_.bits());
     for (const Role role : {Role::kPlayer, Role::kSpectator}) {
       RoleGroup& members = role_groups_.emplace_back(RoleGroup{join_clients_.size() - 1, role});
       if ((role == Role::kPlayer) == (group.spectators < 1)) members.first = join_first(join_client, {role});
     }
+    join_client.check_roster_size(most[join_clients_.size() - 1].players);
     const bool has_websockets = group.transport == Transport::kWebSocket;
     websockets_.push_back(has_websockets ? http_locate(join_url(group.server, "/v1/play")) : HttpEndpoint{});
     link_delay_ = std::max(link_delay_, 4 * (group.up.latency + group.down.latency));
@@ -62,7 +67,7 @@ void Swarm::start(Instant now) {
   while (threads_.size() < plan_.threads) threads_.push_back(std::make_unique<BotThread>());
 }
 
-// Bots post to the pool and the pool to the bots, so both must be still before either goes.
+// Bots post to the pool and the pool to the bots, so both must stop before either is destroyed.
 Swarm::~Swarm() {
   for (const auto& thread : threads_) thread->halt();
   joins_.reset();

@@ -44,7 +44,7 @@ class Swarm {
   Plan plan_;
   Random random_;
   Duration link_delay_{};
-  std::deque<JoinClient> join_clients_;  // For each group, as is the next.
+  std::deque<JoinClient> join_clients_;  // This and the next have one entry for each group.
   std::vector<HttpEndpoint> websockets_;
   std::vector<RoleGroup> role_groups_;
   std::size_t size_ = 0;

@@ -7,7 +7,7 @@
 
 namespace kerf::sim {
 
-/// One stretch of a run. What was not measured is NaN.
+/// One interval of a run. What was not measured is NaN.
 struct Sample {
   double second = 0;  // Of its end.
   double wanted = NAN;
@@ -69,7 +69,7 @@ struct TimedSamples {
   std::span<const Sample> samples;
 };
 
-/// Those of several machines, as one.
+/// Combines the timelines of several machines.
 [[nodiscard]] std::vector<Sample> overlay(std::span<const TimedSamples> parts);
 
 }  // namespace kerf::sim

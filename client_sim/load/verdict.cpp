@@ -30,18 +30,31 @@ constexpr std::array kMeasures{
     stroke_measure<90>("stroke_p90_ms"),
     stroke_measure<99>("stroke_p99_ms"),
     stroke_measure<100>("stroke_max_ms"),
+    Measure{"no_service_percent",
+            [](const Figures& f) {
+              return ratio(100 * in_seconds(f.tally.time_without_service), in_seconds(f.tally.time_in_room));
+            }},
+    Measure{"no_service_max_ms",
+            [](const Figures& f) {
+              return f.tally.time_in_room > Duration{} ? 1000 * in_seconds(f.tally.outages.quantile(1)) : NAN;
+            }},
     Measure{"down_kbps", [](const Figures& f) { return f.down_kbps(); }},
     Measure{"up_kbps", [](const Figures& f) { return f.up_kbps(); }},
     Measure{"rejoins", [](const Figures& f) { return real(f.rejoins); }},
     Measure{"disconnects", [](const Figures& f) { return real(f.disconnects); }},
     Measure{"clients_failed", [](const Figures& f) { return real(f.clients_failed); }},
     Measure{"strokes_lost", [](const Figures& f) { return real(f.tally.strokes_lost); }},
+    Measure{"strokes_unsent", [](const Figures& f) { return real(f.tally.strokes_unsent); }},
     Measure{"strokes_refused", [](const Figures& f) { return real(f.tally.strokes_refused); }},
     Measure{"clients_connected", [](const Figures& f) { return real(f.clients_connected); }, false, true},
     Measure{"cuts", [](const Figures& f) { return real(f.tally.cuts); }, false, true},
     Measure{"mean_bodies", [](const Figures& f) { return f.mean_bodies(); }, false, true},
     Measure{"late_ticks_percent",
-            [](const Figures& f) { return ratio(100 * f.server.late_ticks, f.server.ticks); }, true},
+            [](const Figures& f) {
+              return ratio(100 * (f.server.late_ticks + f.server.skipped_ticks),
+                           f.server.ticks + f.server.skipped_ticks);
+            },
+            true},
     Measure{"tick_ms", [](const Figures& f) { return ratio(1000 * f.server.tick_seconds, f.server.ticks); },
             true},
     Measure{"server_cores", [](const Figures& f) { return ratio(f.server.cpu_seconds, f.server.seconds); },
@@ -79,7 +92,7 @@ std::string overload_in(const Figures& figures) {
   return "a tenth of the strokes left it " + figure(late) + " ms late or more";
 }
 
-// The tool takes the blame for a time that is too long if its own lateness is half of the excess or more.
+// The tool is blamed for a broken threshold on time if its own lateness is half of the excess or more.
 std::string tool_delay_behind(const Check& check, const Figures& figures) {
   const double quantile = measure_named(check.threshold.measure).quantile;
   const double late = quantile_ms(figures.tally.lateness, quantile);

@@ -19,11 +19,11 @@ class WebSockets {
     virtual void on_closed(std::uint16_t code, std::string cause) = 0;
   };
 
-  /// Destroying it hangs up, and its listener hears no more.
+  /// Destroying it closes the socket, and its listener is not called again.
   class Socket {
    public:
     virtual ~Socket() = default;
-    /// One binary frame. It waits its turn, also behind the handshake.
+    /// One binary frame. It is queued behind earlier frames and the handshake.
     virtual void send(ByteView frame) = 0;
   };
 
@@ -33,7 +33,7 @@ class WebSockets {
 
   /// `endpoint` must outlive the socket, and the socket must not outlive this.
   [[nodiscard]] std::unique_ptr<Socket> open(const HttpEndpoint& endpoint, Listener& listener);
-  /// Until a socket has news, the descriptor can be read, or the time is up.
+  /// Blocks until a socket is ready, the descriptor can be read, or the time is up.
   void wait(Duration time);
   /// Does a bounded part of what is ready.
   void work();

@@ -206,6 +206,50 @@ TEST_F(BotTest, FailsIfItsServerIsStillGoneAtTheEnd) {
   EXPECT_EQ(tally.strokes_unanswered, 0);
 }
 
+struct FrozenServerTest : BotTest, testing::WithParamInterface<int> {};
+INSTANTIATE_TEST_SUITE_P(Seconds, FrozenServerTest, testing::Values(3, 8, 12));
+
+TEST_P(FrozenServerTest, CostsEveryStrokeThatWasDueItsWaitAndCountsAsTimeWithoutService) {
+  const Duration freeze = GetParam() * 1s;
+  start();
+  run(4s);
+  server.frozen = true;
+  run(freeze);
+  server.frozen = false;
+  run(16s - freeze);
+  finish();
+  EXPECT_EQ(counts().connections, freeze > 5s ? 2 : 1);
+  EXPECT_EQ(tally.stroke_time.count(), tally.strokes_sent + tally.strokes_unsent);
+  EXPECT_THAT(tally.stroke_time.count(), within(37, 43)) << "two a second, frozen or not";
+  EXPECT_THAT(tally.stroke_time.quantile(1), within(freeze - 700ms, freeze + 1300ms));
+  // The strokes of the freeze's first half waited for more than its second half.
+  EXPECT_GT(tally.stroke_time.quantile(1 - (GetParam() - 1) / 43.0), freeze / 2 - 700ms);
+  EXPECT_LT(tally.lateness.quantile(1), 50ms) << "none of it is the tool's fault";
+  EXPECT_EQ(tally.outages.count(), 1);
+  EXPECT_THAT(tally.time_without_service, within(freeze, freeze + 1100ms));
+  EXPECT_THAT(tally.time_in_room, within(19500ms, 20500ms));
+}
+
+TEST_F(BotTest, CountsAFreezeThatLastsPastTheEndButNoStrokeDueAfterTheStop) {
+  start();
+  run(2s);
+  server.frozen = true;
+  run(8s);
+  finish();
+  EXPECT_THAT(tally.strokes_lost + tally.strokes_unsent, within(14, 18));
+  EXPECT_THAT(tally.stroke_time.quantile(1), within(19s, 20500ms));
+  EXPECT_THAT(tally.time_without_service, within(20s, 20100ms));
+}
+
+TEST_F(BotTest, CountsEvenAQuickRejoinAsTimeWithoutService) {
+  start();
+  run(2s);
+  EXPECT_EQ(tally.outages.count(), 0);
+  server.say_goodbye(GoodbyeReason::kRestarting);
+  run(2s);
+  EXPECT_THAT(tally.time_without_service, within(100ms, 400ms));
+}
+
 TEST_F(BotTest, NoticesAMissingResultAndADoubledOne) {
   server.results_for = [](const Stroke& stroke) { return stroke.id == 2 ? 0 : stroke.id == 3 ? 2 : 1; };
   start();
@@ -213,6 +257,7 @@ TEST_F(BotTest, NoticesAMissingResultAndADoubledOne) {
   finish();
   EXPECT_EQ(tally.strokes_unanswered, 1);
   EXPECT_EQ(counts().stray_results, 1);
+  EXPECT_GT(tally.stroke_time.quantile(1), 12s) << "it counts until the bot gives up";
 }
 
 TEST_F(BotTest, DoesNotLetARejoinHideAMissingResult) {
@@ -247,6 +292,7 @@ TEST_F(BotTest, CountsItsOwnStallInTheStrokesTime) {
   finish();
   EXPECT_GT(tally.stroke_time.quantile(1), 2s);
   EXPECT_GT(tally.lateness.quantile(1), 2s);
+  EXPECT_EQ(tally.outages.count(), 0) << "the server was there all along";
   EXPECT_THAT(tally.strokes_sent, within(15, 20)) << "those that fell due in the stall are made up";
 }
 

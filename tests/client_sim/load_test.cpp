@@ -14,6 +14,7 @@
 #include "client_sim/client/client.hpp"
 #include "client_sim/load/display.hpp"
 #include "client_sim/load/flags.hpp"
+#include "client_sim/load/json.hpp"
 #include "client_sim/load/program.hpp"
 
 namespace kerf::sim {
@@ -52,6 +53,7 @@ class Child {
     pid_ = fork();
     if (pid_ == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
+      std::signal(SIGHUP, SIG_DFL);  // In case the tests run under nohup.
       dup2(ends[1], STDOUT_FILENO);
       execv(program, const_cast<char* const*>(arguments.data()));
       _exit(127);
@@ -195,6 +197,9 @@ TEST(SimProgram, SaysThatNothingListensAndLeavesNoReport) {
   const ScratchFolder folder;
   expect_bad_setup({"--server", server, "--json", folder.path + "/run.json"}, server);
   EXPECT_TRUE(std::filesystem::is_empty(folder.path));
+  const SimRun check{{"run", "smoke", "--check", "--server", server}};
+  EXPECT_EQ(check.status, kExitPassed) << "a scenario can be checked before its server is up";
+  EXPECT_THAT(check.err, HasSubstr("were not checked"));
   close(held);
 }
 
@@ -229,13 +234,70 @@ TEST(SimProgram, GetsTokensAsABackendWould) {
   EXPECT_EQ(run["rooms"], 2);
 }
 
-TEST(SimProgram, ShowsScoresUntilASignalAndThenItsSummary) {
+TEST(SimProgram, TakesTheSeatsOfARoomWithARoster) {
+  const RealServer server{"token"};
+  const std::string token_file = server.folder.path + "/data/admin-token";
+  const HttpAnswer opened = http_fetch(
+      {"PUT",
+       server.admin_url + "/v1/admin/rooms/final",
+       {{"Authorization", "Bearer " + admin_token_from(token_file)}, {"Content-Type", "application/json"}},
+       R"({"arena": "quick", "roster": ["u17", {"account": "u42", "name": "Zoe"}]})"});
+  ASSERT_EQ(opened.status, 201) << opened.body;
+  const auto words = [&](const char* clients) {
+    return Words{"--server",           server.url,     "--admin",      server.admin_url,
+                 "--admin-token-file", token_file,     "--room=final", clients,
+                 "--spectators=1",     "--duration=0", "--scores"};
+  };
+  expect_bad_setup(words("--clients=3"), "the roster of room final has 2");
+  Child sim{KERF_SIM_PROGRAM, words("--clients=2")};
+  // The round starts only when the whole roster is connected, and only then are there scores.
+  std::string line;
+  for (int i = 0; i < 15 && line.find("Zoe") == std::string::npos; ++i) line = sim.read_up_to('\n');
+  EXPECT_THAT(line, testing::AllOf(HasSubstr("Zoe ("), HasSubstr("Bot ")));
+  EXPECT_EQ(sim.end_with(SIGINT), kExitPassed);
+}
+
+TEST(SimRoster, LeavesOutThoseConnectedAndPrefersThoseWithNoSeat) {
+  using testing::FieldsAre;
+  EXPECT_THAT(
+      absent_roster_in(R"({"roster": [{"account": "a"}, {"account": "b"}, {"account": "c", "name": "C"}],
+                                   "seats": [{"account": "a", "connected": false}, {"account": "b", "connected": true},
+                                             {"account": null, "connected": true}]})")
+          .value(),
+      testing::ElementsAre(FieldsAre("c", "C"), FieldsAre("a", "")));
+  EXPECT_FALSE(absent_roster_in(R"({"roster": [], "seats": []})"));
+  EXPECT_FALSE(absent_roster_in(R"({"seats": []})"));
+}
+
+TEST(SimProgram, ChecksAScenarioWithItsServer) {
   const RealServer server;
-  Child sim{KERF_SIM_PROGRAM,
-            {"--server", server.url, "--arena=quick", "--clients=1", "--duration=0", "--scores"}};
-  EXPECT_THAT(sim.read_up_to('\n'), HasSubstr("quick, round 1"));
-  EXPECT_EQ(sim.end_with(SIGTERM), kExitPassed);
-  EXPECT_THAT(sim.read_up_to('\0'), HasSubstr("1 of 1 connected"));
+  const auto check = [&](const std::string& group, const std::string& token_file = "data/admin-token") {
+    const std::string toml = "admin = '" + server.admin_url + "'\nadmin_token_file = '" + token_file +
+                             "'\nstage = [{duration = 1, bots = 2}]\ngroup = [{}, {" + group + "}]";
+    return Words{"run", server.folder.write("scenario", toml), "--check", "--server", server.url};
+  };
+  const SimRun good{check("arena = 'Quick', room_size = 2")};
+  EXPECT_EQ(good.status, kExitPassed);
+  EXPECT_EQ(good.err, "");
+  expect_bad_setup(check("arena = 'quack'"), "group 2: there is no such arena as \"quack\"");
+  expect_bad_setup(check("arena = 'quick', room_size = 3"), "a room of quick holds 2");
+  expect_bad_setup(check("room = 'nowhere'"), "group 2: ");
+  expect_bad_setup(check("", server.folder.write("wrong-token", "wrong")), "admin token");
+  EXPECT_THAT(http_fetch({.url = server.admin_url + "/metrics"}).body, HasSubstr("\nkerf_rooms 0\n"));
+}
+
+TEST(SimProgram, ShowsScoresUntilASignalAndThenWritesItsReport) {
+  const RealServer server;
+  for (const int signal : {SIGTERM, SIGHUP}) {
+    const std::string report = server.folder.path + "/" + std::to_string(signal) + ".json";
+    Child sim{KERF_SIM_PROGRAM,
+              {"--server", server.url, "--arena=quick", "--clients=1", "--duration=0", "--scores", "--json",
+               report}};
+    EXPECT_THAT(sim.read_up_to('\n'), HasSubstr("quick, round "));
+    EXPECT_EQ(sim.end_with(signal), kExitPassed);
+    EXPECT_THAT(sim.read_up_to('\0'), HasSubstr("1 of 1 connected"));
+    EXPECT_EQ(read_report(report).figures.clients_connected, 1);
+  }
 }
 
 bool poll_until(Client& client, const std::function<bool()>& condition) {

@@ -9,8 +9,8 @@
 #include "client_sim/load/compare.hpp"
 #include "client_sim/load/html.hpp"
 #include "client_sim/load/json.hpp"
-#include "client_sim/load/metrics_scraper.hpp"
 #include "client_sim/load/scenario.hpp"
+#include "client_sim/load/server_meter.hpp"
 
 namespace kerf::sim {
 namespace {
@@ -118,7 +118,12 @@ TEST(Reports, ReadBackAsTheyWereWritten) {
   Report report = report_with(123456us, 3ms);
   std::uint64_t next = 0;
   for_each_count([&](const char*, std::uint64_t& count) { count = ++next; }, report.figures);
-  report.figures.server = *read_metrics("# HELP x\nkerf_ticks_total 200\nkerf_late_ticks_total 3\n");
+  report.figures.server =
+      read_metrics("# HELP x\nkerf_ticks_total 198\nkerf_late_ticks_total 1\nkerf_skipped_ticks_total 2\n")
+          ->counters;
+  report.figures.tally.time_in_room = 80s;
+  report.figures.tally.time_without_service = 6s;
+  report.figures.tally.outages.add(3s, 2);
   report.figures.server.seconds = 9;
   report.stages = {{0, "one"}};
   report.capacity = {{{.bots = 8, .trouble = "slow"}}, 4, Capacity::Limit::kRefusal, "full"};
@@ -126,7 +131,71 @@ TEST(Reports, ReadBackAsTheyWereWritten) {
   std::ofstream{path} << report_json(report);
   EXPECT_EQ(report_json(read_report(path)), report_json(report));
   EXPECT_THAT(report_json(report), HasSubstr(R"("late_ticks_percent": 1.5)"));
+  EXPECT_THAT(report_json(report), HasSubstr(R"("percent": 7.5)"));
   std::filesystem::remove(path);
+}
+
+TEST(Reports, OfTheFirstReleaseStillOpenCompareAndMerge) {
+  const Report released = read_report(KERF_TEST_DATA "/released/0.1.0/load/report.json");
+  EXPECT_EQ(released.verdict().ruling, Ruling::kPassed);
+  EXPECT_EQ(released.figures.clients_connected, 4);
+  EXPECT_GT(released.figures.server.ticks, 0);
+  EXPECT_TRUE(std::isnan(measure_named("no_service_percent").of(released.figures))) << "unknown is not 0";
+
+  Report now = released;
+  now.figures.tally.time_in_room = 100s;
+  EXPECT_EQ(compare(released, now, {}).ruling, Ruling::kPassed);
+  EXPECT_EQ(merged(std::array{released, now}).figures.clients_connected, 8);
+}
+
+TEST(Reports, GateOnTimeWithoutService) {
+  Report good = report_with(10ms);
+  good.figures.tally.time_in_room = 100s;
+  good.thresholds = {{"no_service_max_ms", 2000}};
+  Report bad = good;
+  bad.figures.tally.time_without_service = 3s;
+  EXPECT_EQ(compare(good, good, {}).ruling, Ruling::kPassed);
+  EXPECT_EQ(compare(good, bad, {}).ruling, Ruling::kFailed);
+  bad.figures.tally.outages.add(3s);
+  EXPECT_EQ(bad.verdict().ruling, Ruling::kFailed);
+}
+
+/// The share of late ticks over 20 s, for a server of two rooms that stands still from `from` to `to`.
+double late_percent_of_frozen_server(bool counts_skipped_ticks, Duration from, Duration to) {
+  const auto page_at = [&](Duration time) {
+    const double skipped = 120 * in_seconds(std::clamp(time, from, to) - from);
+    return MetricsPage{
+        {.ticks = 120 * in_seconds(time) - skipped, .skipped_ticks = counts_skipped_ticks ? skipped : 0},
+        2,
+        counts_skipped_ticks};
+  };
+  ServerMeter meter{page_at(0s), {}};
+  for (Duration time = 500ms; time <= 20s; time += 500ms) {
+    if (time <= from || time >= to) {
+      meter.add_page(page_at(time), Instant{time + (time == 1s ? 400ms : 0ms)});  // One page is slow to come.
+    } else if (time >= from + 2s) {
+      meter.add_timeout(Instant{time});
+    }
+  }
+  return measure_named("late_ticks_percent").of({.server = meter.figures()});
+}
+
+TEST(ServerMeter, CountsTheTicksThatAFrozenServerSkippedWithOrWithoutItsCounter) {
+  for (const bool has_counter : {true, false}) {
+    EXPECT_EQ(late_percent_of_frozen_server(has_counter, 5s, 5s), 0);
+    EXPECT_NEAR(late_percent_of_frozen_server(has_counter, 5s, 6s), 5, 0.1);
+    EXPECT_NEAR(late_percent_of_frozen_server(has_counter, 5s, 8s), 15, 0.1);
+    EXPECT_NEAR(late_percent_of_frozen_server(has_counter, 5s, 17s), 60, 0.1);
+    EXPECT_NEAR(late_percent_of_frozen_server(has_counter, 15s, 1h), 25, 0.1) << "it never came back";
+  }
+}
+
+TEST(ServerMeter, WithdrawsItsEstimateIfOnlyTheMetricsWereSlow) {
+  ServerMeter meter{{.rooms = 1}, {}};
+  meter.add_timeout(Instant{3s});
+  EXPECT_EQ(meter.figures().skipped_ticks, 180);
+  meter.add_page({{.ticks = 240}, 1}, Instant{4s});
+  EXPECT_EQ(meter.figures().skipped_ticks, 0);
 }
 
 TEST(Reports, MergeTheirHistogramsAndLineUpByTheClock) {

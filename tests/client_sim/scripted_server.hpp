@@ -28,6 +28,7 @@ class ScriptedServer final : public ClientPort {
 
   // The script.
   bool up = true;        // When it is not, it answers nothing, and forgets its connection.
+  bool frozen = false;   // Like a stopped process, it keeps its connection and sends nothing.
   bool udp_open = true;  // When it is not, only HTTP works.
   std::optional<JoinFailure> refusal;
   Scenery scenery{.arena = "test", .mode = "test", .view = {{-8, 0}, {8, 9}}};
@@ -48,7 +49,7 @@ class ScriptedServer final : public ClientPort {
   void run(Client& client, Duration time) {
     const Instant end = now + time;
     for (int idle_polls = 0; now < end;) {
-      if (now >= frame_at_) send_frame();
+      if (now >= packet_at_) send_packet();
       const bool has_news = answer_ || !outbox_.empty();
       if (answer_) client.answer_join(*std::exchange(answer_, std::nullopt), now);
       for (; !outbox_.empty(); outbox_.pop_front()) client.receive(outbox_.front(), now);
@@ -58,7 +59,7 @@ class ScriptedServer final : public ClientPort {
         continue;
       }
       idle_polls = 0;
-      now = std::min({client.wake_at(), frame_at_, end});
+      now = std::min({client.wake_at(), packet_at_, end});
     }
   }
 
@@ -74,7 +75,7 @@ class ScriptedServer final : public ClientPort {
 
   void request_join(const JoinCall& call, Instant /*now*/) override {
     joins.emplace_back(now, call);
-    if (!up) {
+    if (!up || frozen) {
       answer_ = JoinFailure{0, "unreachable", "nothing listens there"};
     } else if (refusal) {
       answer_ = *refusal;
@@ -141,10 +142,10 @@ class ScriptedServer final : public ClientPort {
     }
   }
 
-  void send_frame() {
-    frame_at_ = now + kTickPeriod;
+  void send_packet() {
+    packet_at_ = now + kTickPeriod;
     if (!up) peer_.reset();
-    if (!peer_) return;
+    if (!peer_ || frozen) return;
     std::array<std::uint8_t, netcode::kMaxDatagramBytes> buffer{};
     const auto post = [&](std::size_t size) { outbox_.emplace_back(buffer.data(), buffer.data() + size); };
     if (!peer_->connection.confirmed()) post(peer_->connection.seal_keep_alive(buffer, now));
@@ -157,7 +158,7 @@ class ScriptedServer final : public ClientPort {
   std::optional<Goodbye> goodbye_;
   std::optional<JoinAnswer> answer_;
   std::deque<Bytes> outbox_;
-  Instant frame_at_;
+  Instant packet_at_;
 };
 
 }  // namespace kerf
