@@ -28,7 +28,7 @@ std::string listen_cause(int error) {
 
 bool prepare_to_bind(int descriptor, Transport transport, const Address& address) {
   if (!address.is_v4() && !set_socket_option(descriptor, IPPROTO_IPV6, IPV6_V6ONLY, 0)) return false;
-  // On UDP, reuse would let a second server take the port without a word.
+  // On UDP, SO_REUSEADDR would let a second server bind the same port with no error.
   if (transport == Transport::kTcp) return set_socket_option(descriptor, SOL_SOCKET, SO_REUSEADDR, 1);
   if (!address.is_unspecified()) return true;
   // On a wildcard, each datagram must say which of this machine's addresses it was sent to.

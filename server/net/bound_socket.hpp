@@ -1,4 +1,4 @@
-// A socket bound to an address, for UDP or for TCP, and the words for why it could not be.
+// A socket bound to an address, for UDP or for TCP, and the error for when binding fails.
 #pragma once
 
 #include <stdexcept>
@@ -19,8 +19,8 @@ class ListenError : public std::runtime_error {
   int error_;
 };
 
-/// Non-blocking. [::] takes IPv4 as well. A TCP one is listening, and can be bound again as soon as it
-/// closes.
+/// A non-blocking socket. [::] takes IPv4 as well. A TCP socket is already listening, and its port can be
+/// bound again as soon as it closes.
 class BoundSocket {
  public:
   /// Port 0 takes a free port. Throws ListenError.
@@ -39,7 +39,7 @@ class BoundSocket {
   Address address_;
 };
 
-/// setsockopt for an int; false if it was refused.
+/// Calls setsockopt with an int. Returns false if that fails.
 bool set_socket_option(int descriptor, int level, int option, int value);
 
 }  // namespace kerf::net

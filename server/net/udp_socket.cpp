@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cerrno>
 #include <cstring>
 #include <utility>
 
@@ -10,8 +11,48 @@
 #include <sys/socket.h>
 
 namespace kerf::net {
+namespace {
 
-/// What recvmmsg and sendmmsg read and write, wired together once.
+// Linux reports a datagram that a full device queue dropped only to a socket with IP_RECVERR. That option
+// also delivers ICMP errors, such as "port unreachable" from a player who has gone. Each one fails the next
+// send or receive on any thread, whichever peer that call is for. It also stays in the socket's error queue,
+// where it takes up receive buffer and keeps the socket ready for poll. So a call that fails empties that
+// queue, and is made again.
+
+// Another ICMP error can arrive between two attempts, and a lasting fault, such as no route, looks like one.
+constexpr int kMaxAttempts = 8;
+
+bool may_come_from_icmp(int error) {
+  constexpr std::array kErrors{ECONNREFUSED, EHOSTUNREACH, ENETUNREACH, EHOSTDOWN, ENONET,
+                               ENOPROTOOPT,  EMSGSIZE,     EOPNOTSUPP,  EACCES,    EPROTO};
+  return std::ranges::find(kErrors, error) != kErrors.end();
+}
+
+void discard_queued_errors(int descriptor) {
+  // A flood must not keep a thread here. Whatever is left fails the next call, which comes back for it.
+  constexpr int kMaxBatches = 16;
+  constexpr int kErrorsPerBatch = 16;
+  std::array<mmsghdr, kErrorsPerBatch> errors{};
+  for (int batch = 0; batch < kMaxBatches; ++batch) {
+    if (recvmmsg(descriptor, errors.data(), kErrorsPerBatch, MSG_ERRQUEUE, nullptr) < kErrorsPerBatch) return;
+  }
+}
+
+/// Calls `transfer`, which is a sendmmsg or a recvmmsg. Returns how many datagrams it moved, or 0 if it
+/// failed.
+template <typename Transfer>
+std::size_t retry_past_icmp_errors(int descriptor, const Transfer& transfer) {
+  for (int attempt = 0; attempt < kMaxAttempts; ++attempt) {
+    if (const int moved = transfer(); moved >= 0) return moved;
+    if (!may_come_from_icmp(errno)) break;
+    discard_queued_errors(descriptor);
+  }
+  return 0;
+}
+
+}  // namespace
+
+/// The buffers and headers of recvmmsg and sendmmsg, which point to each other and so are set up once.
 struct DatagramSlots {
   struct Slot {
     iovec vector{};
@@ -90,9 +131,12 @@ struct DatagramSlots {
 };
 
 UdpSocket::UdpSocket(const Address& address, int buffer_bytes) : socket_{Transport::kUdp, address} {
-  // The system caps both silently.
+  // The kernel silently caps both sizes, at net.core.rmem_max and wmem_max.
   set_socket_option(descriptor(), SOL_SOCKET, SO_RCVBUF, buffer_bytes);
   set_socket_option(descriptor(), SOL_SOCKET, SO_SNDBUF, buffer_bytes);
+  // An IPv6 socket needs both options, since its IPv4 peers go by the first.
+  set_socket_option(descriptor(), IPPROTO_IP, IP_RECVERR, 1);
+  if (!address.is_v4()) set_socket_option(descriptor(), IPPROTO_IPV6, IPV6_RECVERR, 1);
 }
 
 int UdpSocket::receive_buffer_bytes() const {
@@ -119,12 +163,14 @@ ReceiveBatch::ReceiveBatch(UdpSocket& socket) : socket_{socket}, slots_{std::mak
 ReceiveBatch::~ReceiveBatch() = default;
 
 std::span<Datagram> ReceiveBatch::receive() {
-  taken_ =
-      std::max(0, recvmmsg(socket_.descriptor(), slots_->messages.data(), kDatagramsPerBatch, 0, nullptr));
-  if (taken_ == 0) return {};
+  const int descriptor = socket_.descriptor();
+  read_count_ = retry_past_icmp_errors(descriptor, [&] {
+    return recvmmsg(descriptor, slots_->messages.data(), kDatagramsPerBatch, 0, nullptr);
+  });
+  if (read_count_ == 0) return {};
   std::size_t kept = 0;
   std::uint64_t bytes = 0;
-  for (std::size_t i = 0; i < taken_; ++i) {
+  for (std::size_t i = 0; i < read_count_; ++i) {
     const mmsghdr& message = slots_->messages[i];
     if ((message.msg_hdr.msg_flags & MSG_TRUNC) == 0) {
       datagrams_[kept++] = {std::span{slots_->slots[i].bytes}.first(message.msg_len), slots_->sender(i)};
@@ -134,7 +180,7 @@ std::span<Datagram> ReceiveBatch::receive() {
   }
   socket_.received_ += kept;
   socket_.received_bytes_ += bytes;
-  if (kept < taken_) socket_.oversized_ += taken_ - kept;
+  if (kept < read_count_) socket_.oversized_ += read_count_ - kept;
   return std::span{datagrams_}.first(kept);
 }
 
@@ -161,9 +207,11 @@ void SendBatch::send(ByteView datagram, const Peer& to) {
 
 void SendBatch::flush() {
   std::span<mmsghdr> rest = std::span{slots_->messages}.first(std::exchange(queued_, 0));
+  const int descriptor = socket_.descriptor();
   while (!rest.empty()) {
-    const int sent = sendmmsg(socket_.descriptor(), rest.data(), static_cast<unsigned>(rest.size()), 0);
-    if (sent <= 0) {  // The call stops at a datagram that fails, and the next one then reports it.
+    const std::size_t sent = retry_past_icmp_errors(
+        descriptor, [&] { return sendmmsg(descriptor, rest.data(), static_cast<unsigned>(rest.size()), 0); });
+    if (sent == 0) {
       ++socket_.send_errors_;
       rest = rest.subspan(1);
       continue;
@@ -173,6 +221,8 @@ void SendBatch::flush() {
     socket_.sent_ += sent;
     socket_.sent_bytes_ += bytes;
     rest = rest.subspan(sent);
+    // sendmmsg stops at a datagram that fails, and forgets the error. That may have been an ICMP error.
+    if (!rest.empty()) discard_queued_errors(descriptor);
   }
 }
 

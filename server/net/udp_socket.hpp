@@ -10,7 +10,7 @@
 namespace kerf::net {
 
 struct Datagram {
-  std::span<std::uint8_t> bytes;  // Writable, to be opened in place.
+  std::span<std::uint8_t> bytes;  // Writable, so that it can be decrypted without a copy.
   Peer from;
 };
 
@@ -21,13 +21,13 @@ struct UdpCounts {
   std::uint64_t overflowed = 0;  // Dropped by the system, mostly because they were not read in time.
   std::uint64_t sent = 0;
   std::uint64_t sent_bytes = 0;
-  std::uint64_t send_errors = 0;  // Each a datagram that did not leave.
+  std::uint64_t send_errors = 0;  // Datagrams that did not leave: the kernel refused or dropped them.
 };
 
 /// Any number of threads may use one socket, each through batches of its own.
 class UdpSocket {
  public:
-  /// A tick's datagrams for some thousands of players.
+  /// Enough to hold one tick's datagrams for some thousands of players.
   static constexpr int kDefaultBufferBytes = 8 << 20;
 
   /// Port 0 takes a free port; [::] takes IPv4 as well. Throws ListenError.
@@ -35,7 +35,7 @@ class UdpSocket {
 
   [[nodiscard]] int descriptor() const { return socket_.descriptor(); }
   [[nodiscard]] const Address& address() const { return socket_.address(); }
-  /// What the system granted, which net.core.rmem_max may hold below what was asked.
+  /// The size that the kernel granted. net.core.rmem_max may keep it below the size asked for.
   [[nodiscard]] int receive_buffer_bytes() const;
   [[nodiscard]] UdpCounts counts() const;
 
@@ -56,6 +56,7 @@ class UdpSocket {
 inline constexpr std::size_t kDatagramsPerBatch = 64;
 struct DatagramSlots;
 
+/// Reads datagrams with recvmmsg:
 ///   do { for (Datagram& datagram : batch.receive()) ...; } while (batch.more());
 class ReceiveBatch {
  public:
@@ -65,22 +66,23 @@ class ReceiveBatch {
   /// Up to kDatagramsPerBatch of the datagrams that wait; valid until the next call.
   [[nodiscard]] std::span<Datagram> receive();
   /// Whether the last call filled the batch, so that more may wait.
-  [[nodiscard]] bool more() const { return taken_ == kDatagramsPerBatch; }
+  [[nodiscard]] bool more() const { return read_count_ == kDatagramsPerBatch; }
 
  private:
   UdpSocket& socket_;
   std::unique_ptr<DatagramSlots> slots_;
-  std::size_t taken_ = 0;
+  std::size_t read_count_ = 0;
   std::array<Datagram, kDatagramsPerBatch> datagrams_;
 };
 
+/// Sends datagrams with sendmmsg:
 ///   batch.commit(connection.seal_payload(payload, batch.buffer(), now), peer);  ...  batch.flush();
 class SendBatch final : public DatagramOutlet {
  public:
   explicit SendBatch(UdpSocket& socket);
   ~SendBatch();  // Flushes.
 
-  /// Room for the next datagram.
+  /// The space in which to write the next datagram.
   [[nodiscard]] netcode::DatagramBuffer buffer() override;
   /// Queues the first `size` bytes of buffer(), unless that is 0. A full batch is flushed.
   void commit(std::size_t size, const Peer& to) override;

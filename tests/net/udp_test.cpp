@@ -132,6 +132,78 @@ TEST(SendBatch, ABadPeerLosesOnlyItsOwnDatagram) {
   EXPECT_EQ(server.counts().send_errors, 5U);
 }
 
+// A server that sends to one live peer, and to a port where nobody listens. On loopback, the ICMP error for a
+// datagram has arrived by the time that its send returns.
+class IcmpErrors : public testing::TestWithParam<std::pair<const char*, const char*>> {
+ protected:
+  void SetUp() override {
+    try {
+      server.emplace(*Address::parse_ip(GetParam().first), kSmallBufferBytes);
+      const Address dialled = *Address::parse_ip(GetParam().second, server->address().port());
+      client.emplace(dialled);
+      // A connected socket keeps its port from other tests, and refuses datagrams from anyone but its peer.
+      closed_port.emplace(client->local_address());
+    } catch (const ListenError& error) {
+      GTEST_SKIP() << error.what();
+    }
+    live = {client->local_address()};
+    gone = {closed_port->local_address()};
+  }
+
+  [[nodiscard]] bool server_is_ready_for_poll() const {
+    pollfd watch{server->descriptor(), POLLIN, 0};
+    return poll(&watch, 1, 0) != 0;
+  }
+
+  static constexpr int kSmallBufferBytes = 16 * 1024;  // A few dozen queued errors would fill it.
+  std::optional<UdpSocket> server;
+  std::optional<ClientSocket> client;
+  std::optional<ClientSocket> closed_port;
+  Peer live;
+  Peer gone;
+};
+
+std::string family_name(const testing::TestParamInfo<IcmpErrors::ParamType>& test) {
+  return std::array{"V4", "V6", "DualStack"}.at(test.index);
+}
+
+INSTANTIATE_TEST_SUITE_P(Families, IcmpErrors,
+                         testing::Values(std::pair{"127.0.0.1", "127.0.0.1"}, std::pair{"::1", "::1"},
+                                         std::pair{"::", "127.0.0.1"}),
+                         family_name);
+
+TEST_P(IcmpErrors, FailNoSendToAnotherPeer) {
+  SendBatch batch{*server};
+  for (const bool in_one_batch : {true, false}) {
+    batch.send(Bytes{0}, gone);
+    if (!in_one_batch) batch.flush();
+    batch.send(Bytes{1}, live);
+    batch.flush();
+    ASSERT_EQ(server->counts().send_errors, 0U);
+    EXPECT_EQ(next_at(*client), Bytes{1});
+    EXPECT_FALSE(server_is_ready_for_poll());
+  }
+  EXPECT_EQ(server->counts().sent, 4U);
+}
+
+TEST_P(IcmpErrors, WakeAReaderOnlyOnce) {
+  SendBatch{*server}.send(Bytes{0}, gone);
+  await(server->descriptor());
+  EXPECT_TRUE(ReceiveBatch{*server}.receive().empty());
+  EXPECT_FALSE(server_is_ready_for_poll());
+}
+
+TEST_P(IcmpErrors, NeitherFillTheReceiveBufferNorHideADatagram) {
+  SendBatch batch{*server};
+  for (int i = 0; i < 1000; ++i) batch.send(Bytes(1000), gone);
+  batch.flush();
+  client->send(Bytes(1000));
+  pollfd watch{server->descriptor(), POLLIN, 0};
+  ASSERT_TRUE(poll(&watch, 1, 20'000) == 1 && (watch.revents & POLLIN) != 0);
+  EXPECT_EQ(ReceiveBatch{*server}.receive().size(), 1U);
+  EXPECT_EQ(server->counts().sent, 1000U);
+}
+
 TEST(SendBatch, SeveralThreadsShareOneSocket) {
   static constexpr std::uint8_t kEach = kDatagramsPerBatch + 6;
   UdpSocket server{Address::loopback()};
