@@ -1,4 +1,4 @@
-# A place for one room: on a server that is in use, or else on a fresh one. Send it with `kubectl create`.
+# Asks for one room: on a server that is in use, or else on a fresh one. Send it with `kubectl create`.
 apiVersion: allocation.agones.dev/v1
 kind: GameServerAllocation
 spec:
@@ -6,14 +6,16 @@ spec:
   selectors:
     - gameServerState: Allocated
       matchLabels:
-        agones.dev/fleet: kerf
+        app: kerf
       matchExpressions:
         - {key: kerf-drain, operator: NotIn, values: ["true"]}
       counters:
         rooms: {minAvailable: 1}
     - gameServerState: Ready
       matchLabels:
-        agones.dev/fleet: kerf
+        app: kerf
+      matchExpressions:
+        - {key: kerf-drain, operator: NotIn, values: ["true"]}
       counters:
         rooms: {minAvailable: 1}
   # The fullest first, so that the others empty and can be scaled away.

@@ -1,18 +1,18 @@
-# The servers. docs/scaling.md explains each choice, and how to make the Secret.
+# The servers of one version. docs/scaling.md explains each choice, and how to make the Secret.
+# To update, make a second Fleet as that page shows. Do not edit one that is running.
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
-  name: kerf
+  name: kerf-1
 spec:
-  # No replicas: the autoscaler sets them, and applying a number again would drain the servers beyond it.
+  # No replicas: the autoscaler sets them.
+  # No allocationOverflow: it drains every allocated server before a new one exists, and it has crashed the
+  # controller of Agones 1.60.
   scheduling: Packed
-  strategy:
-    type: RollingUpdate
-  # An update cannot stop an allocated server, and gives it this label. The server then drains.
-  allocationOverflow:
-    labels:
-      kerf-drain: "true"
   template:
+    metadata:
+      labels:
+        app: kerf  # Allocations select by this, so they find the Fleet of any version.
     spec:
       ports:
         # The admin port is not here, so no node publishes it.

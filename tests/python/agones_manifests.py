@@ -16,9 +16,11 @@ GAME_SERVER = FLEET["template"]["spec"]
 POD = GAME_SERVER["template"]["spec"]
 (SERVER,) = POD["containers"]
 (LOAD_TOOL,) = MANIFESTS["Job"]["spec"]["template"]["spec"]["containers"]
+AUTOSCALER = MANIFESTS["FleetAutoscaler"]["spec"]
 ALLOCATION = MANIFESTS["GameServerAllocation"]["spec"]
 
-# What docs/scaling.md has the operator make.
+# What docs/scaling.md has the operator set and make.
+DRAIN_LABEL = {"kerf-drain": "true"}
 SECRETS = {"kerf": {"admin-token": "an-admin-token-for-tests", "seat-key": "a-seat-key-only-for-tests"}}
 
 

@@ -50,7 +50,7 @@ class Sidecar:
         self.state = "Scheduled"
         self.address = "127.0.0.1"
         self.addresses = [{"type": "PodIP", "address": "127.0.0.1"}]
-        self.labels = {"agones.dev/fleet": "kerf"}
+        self.labels = {"agones.dev/fleet": "kerf-1"}
         self.annotations: dict[str, str] = {}
         self.deleted = False
         self.counters: dict[str, dict[str, int]] = copy.deepcopy(spec.get("counters", {}))

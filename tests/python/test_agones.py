@@ -11,7 +11,7 @@ from contextlib import closing
 from http.client import HTTPConnection
 from pathlib import Path
 
-from agones_manifests import ALLOCATION, FLEET, GAME_SERVER, LOAD_TOOL, SERVER, variables_of
+from agones_manifests import ALLOCATION, DRAIN_LABEL, FLEET, GAME_SERVER, LOAD_TOOL, SERVER, variables_of
 from agones_sidecar import Sidecar
 from harness import Bots, Server, address_in, environment, fetch, kerf, kerf_sim, verdict_on, wait_until
 from stall import stalled_worker
@@ -34,6 +34,7 @@ JSON = {"Content-Type": "application/json"}
 class Pod(unittest.TestCase):
     def setUp(self):
         self.sidecar = self.enterContext(Sidecar(GAME_SERVER))
+        self.sidecar.labels |= FLEET["template"]["metadata"]["labels"]
         self.addCleanup(lambda: self.assertEqual(self.sidecar.violations, []))
 
     def launch(self, *flags):
@@ -233,7 +234,7 @@ class Ending(Pod):
         self.launch_ready("--drain-seconds", "0", "--collect-seconds", "600")
         self.sidecar.allocate(ALLOCATION)
         self.open_room("late", arena="brief", start="on_command")
-        self.sidecar.labels |= FLEET["allocationOverflow"]["labels"]
+        self.sidecar.labels |= DRAIN_LABEL
         self.assertEqual(self.sidecar.allocate(ALLOCATION)["state"], "UnAllocated")
         wait_until(lambda: self.sidecar.counters["rooms"] == {"count": 1, "capacity": 1}, "no free room")
         self.assertEqual(self.admin("PUT", "/rooms/new").json["error"], "draining")

@@ -3,12 +3,15 @@
 test_agones.py runs the server with them.
 """
 
+import math
 import re
 import tomllib
 import unittest
 
 from agones_manifests import (
     ALLOCATION,
+    AUTOSCALER,
+    DRAIN_LABEL,
     FLEET,
     GAME_SERVER,
     LOAD_TOOL,
@@ -77,6 +80,7 @@ FIELDS = {
     },
 }
 SETTINGS = variables_of(SERVER)
+PAGE = (ROOT / "docs/scaling.md").read_text()
 
 
 def port_of(setting):
@@ -106,15 +110,48 @@ class Manifests(unittest.TestCase):
             self.assertIsInstance(variable.get("value", ""), str)
 
     def test_the_autoscaler_and_the_allocation_name_the_fleet_and_its_counter(self):
-        name, autoscaler = MANIFESTS["Fleet"]["metadata"]["name"], MANIFESTS["FleetAutoscaler"]["spec"]
-        policy = autoscaler["policy"]["counter"]
-        self.assertEqual(autoscaler["fleetName"], name)
+        policy = AUTOSCALER["policy"]["counter"]
+        self.assertEqual(AUTOSCALER["fleetName"], MANIFESTS["Fleet"]["metadata"]["name"])
         self.assertTrue(0 < policy["bufferSize"] <= policy["minCapacity"] <= policy["maxCapacity"])
         for selector in ALLOCATION["selectors"]:
-            self.assertEqual(selector["matchLabels"], {"agones.dev/fleet": name})
+            self.assertEqual(selector["matchLabels"], FLEET["template"]["metadata"]["labels"])
             self.assertEqual(list(selector["counters"]), [policy["key"]])
         self.assertEqual([*ALLOCATION["counters"], ALLOCATION["priorities"][0]["key"]], [policy["key"]] * 2)
         self.assertIn(policy["key"], GAME_SERVER["counters"])
+
+    def test_the_buffer_follows_the_sizing_rule(self):
+        comment = (ROOT / "docker/agones/autoscaler.yaml").read_text()
+        rate, seconds = map(int, re.search(r"for (\d+) new rooms a second, and (\d+) seconds", comment).groups())
+        capacity = GAME_SERVER["counters"]["rooms"]["capacity"]
+        buffer = AUTOSCALER["policy"]["counter"]["bufferSize"]
+        self.assertGreaterEqual(rate, 4)
+        self.assertGreater(seconds, AUTOSCALER["sync"]["fixedInterval"]["seconds"])
+        self.assertGreaterEqual(buffer, capacity * math.ceil(rate / 2) + rate * seconds)
+        self.assertIn(f"| {rate} | {seconds} | {buffer} |", PAGE)
+        self.assertIn(f".status.allocatedReplicas >= {math.ceil(buffer / capacity)}'", PAGE)
+
+    def test_agones_labels_no_server_and_allocates_none_that_drains(self):
+        self.assertNotIn("allocationOverflow", FLEET)
+        ((label, value),) = DRAIN_LABEL.items()
+        for selector in ALLOCATION["selectors"]:
+            self.assertNotIn("agones.dev/fleet", selector["matchLabels"])
+            self.assertEqual(selector["matchExpressions"], [{"key": label, "operator": "NotIn", "values": [value]}])
+
+    def test_an_update_drains_the_old_fleet_only_once_a_new_one_is_ready(self):
+        steps = re.search(r"## Updating\n.*?```sh\n(.*?)```", PAGE, re.S)[1]
+        for kind in "Fleet", "FleetAutoscaler":
+            self.assertIn(f"old={MANIFESTS[kind]['metadata']['name']} ", steps)
+        ((label, value),) = DRAIN_LABEL.items()
+        in_order = [
+            "kubectl create -f fleet.yaml -f autoscaler.yaml",
+            'until kubectl get fleet "$new"',
+            'kubectl delete fleetautoscaler "$old"',
+            'kubectl scale fleet "$old" --replicas=0',
+            f'kubectl label gameservers -l "agones.dev/fleet=$old" {label}={value}',
+            'until left=$(kubectl get gameservers -l "agones.dev/fleet=$old"',
+            'kubectl delete fleet "$old"',
+        ]
+        self.assertRegex(steps, "(?s)" + ".*".join(map(re.escape, in_order)))
 
     def test_every_variable_is_a_setting(self):
         flags = re.findall(r"^  --([a-z-]+)", run(kerf(), *SERVER["args"], "--help").stdout, re.M)
@@ -149,11 +186,8 @@ class Manifests(unittest.TestCase):
         megabytes = int(volume["emptyDir"]["sizeLimit"].removesuffix("Gi")) * 1024
         self.assertGreater(megabytes, int(SETTINGS["KERF_REPLAY_MEGABYTES"]))
 
-    def test_the_page_makes_the_secret_and_names_the_label(self):
-        page = (ROOT / "docs/scaling.md").read_text()
+    def test_the_page_makes_the_secret(self):
         for name, keys in SECRETS.items():
-            self.assertIn(f"create secret generic {name} ", page)
+            self.assertIn(f"create secret generic {name} ", PAGE)
             for key in keys:
-                self.assertIn(f"--from-literal={key}=", page)
-        for label, value in FLEET["allocationOverflow"]["labels"].items():
-            self.assertIn(f"{label}={value}", page)
+                self.assertIn(f"--from-literal={key}=", PAGE)
