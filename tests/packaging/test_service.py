@@ -119,6 +119,11 @@ class ServiceTest(unittest.TestCase):
         with Server("--config", str(self.config), program=str(kerf)) as server:
             self.assertEqual(fetch("GET", server.admin_url + "/readyz").status, 200)
 
+    def test_the_unit_never_gives_up_on_a_start_that_fails(self) -> None:
+        # systemd ignores this key under [Service].
+        self.assertIn("\nStartLimitIntervalSec=0\n", UNIT.read_text().partition("[Service]")[0])
+        self.assertEqual(unit_values("Restart"), ["on-failure"])
+
     def test_the_unit_and_the_example_agree(self) -> None:
         (state,) = unit_values("StateDirectory")
         self.assertEqual(tomllib.loads(CONFIG.read_text())["data_dir"], f"/var/lib/{state}")
