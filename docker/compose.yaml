@@ -28,6 +28,9 @@ services:
       KERF_LISTEN: 0.0.0.0:7777
       KERF_DATA_DIR: /data
       KERF_ADMIN_LISTEN: 0.0.0.0:7778 # For Prometheus. It is not published.
+      # Docker would restart a retired server that exited. `restart: on-failure` would not, but neither would it
+      # start the server after a reboot.
+      KERF_AFTER_DRAIN: idle
       KERF_PUBLIC_ADDRESS: ${KERF_PUBLIC_ADDRESS:-${KERF_DOMAIN:-127.0.0.1}:${KERF_PORT:-7777}}
       # Caddy and the bots alone. The subnet also holds the gateway, which strangers can appear to be.
       KERF_TRUSTED_PROXIES: ${KERF_SUBNET:-172.30.77}.2,${KERF_TRUSTED_PROXIES:-}

@@ -1,11 +1,33 @@
 #include "server/cli/serve_command.hpp"
 
-#include <ostream>
+#include <csignal>
 
+#include <unistd.h>
+
+#include "server/serve/background_writer.hpp"
 #include "server/serve/server.hpp"
 #include "server/settings/setting_error.hpp"
 
 namespace kerf {
+namespace {
+
+// Standard error may be a pipe that nobody reads, which must not keep the server from exiting.
+int exit_with(int status, const std::exception& error) {
+  BackgroundWriter{STDERR_FILENO}.write(std::string{"kerf: "} + error.what() + '\n');
+  return status;
+}
+
+int serve_with(ServeSettings settings) {
+  try {
+    const ArenaCatalog arenas{settings.arenas};
+    serve(std::move(settings), arenas);
+    return kExitOk;
+  } catch (const SettingError& error) {
+    return exit_with(kExitRefused, error);
+  }
+}
+
+}  // namespace
 
 Command serve_command() {
   const auto texts = std::make_shared<SettingTexts>();
@@ -20,16 +42,14 @@ Command serve_command() {
     command.flags.push_back({"--" + option.name, option.value, option.help, &(*texts)[option.name]});
   }
   command.flags.push_back({"--config", "FILE", "A TOML file of these settings", &(*texts)["config"]});
-  command.run = [texts](Console& console) {
-    ServeSettings settings = read_serve_settings(*texts, process_variable);
+  command.run = [texts](Console&) {
+    // Looking up names and loading arenas can take a while, and come before the server's own handler.
+    static_cast<void>(std::signal(SIGHUP, SIG_IGN));
     try {
-      const ArenaCatalog arenas{settings.arenas};
-      serve(std::move(settings), arenas, console.out);
-    } catch (const SettingError& error) {
-      console.err << "kerf: " << error.what() << '\n';
-      return kExitRefused;
+      return serve_with(read_serve_settings(*texts, process_variable));
+    } catch (const std::exception& error) {
+      return exit_with(kExitUsage, error);
     }
-    return kExitOk;
   };
   return command;
 }

@@ -1,1 +1,1 @@
-kerf_library(serve PUBLIC kerf_web PRIVATE kerf_agones spdlog::spdlog PkgConfig::prometheus)
+kerf_library(serve PUBLIC kerf_web PRIVATE kerf_agones spdlog::spdlog PkgConfig::prometheus resolv)

@@ -1,18 +1,23 @@
 #include "server/serve/logging.hpp"
 
 #include <array>
+#include <mutex>
+#include <string>
+#include <utility>
 
-#include <spdlog/async.h>
-#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/details/os.h>
+#include <spdlog/pattern_formatter.h>
+#include <unistd.h>
 
 #include "server/replay/json_line.hpp"
+#include "server/serve/background_writer.hpp"
 
 namespace kerf {
 namespace {
 
-constexpr std::size_t kQueuedLines = 2048;
 constexpr std::array kSpdlogLevels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn,
                                    spdlog::level::err};
+constexpr std::array kLevelColours{"\033[36m", "\033[32m", "\033[33;1m", "\033[31;1m"};
 
 std::string json_fields(const LogLine& line) {
   std::string fields = "\"message\":" + json_string(line.message);
@@ -21,7 +26,7 @@ std::string json_fields(const LogLine& line) {
   return fields;
 }
 
-std::string readable(const LogLine& line) {
+std::string text_fields(const LogLine& line) {
   std::string text = line.room.empty() ? "" : "room=" + line.room + " ";
   if (line.player != PlayerId::kNone) text += "player=" + std::to_string(raw(line.player)) + " ";
   // One event is one line, whatever a mode's exception or a file's name holds.
@@ -31,31 +36,49 @@ std::string readable(const LogLine& line) {
 
 }  // namespace
 
+// spdlog only formats. Its own sinks write through stdio, whose locks a blocked write would hold at the exit.
 struct LogWriter::Sink {
-  std::shared_ptr<spdlog::details::thread_pool> thread =
-      std::make_shared<spdlog::details::thread_pool>(kQueuedLines, 1);
-  std::shared_ptr<spdlog::logger> logger =
-      std::make_shared<spdlog::async_logger>("kerf", std::make_shared<spdlog::sinks::stderr_color_sink_mt>(),
-                                             thread, spdlog::async_overflow_policy::overrun_oldest);
+  explicit Sink(bool as_json)
+      : json{as_json},
+        formatter{
+            json ? R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v})" : "%Y-%m-%d %H:%M:%S.%e %^%-7l%$ %v",
+            json ? spdlog::pattern_time_type::utc : spdlog::pattern_time_type::local} {}
+
+  std::string format(const LogLine& line) {
+    const std::string fields = json ? json_fields(line) : text_fields(line);
+    const spdlog::details::log_msg message{"kerf", kSpdlogLevels.at(raw(line.level)), fields};
+    spdlog::memory_buf_t buffer;
+    formatter.format(message, buffer);
+    std::string text{buffer.data(), buffer.size()};
+    if (coloured) {
+      text.insert(message.color_range_end, "\033[m");
+      text.insert(message.color_range_start, kLevelColours.at(raw(line.level)));
+    }
+    return text;
+  }
+
+  bool json;
+  bool coloured = !json && isatty(STDERR_FILENO) != 0 && spdlog::details::os::is_color_terminal();
+  std::mutex mutex;  // Guards all that follows.
+  spdlog::pattern_formatter formatter;
+  std::uint64_t lost_lines = 0;  // Since the last line that was queued.
+  BackgroundWriter output{STDERR_FILENO};
 };
 
-LogWriter::LogWriter(bool json, LogLevel least) : json_{json}, sink_{std::make_unique<Sink>()} {
-  sink_->logger->set_level(kSpdlogLevels.at(raw(least)));
-  if (json) {
-    sink_->logger->set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l",%v})",
-                               spdlog::pattern_time_type::utc);
-  } else {
-    sink_->logger->set_pattern("%Y-%m-%d %H:%M:%S.%e %^%-7l%$ %v");
-  }
-}
+LogWriter::LogWriter(bool json, LogLevel least) : least_{least}, sink_{std::make_unique<Sink>(json)} {}
 
 LogWriter::~LogWriter() = default;
 
 void LogWriter::write(const LogLine& line) const {
-  const spdlog::level::level_enum level = kSpdlogLevels.at(raw(line.level));
-  if (!sink_->logger->should_log(level)) return;
-  const std::string text = json_ ? json_fields(line) : readable(line);
-  sink_->logger->log(level, spdlog::string_view_t{text});
+  if (line.level < least_) return;
+  const std::scoped_lock lock{sink_->mutex};
+  std::string text = sink_->format(line);
+  if (sink_->lost_lines > 0) {
+    text.insert(
+        0, sink_->format({LogLevel::kWarning, std::to_string(sink_->lost_lines) +
+                                                  " log line(s) were lost: the log was not read in time"}));
+  }
+  sink_->lost_lines = sink_->output.write(std::move(text)) ? 0 : sink_->lost_lines + 1;
 }
 
 }  // namespace kerf

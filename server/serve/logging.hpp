@@ -6,19 +6,19 @@
 
 namespace kerf {
 
-/// Writes to standard error from a thread of its own. If that is blocked, the oldest lines are lost, so that
-/// no tick waits for it.
+/// Writes the log to standard error, and never makes its caller wait for the reader. Lines that do not fit
+/// the queue are dropped, and the next line that fits says how many.
 class LogWriter {
  public:
   LogWriter(bool json, LogLevel least);
-  /// Writes what is queued.
+  /// Waits a short time for the queued lines to be written.
   ~LogWriter();
 
-  /// Any thread.
+  /// Any thread may call it.
   void write(const LogLine& line) const;
 
  private:
-  bool json_;
+  LogLevel least_;
   struct Sink;
   std::unique_ptr<Sink> sink_;
 };

@@ -1,4 +1,4 @@
-// What the server asks of the system that it runs on.
+// The machine's cores, file limit and network interfaces.
 #pragma once
 
 #include <vector>
@@ -8,9 +8,9 @@
 namespace kerf {
 
 [[nodiscard]] std::size_t usable_cores();
-/// Each WebSocket is a file, and the usual soft limit is 1,024.
+/// Raises the limit on open files as far as allowed. Each WebSocket takes one, and the usual limit is 1,024.
 void raise_file_limit();
-/// Empty if the system will not say.
+/// The addresses of all network interfaces, or none if they cannot be listed.
 [[nodiscard]] std::vector<Address> interface_addresses();
 
 }  // namespace kerf

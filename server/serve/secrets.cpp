@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kSecretLength = 52;  // 260 bits.
 
-// By rename, so that a crash leaves no half of a secret.
+// Writes a temporary file and renames it, so that a crash cannot leave half a secret.
 void store_new_secret(const std::filesystem::path& file) {
   const std::string line = random_text(netcode::system_random(), kSecretLength) + "\n";
   const std::string draft = file.string() + ".new";

@@ -1,9 +1,11 @@
 #include "server/serve/serve_settings.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <set>
 
+#include "server/serve/public_address.hpp"
 #include "server/serve/setting_values.hpp"
 #include "server/settings/setting.hpp"
 #include "server/settings/small_file.hpp"
@@ -11,13 +13,14 @@
 namespace kerf {
 namespace {
 
-Address public_address_from(const std::string& text) {
+void set_public_address(ServeSettings& settings, const std::string& text) {
   const Address address = address_from(text);
   if (address.is_unspecified() || address.port() == 0) {
     throw std::invalid_argument{"clients cannot dial " + address.to_string() +
                                 "; name the address that they reach"};
   }
-  return address;
+  settings.public_address = address;
+  settings.public_name = Address::parse(text) ? "" : text.substr(0, text.find(':'));
 }
 
 std::string variable_of(const std::string& name) {
@@ -35,12 +38,17 @@ void apply_from(const std::string& source, const ServeOption& option, const std:
   }
 }
 
-// A file's value as a flag would have it.
-std::string flag_text_of(const Setting& value) {
+// Converts a value of the file to the text that the same flag would take.
+std::string flag_text_of(const Setting& value, const ServeOption& option) {
   constexpr std::size_t kMaxItems = 256;
   constexpr double kMaxNumber = 1e15;
-  if (value.is(Setting::Kind::kNumber)) return spelled(value.number({-kMaxNumber, kMaxNumber}));
+  // A secret is never read as a number, since an error about its range would quote it.
+  if (value.is(Setting::Kind::kNumber) && option.value != "SECRET") {
+    const double number = value.number({-kMaxNumber, kMaxNumber});
+    return number == std::trunc(number) ? std::to_string(std::llround(number)) : spelled(number);
+  }
   if (!value.is(Setting::Kind::kList)) return value.text();
+  if (option.value != "LIST" && !value.list(kMaxItems).empty()) value.refuse("must be one value, not a list");
   std::string text;
   for (const Setting& item : value.list(kMaxItems)) text += item.text() + ",";
   return text;
@@ -72,11 +80,12 @@ void apply_file(const std::filesystem::path& file, SettingFilter wanted, ServeSe
     if (!seen.insert(*key).second) entry.refuse("it is set twice");
     const ServeOption& option = serve_options()[key - keys.begin()];
     if (wanted != nullptr && !wanted(option.name)) continue;
-    const std::string text = flag_text_of(entry);
+    const std::string text = flag_text_of(entry, option);
     try {
-      // A folder is where the file's writer sees it, wherever the server is started.
-      option.apply(settings,
-                   option.value == "DIR" && !text.empty() ? (file.parent_path() / text).string() : text);
+      // A relative path starts at the file's folder, wherever the server is started.
+      option.apply(settings, option.value == "DIR" && !text.empty()
+                                 ? (file.parent_path() / folder_from(text)).string()
+                                 : text);
     } catch (const std::invalid_argument& error) {
       entry.refuse(error.what());
     }
@@ -104,17 +113,17 @@ std::span<const ServeOption> serve_options() {
       {"listen", "HOST:PORT", "Where to take UDP and HTTP; port 0 takes a free one (default 127.0.0.1:7777)",
        [](S& s, Text text) { s.listen = address_from(text); }},
       {"data-dir", "DIR", "Where keys, results, replays and checkpoints are kept (default kerf-data)",
-       [](S& s, Text text) { s.data_dir = text; }},
+       [](S& s, Text text) { s.data_dir = folder_from(text); }},
       {"threads", "N",
        "Workers that tick rooms; with 1, one thread does everything (default: one for each core)",
        [](S& s, Text text) { s.threads = count_from(text, 1, 256); }},
       {"public-address", "HOST:PORT",
-       "The UDP address that goes into tokens (default: the one that the join came to)",
-       [](S& s, Text text) { s.public_address = public_address_from(text); }},
+       "The UDP address that goes into tokens (default: the one that the join came to)", set_public_address},
       {"admin-listen", "HOST:PORT",
        "Where to serve health, metrics and the admin API (default: the next port, on loopback)",
        [](S& s, Text text) { s.admin_listen = address_from(text); }},
-      {"arenas", "DIR", "A folder of further arenas", [](S& s, Text text) { s.arenas = text; }},
+      {"arenas", "DIR", "A folder of further arenas",
+       [](S& s, Text text) { s.arenas = text.empty() ? "" : folder_from(text); }},
       {"join", "open|token", "With token, only the admin API lets players in (default open)",
        [](S& s, Text text) { s.front.open_join = word_from(text, {"open", "token"}) == 0; }},
       {"admin-token", "SECRET",
@@ -137,6 +146,9 @@ std::span<const ServeOption> serve_options() {
       {"collect-seconds", "N",
        "How long a drained server waits for a backend to collect its results (default 0; 8 under Agones)",
        [](S& s, Text text) { s.collect_time = seconds_from(text, 0, 24 * 3600); }},
+      {"after-drain", "exit|idle",
+       "With idle, a server that the admin API has drained waits for a signal before it exits (default exit)",
+       [](S& s, Text text) { s.idle_after_drain = word_from(text, {"exit", "idle"}) == 1; }},
       {"agones", "auto|on|off",
        "Whether to talk to Agones; auto does if AGONES_SDK_HTTP_PORT is set (default auto)",
        [](S& s, Text text) { s.agones = AgonesUse{word_from(text, {"auto", "on", "off"})}; }},
@@ -183,7 +195,12 @@ ServeSettings read_serve_settings(const SettingTexts& flags, const Environment& 
       apply_from(variable, option, text, settings);
     }
   }
-  if (wanted == nullptr) settings.agones_port = sidecar_port(settings.agones, environment);
+  if (wanted != nullptr) return settings;
+  settings.agones_port = sidecar_port(settings.agones, environment);
+  if (!settings.public_name.empty()) {
+    settings.public_address_note =
+        replace_loopback(*settings.public_address, settings.public_name, settings.listen);
+  }
   return settings;
 }
 

@@ -1,4 +1,4 @@
-// What `kerf serve` is told. Each setting is a flag, a KERF_* variable and a key of a TOML file, which
+// The settings of `kerf serve`. Each setting is a flag, a KERF_* variable and a key of a TOML file, which
 // win over each other in that order.
 #pragma once
 
@@ -21,6 +21,8 @@ struct ServeSettings {
   Address listen = Address::loopback(7777);
   std::optional<Address> admin_listen;
   std::optional<Address> public_address;
+  std::string public_name;                     // The name that public_address was looked up by, if any.
+  std::optional<LogLine> public_address_note;  // To log at the start, if that name led to loopback.
   std::filesystem::path data_dir = "kerf-data";
   std::filesystem::path arenas;
   std::size_t threads = 0;  // 0 for one for each core.
@@ -29,6 +31,7 @@ struct ServeSettings {
   std::string admin_token;
   Duration drain_time = std::chrono::seconds{20};
   std::optional<Duration> collect_time;  // Its default depends on Agones.
+  bool idle_after_drain = false;
   AgonesUse agones = AgonesUse::kAuto;
   std::optional<std::uint16_t> agones_port;  // The sidecar's, if the server runs under Agones.
   Duration allocation_time = std::chrono::seconds{30};
@@ -39,7 +42,7 @@ struct ServeSettings {
 
 struct ServeOption {
   std::string name;   // As in "--data-dir", KERF_DATA_DIR and data_dir.
-  std::string value;  // What the help calls it.
+  std::string value;  // What --help calls the value, such as "DIR".
   std::string help;
   /// Throws std::invalid_argument, saying what the text should have been.
   std::function<void(ServeSettings&, const std::string&)> apply;
@@ -56,8 +59,8 @@ using Environment = std::function<std::optional<std::string>(const std::string&)
 using SettingTexts = std::map<std::string, std::string>;
 using SettingFilter = bool (*)(std::string_view name);
 
-/// With a filter, the other settings keep their defaults. What it throws is one line that names the source
-/// and the cause.
+/// With a filter, the other settings keep their defaults. It throws a one-line error that names the
+/// flag, variable or key, and the cause.
 [[nodiscard]] ServeSettings read_serve_settings(const SettingTexts& flags, const Environment& environment,
                                                 SettingFilter wanted = nullptr);
 

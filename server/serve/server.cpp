@@ -1,10 +1,12 @@
 #include "server/serve/server.hpp"
 
 #include <csignal>
-#include <ostream>
+
+#include <unistd.h>
 
 #include "server/agones/link.hpp"
 #include "server/base/build.hpp"
+#include "server/serve/background_writer.hpp"
 #include "server/serve/engine.hpp"
 #include "server/serve/logging.hpp"
 #include "server/serve/machine.hpp"
@@ -30,12 +32,14 @@ ServeSettings completed(ServeSettings settings) {
   return settings;
 }
 
+LogLine sighup_notice() {
+  return {LogLevel::kInfo, "SIGHUP is ignored; to apply new settings, restart the server"};
+}
+
 class Server {
  public:
-  Server(ServeSettings settings, const ArenaCatalog& arenas)
-      : lock_{settings.data_dir},
-        settings_{completed(std::move(settings))},
-        log_writer_{settings_.json_logs, settings_.log_level} {
+  Server(ServeSettings settings, const ArenaCatalog& arenas, Logger log)
+      : lock_{settings.data_dir}, settings_{completed(std::move(settings))}, log_{std::move(log)} {
     listen();
     StorageQueue& storage = storage_.emplace(*disk_, settings_.retention, log_).storage();
     engine_.emplace(settings_, arenas, storage, *socket_, loop_, log_);
@@ -44,7 +48,7 @@ class Server {
     const PublicAddress public_address = [this](const HttpRequest& request) {
       return public_address_for(request);
     };
-    game_site_.emplace(engine_->front(), storage, settings_.access, public_address);
+    game_site_.emplace(engine_->front(), storage, settings_.access, public_address, log_);
     admin_site_.emplace(
         engine_->front(), storage, settings_.admin_token, public_address,
         AdminHooks{.healthy = [this] { return engine_->healthy(); },
@@ -61,17 +65,17 @@ class Server {
     }
   }
 
-  void run(std::ostream& out) {
+  void run(BackgroundWriter& out) {
     log_({LogLevel::kInfo, std::string{build_name()} + " started, with " + std::to_string(settings_.threads) +
                                " worker(s) and its data in " + settings_.data_dir.string()});
     if (socket_->receive_buffer_bytes() < net::UdpSocket::kDefaultBufferBytes / 8) {
       log_({LogLevel::kInfo,
             "the UDP receive buffer is small; for over 1,000 players, raise net.core.rmem_max"});
     }
+    if (settings_.public_address_note) log_(*settings_.public_address_note);
     if (!agones_) check_address(settings_.public_address);
-    out << "listening on http://" << game_http_->address().to_string() << "\nadmin on http://"
-        << admin_http_->address().to_string() << '\n'
-        << std::flush;
+    out.write("listening on http://" + game_http_->address().to_string() + "\nadmin on http://" +
+              admin_http_->address().to_string() + '\n');
     monitor();
     loop_.run();
     log_({LogLevel::kInfo, "stopped"});
@@ -205,7 +209,9 @@ class Server {
   }
 
   void take_signal(int signal) {
-    if (signal == SIGINT) {
+    if (signal == SIGHUP) {
+      log_(sighup_notice());
+    } else if (signal == SIGINT) {
       shutdown_.stop();
     } else {
       shutdown_.terminate(std::chrono::steady_clock::now());
@@ -264,14 +270,12 @@ class Server {
 
   FolderLock lock_;
   ServeSettings settings_;
-  LogWriter log_writer_;
-  Logger log_ = [this](const LogLine& line) { log_writer_.write(line); };
+  Logger log_;
   EventLoop loop_;
   Shutdown shutdown_{{settings_.drain_time, *settings_.collect_time, settings_.agones_port.has_value()}};
   Timer shutdown_timer_{loop_};
   Timer monitor_timer_{loop_};
-  // It outlives the storage queue, so that a further signal cannot cut the last writes short.
-  SignalWatch signals_{loop_, {SIGINT, SIGTERM}, [this](int signal) { take_signal(signal); }};
+  SignalWatch signals_{loop_, {SIGHUP, SIGINT, SIGTERM}, [this](int signal) { take_signal(signal); }};
   std::optional<net::UdpSocket> socket_;
   std::optional<HttpServer> game_http_;
   std::optional<HttpServer> admin_http_;
@@ -287,13 +291,36 @@ class Server {
   bool rooms_stopped_ = false;
 };
 
+// Catches signals before the Server exists and after it is gone, so that none cuts the last writes short.
+// Every watch of a signal hears it, so this one also remembers whether a signal ended the Server.
+class ProcessSignals {
+ public:
+  /// Returns at once if SIGINT or SIGTERM has already come.
+  void idle_until_stopped(const Logger& log) {
+    const SignalWatch logged{loop_, {SIGHUP}, [&](int) { log(sighup_notice()); }};
+    loop_.post([&] { log({LogLevel::kInfo, "drained, and idle until SIGTERM or SIGINT"}); });
+    loop_.run();
+  }
+
+ private:
+  EventLoop loop_;
+  SignalWatch ignored_{loop_, {SIGHUP}, [](int) {}};
+  SignalWatch stopping_{loop_, {SIGINT, SIGTERM}, [this](int) { loop_.stop(); }};
+};
+
 }  // namespace
 
-void serve(ServeSettings settings, const ArenaCatalog& arenas, std::ostream& out) {
+void serve(ServeSettings settings, const ArenaCatalog& arenas) {
   raise_file_limit();
   // A closed pipe for the log must not end the matches.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  Server{std::move(settings), arenas}.run(out);
+  ProcessSignals signals;
+  BackgroundWriter out{STDOUT_FILENO};
+  const LogWriter log_writer{settings.json_logs, settings.log_level};
+  const Logger log = [&](const LogLine& line) { log_writer.write(line); };
+  const bool idles = settings.idle_after_drain;
+  Server{std::move(settings), arenas, log}.run(out);
+  if (idles) signals.idle_until_stopped(log);
 }
 
 }  // namespace kerf

@@ -3,11 +3,9 @@
 #include <algorithm>
 #include <charconv>
 #include <iterator>
-#include <memory>
 #include <sstream>
 
-#include <netdb.h>
-
+#include "server/serve/name_lookup.hpp"
 #include "server/web/http_message.hpp"
 
 namespace kerf {
@@ -26,18 +24,6 @@ std::optional<Number> parse_number(std::string_view text) {
   return error == std::errc{} && end == text.data() + text.size() ? std::optional{value} : std::nullopt;
 }
 
-std::optional<Address> look_up(const std::string& host) {
-  addrinfo* list = nullptr;
-  if (getaddrinfo(host.c_str(), nullptr, nullptr, &list) != 0) return std::nullopt;
-  const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner{list, freeaddrinfo};
-  std::optional<Address> best;
-  for (const addrinfo* entry = list; entry != nullptr; entry = entry->ai_next) {
-    const std::optional<Address> found = Address::from_sockaddr(entry->ai_addr);
-    if (found && (!best || (found->is_v4() && !best->is_v4()))) best = found;
-  }
-  return best;
-}
-
 }  // namespace
 
 Address address_from(const std::string& text) {
@@ -46,9 +32,19 @@ Address address_from(const std::string& text) {
   const auto port =
       colon == std::string::npos ? std::nullopt : parse_number<std::uint16_t>(text.substr(colon + 1));
   if (!port || colon == 0) reject_value(text, "HOST:PORT, such as 0.0.0.0:7777 or [::]:7777");
-  const std::optional<Address> found = look_up(text.substr(0, colon));
-  if (!found) reject_value(text.substr(0, colon), "an IP address, or a name that can be looked up");
-  return found->with_port(*port);
+  const std::string name = text.substr(0, colon);
+  try {
+    return look_up(name).with_port(*port);
+  } catch (const std::runtime_error& error) {
+    reject_value(name, std::string{"an IP address, or a name that can be looked up: "} + error.what());
+  }
+}
+
+std::filesystem::path folder_from(const std::string& text) {
+  const auto is_control = [](unsigned char c) { return c < ' '; };
+  if (text.find_first_not_of(' ') == std::string::npos || std::ranges::any_of(text, is_control))
+    reject_value(text, "the path of a folder");
+  return text;
 }
 
 double number_from(const std::string& text, double least, double most) {

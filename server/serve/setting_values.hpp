@@ -1,6 +1,7 @@
-// A setting's text as a value. Each throws std::invalid_argument, saying what was wanted.
+// Parsers for the text of a setting. Each throws std::invalid_argument, saying what was expected.
 #pragma once
 
+#include <filesystem>
 #include <initializer_list>
 #include <string>
 #include <vector>
@@ -12,6 +13,8 @@ namespace kerf {
 
 /// HOST:PORT. A name is looked up now, and its IPv4 address preferred.
 [[nodiscard]] Address address_from(const std::string& text);
+/// Refuses a blank path, and one with a control character, as "C:\temp" has in a TOML file.
+[[nodiscard]] std::filesystem::path folder_from(const std::string& text);
 [[nodiscard]] double number_from(const std::string& text, double least, double most);
 [[nodiscard]] Duration seconds_from(const std::string& text, double least, double most);
 [[nodiscard]] std::size_t count_from(const std::string& text, std::size_t least, std::size_t most);
@@ -21,7 +24,7 @@ namespace kerf {
 [[nodiscard]] std::vector<std::string> list_from(const std::string& text);
 [[nodiscard]] std::vector<Subnet> subnets_from(const std::string& text);
 [[nodiscard]] std::vector<std::string> origins_from(const std::string& text);
-/// Without the spaces and line ends around it. A fault never quotes it.
+/// Trims spaces and line ends. An error never quotes the secret.
 [[nodiscard]] std::string secret_from(const std::string& text);
 
 }  // namespace kerf

@@ -45,9 +45,10 @@ void serve_past_gate(host::Directory& directory, const Call& call, std::function
 }
 
 GameSite::GameSite(host::Front& front, StorageQueue& storage, AccessRules access,
-                   PublicAddress public_address)
+                   PublicAddress public_address, Logger log)
     : front_{front},
       access_{std::move(access)},
+      origin_refusals_{std::move(log)},
       public_address_{std::move(public_address)},
       routes_{{"POST", "/v1/join", [this](const Call& call) { join(call); }},
               {"GET", "/v1/play", [this](const Call& call) { serve_play_socket(call, front_.router()); }},
@@ -65,6 +66,7 @@ void GameSite::serve(const HttpRequest& request, const HttpReply& reply) {
             with_site_headers(reply, allowed ? std::string{request.header("origin").value_or("")} : ""),
             access_.client_of(request), std::chrono::steady_clock::now()};
   if (!allowed) {
+    origin_refusals_.record(request, call.now);
     call.answer(HttpResponse::error(403, "bad_origin",
                                     "pages from this origin may not use this server; see --origins"));
   } else if (const auto refusal = front_.throttle(host::RequestKind::kRead, call.client, call.now)) {

@@ -18,7 +18,8 @@ void serve_past_gate(host::Directory& directory, const Call& call, std::function
 class GameSite {
  public:
   /// `front` and `storage` are borrowed.
-  GameSite(host::Front& front, StorageQueue& storage, AccessRules access, PublicAddress public_address);
+  GameSite(host::Front& front, StorageQueue& storage, AccessRules access, PublicAddress public_address,
+           Logger log);
   GameSite(const GameSite&) = delete;
   GameSite& operator=(const GameSite&) = delete;
   ~GameSite() = default;
@@ -34,6 +35,7 @@ class GameSite {
 
   host::Front& front_;
   AccessRules access_;
+  OriginRefusalLog origin_refusals_;
   PublicAddress public_address_;
   std::vector<HttpRoute> routes_;
 };

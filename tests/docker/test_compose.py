@@ -62,6 +62,12 @@ class ComposeTest(unittest.TestCase):
             self.assertIn(fixed, ip_network("10.9.8.0/24"))
             self.assertNotIn(fixed, ip_network(addresses["ip_range"]))
 
+    def test_the_server_returns_after_a_crash_or_a_reboot_but_not_once_it_is_retired(self):
+        server = compose_config()["services"]["kerf"]
+        self.assertEqual(
+            (server["restart"], server["environment"]["KERF_AFTER_DRAIN"]), ("unless-stopped", "idle")
+        )
+
     def test_every_mounted_file_exists(self):
         services = compose_config(EVERYTHING)["services"].values()
         mounts = [mount for service in services for mount in service.get("volumes", [])]

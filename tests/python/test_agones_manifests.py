@@ -121,7 +121,9 @@ class Manifests(unittest.TestCase):
 
     def test_the_buffer_follows_the_sizing_rule(self):
         comment = (ROOT / "docker/agones/autoscaler.yaml").read_text()
-        rate, seconds = map(int, re.search(r"for (\d+) new rooms a second, and (\d+) seconds", comment).groups())
+        rate, seconds = map(
+            int, re.search(r"for (\d+) new rooms a second, and (\d+) seconds", comment).groups()
+        )
         capacity = GAME_SERVER["counters"]["rooms"]["capacity"]
         buffer = AUTOSCALER["policy"]["counter"]["bufferSize"]
         self.assertGreaterEqual(rate, 4)
@@ -135,7 +137,9 @@ class Manifests(unittest.TestCase):
         ((label, value),) = DRAIN_LABEL.items()
         for selector in ALLOCATION["selectors"]:
             self.assertNotIn("agones.dev/fleet", selector["matchLabels"])
-            self.assertEqual(selector["matchExpressions"], [{"key": label, "operator": "NotIn", "values": [value]}])
+            self.assertEqual(
+                selector["matchExpressions"], [{"key": label, "operator": "NotIn", "values": [value]}]
+            )
 
     def test_an_update_drains_the_old_fleet_only_once_a_new_one_is_ready(self):
         steps = re.search(r"## Updating\n.*?```sh\n(.*?)```", PAGE, re.S)[1]
