@@ -2,6 +2,7 @@
 // threads.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -35,6 +36,7 @@ struct RoomStatus {
   std::uint32_t spectator_seats_taken = 0;
   bool holds_up_drain = false;  // Someone has a seat in a round, or waits for its result.
   Tick match_tick = 0;
+  std::shared_ptr<const Arena> arena;
 };
 
 struct SeatReport {
@@ -85,18 +87,41 @@ struct Close {
   std::string message;
 };
 
+/// Only waits until the room, as it is now, is on the disk.
+struct Persist {};
+
 /// No new round starts.
-struct Drain {};
+struct Drain {
+  /// No later server will resume the room. A public one then closes after its round, so that its players can
+  /// go elsewhere.
+  bool for_good = false;
+};
+
+/// Takes effect before the next round. If the arena is null, the room closes then.
+struct ChangeArena {
+  std::shared_ptr<const Arena> arena;
+};
 
 }  // namespace request
 
-using RoomRequest = std::variant<request::Reserve, request::HoldSeat, request::Inspect, request::Start,
-                                 request::Kick, request::Close, request::Drain>;
+using RoomRequest =
+    std::variant<request::Reserve, request::HoldSeat, request::Inspect, request::Start, request::Kick,
+                 request::Close, request::Persist, request::Drain, request::ChangeArena>;
+
+/// Whether the answer waits until no crash can undo the request. If the disk fails, it is not_stored().
+inline bool is_answered_once_stored(const RoomRequest& asked) {
+  return std::holds_alternative<request::Start>(asked) || std::holds_alternative<request::Kick>(asked) ||
+         std::holds_alternative<request::Close>(asked) || std::holds_alternative<request::Persist>(asked);
+}
 
 struct Done {};
 using RoomAnswer = std::variant<Done, SeatId, RoomReport, Refusal>;
 
 inline Refusal no_such_room() { return {404, "no_such_room", "there is no such room; it may have closed"}; }
+
+inline Refusal not_stored() {
+  return {503, "not_stored", "it was done, but the disk has not stored it, so a crash would undo it"};
+}
 
 inline Refusal seat_expired() {
   return {410, "seat_expired", "this seat is gone: it was given up or waited too long, or its room closed"};

@@ -60,7 +60,7 @@ struct HangUp {
   ConnectionId id{};
 };
 
-/// Checkpoints every room, and says goodbye to everyone.
+/// Checkpoints every room, and says goodbye to everyone. The shard must go on running until `on_stopped`.
 struct Stop {
   Task on_stopped;
 };
@@ -78,6 +78,8 @@ class ShardPort {
   /// Hands over a datagram or a WebSocket frame, which the shard may overwrite. False if the shard is too far
   /// behind to take it.
   virtual bool deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant now) = 0;
+  /// How long its thread has not come round for work. A sound one does several times a second.
+  [[nodiscard]] virtual Duration stalled_for(Instant now) const = 0;
   [[nodiscard]] virtual const HostStats& stats() const = 0;
 };
 

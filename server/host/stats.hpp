@@ -24,7 +24,6 @@ struct HostStats {
   std::array<Counter, kTickBucketSeconds.size() + 1> tick_buckets;
   Counter physics_time;
   Counter load_permille;  // The thread's recent busy time, in thousandths.
-  Counter turns;          // It rises as long as the thread does its work.
 
   Counter frames_sent;  // On WebSockets.
   Counter frames_received;

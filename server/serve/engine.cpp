@@ -41,7 +41,6 @@ Engine::Engine(const ServeSettings& settings, const ArenaCatalog& arenas, Storag
   while (shards_.size() < settings.threads) {
     net::SendBatch& batch = *worker_batches_.emplace_back(std::make_unique<net::SendBatch>(socket));
     shards_.push_back(workers_.emplace_back(std::make_unique<host::Worker>(wiring_for(batch, log))).get());
-    pulses_.push_back({0, now});
   }
   const auto unix_now = static_cast<netcode::UnixSeconds>(std::time(nullptr));
   front_ = std::make_unique<host::Front>(settings.front, arenas, shards_, outgoing_, netcode::system_random(),
@@ -124,18 +123,6 @@ std::vector<const host::HostStats*> Engine::shard_stats() const {
   stats.reserve(shards_.size());
   for (const host::ShardPort* shard : shards_) stats.push_back(&shard->stats());
   return stats;
-}
-
-bool Engine::healthy() {
-  constexpr std::chrono::seconds kMaxPause{3};
-  const Instant now = SteadyClock::now();
-  bool all_turn = true;
-  for (std::size_t i = 0; i < workers_.size(); ++i) {
-    const std::uint64_t turns = workers_[i]->stats().turns.get();
-    if (turns != pulses_[i].turns) pulses_[i] = {turns, now};
-    all_turn = all_turn && now - pulses_[i].at < kMaxPause;
-  }
-  return all_turn;
 }
 
 }  // namespace kerf

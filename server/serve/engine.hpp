@@ -24,15 +24,8 @@ class Engine {
 
   [[nodiscard]] host::Front& front() { return *front_; }
   [[nodiscard]] std::vector<const host::HostStats*> shard_stats() const;
-  /// Whether every worker has turned in the last few seconds.
-  [[nodiscard]] bool healthy();
 
  private:
-  struct Pulse {
-    std::uint64_t turns = 0;
-    Instant at;
-  };
-
   host::ShardWiring wiring_for(net::DatagramOutlet& datagrams, const Logger& log);
   void pump();
   std::size_t receive(Instant now);
@@ -48,7 +41,6 @@ class Engine {
   std::vector<std::unique_ptr<host::Worker>> workers_;
   std::unique_ptr<host::LocalShard> local_;
   std::vector<host::ShardPort*> shards_;
-  std::vector<Pulse> pulses_;  // One for each worker.
   std::unique_ptr<host::Front> front_;
   Duration cpu_time_after_pump_{};
 };

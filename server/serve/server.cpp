@@ -43,16 +43,14 @@ class Server {
     listen();
     StorageQueue& storage = storage_.emplace(*disk_, settings_.retention, log_).storage();
     engine_.emplace(settings_, arenas, storage, *socket_, loop_, log_);
-    for (RecoveredRoom& room : storage_->take_recovered())
-      engine_->front().directory().resume(std::move(room), std::chrono::steady_clock::now());
+    engine_->front().resume(storage_->take_recovered(), std::chrono::steady_clock::now());
     const PublicAddress public_address = [this](const HttpRequest& request) {
       return public_address_for(request);
     };
     game_site_.emplace(engine_->front(), storage, settings_.access, public_address, log_);
     admin_site_.emplace(
         engine_->front(), storage, settings_.admin_token, public_address,
-        AdminHooks{.healthy = [this] { return engine_->healthy(); },
-                   .has_address = [this] { return !agones_ || agones_->lifecycle().public_address(); },
+        AdminHooks{.has_address = [this] { return !agones_ || agones_->lifecycle().public_address(); },
                    .metrics = [this] { return metrics(); },
                    .drain = [this] { drain(); },
                    .collected = [this](std::uint64_t results) { results_collected_ = results; }});
@@ -171,9 +169,7 @@ class Server {
 
   void monitor() {
     const Instant now = std::chrono::steady_clock::now();
-    // A worker is judged by its turns since the last look, so rare probes alone would take a stall for
-    // health.
-    const bool healthy = engine_->healthy();
+    const bool healthy = !directory().has_stalled_worker(now);
     if (healthy != std::exchange(was_healthy_, healthy)) {
       log_(healthy ? LogLine{LogLevel::kInfo, "every worker ticks again"}
                    : LogLine{LogLevel::kError, "a worker has stopped ticking"});
@@ -245,7 +241,7 @@ class Server {
         break;
       case Shutdown::Action::kDrainRooms:
         log_({LogLevel::kInfo, "draining: no new rooms, and rounds under way may finish"});
-        directory().drain();
+        directory().drain({.for_good = agones_.has_value()});
         break;
       case Shutdown::Action::kCloseRooms:
         directory().close_all();

@@ -23,6 +23,7 @@ struct SavedSeat {
   Colour colour{};
   bool claimed = false;
   bool in_match = false;
+  bool dropped = false;  // Its holder had lost their connection, so a resumed room does not wait for them.
 
   friend bool operator==(const SavedSeat&, const SavedSeat&) = default;
 };

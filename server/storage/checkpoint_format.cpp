@@ -51,7 +51,8 @@ auto room_table(FlatBufferBuilder& builder, const RoomCheckpoint& room, const Ch
   const auto ranking = builder.CreateVectorOfStructs(standings);
   const auto seats = table_vector(builder, room.seats, [&](const SavedSeat& seat) {
     return stored_room::CreateSeat(builder, person_table(builder, seat, seat.player), seat.nonce,
-                                   raw(seat.role), raw(seat.colour), seat.claimed, seat.in_match);
+                                   raw(seat.role), raw(seat.colour), seat.claimed, seat.in_match,
+                                   seat.dropped);
   });
   const auto leavers = table_vector(builder, room.leavers, [&](const Leaver& leaver) {
     return person_table(builder, leaver, leaver.player, leaver.points);
@@ -94,7 +95,7 @@ void read_people(const stored_room::Room& saved, RoomCheckpoint& room) {
     room.seats.push_back({PlayerId{holder.player()}, seat->nonce(),
                           saved_choice(seat->role(), Role::kSpectator), holder.name()->str(),
                           holder.account()->str(), TeamId{holder.team()}, Colour{seat->colour()},
-                          seat->claimed(), seat->in_match()});
+                          seat->claimed(), seat->in_match(), seat->dropped()});
   }
   for (const stored_room::Person* leaver : *saved.leavers()) {
     room.leavers.push_back({PlayerId{leaver->player()}, leaver->name()->str(), leaver->account()->str(),

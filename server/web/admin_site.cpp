@@ -87,6 +87,22 @@ std::string notice_in(const Call& call, const char* otherwise) {
       host::checked_text(body.text("message").value_or(otherwise), "message", host::kMaxNoticeLength));
 }
 
+// A room that has closed again by now was still opened, so only the disk can change the answer.
+void answer_once_stored(const host::Directory& directory, const RoomSpec& room, Answer answer,
+                        HttpResponse response) {
+  directory.ask(room.key, host::request::Persist{},
+                [id = room.id, answer = std::move(answer), response = std::move(response)](
+                    const host::RoomAnswer& outcome, Instant) {
+                  const auto* refusal = std::get_if<Refusal>(&outcome);
+                  if (refusal && refusal->error == host::not_stored().error) {
+                    answer(response_to({refusal->status, refusal->error,
+                                        "opening the room " + id + ": " + refusal->message}));
+                  } else {
+                    answer(response);
+                  }
+                });
+}
+
 }  // namespace
 
 AdminSite::AdminSite(host::Front& front, StorageQueue& storage, std::string token,
@@ -138,7 +154,8 @@ bool AdminSite::authorised(const HttpRequest& request) const {
 }
 
 void AdminSite::health(const Call& call) const {
-  if (!hooks_.healthy()) throw Refused{{503, "stalled", "a worker has stopped ticking"}};
+  if (front_.directory().has_stalled_worker(call.now))
+    throw Refused{{503, "stalled", "a worker has stopped ticking"}};
   call.answer(json_response({{"status", "ok"}}));
 }
 
@@ -169,7 +186,12 @@ void AdminSite::open_room(const Call& call, const std::optional<std::string>& id
         const host::Front::Opened opened = or_refuse(front_.open_managed(room, arena, terms, ready.now));
         Json answer = admin_json_of(*opened.room);
         if (opened.closed) answer["phase"] = "closed";
-        ready.answer(json_response(answer, opened.is_new ? 201 : 200));
+        const HttpResponse response = json_response(answer, opened.is_new ? 201 : 200);
+        if (opened.closed) {
+          ready.answer(response);
+        } else {
+          answer_once_stored(front_.directory(), opened.room->spec, ready.answer, response);
+        }
       });
 }
 

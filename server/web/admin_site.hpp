@@ -8,7 +8,6 @@ namespace kerf {
 
 /// What the admin site needs of the process around it.
 struct AdminHooks {
-  std::function<bool()> healthy;      // Whether every worker is turning.
   std::function<bool()> has_address;  // For tokens.
   std::function<std::string()> metrics;
   std::function<void()> drain;

@@ -3,6 +3,8 @@
 
 #include <gtest/gtest.h>
 
+#include "server/replay/verify.hpp"
+#include "server/storage/replay_file.hpp"
 #include "tests/host/support/raw_client.hpp"
 
 namespace kerf::test {
@@ -19,6 +21,23 @@ inline const JoinTicket& ticket_of(const JoinAnswer& answer) { return std::get<J
 
 inline void await_play(World& world, SimBot& bot) {
   ASSERT_TRUE(world.run_until([&] { return bot.client().can_cut(); }, 30s)) << bot.reason();
+}
+
+inline const Listing& open_for(World& world, const std::string& id, const char* arena, RoomTerms terms) {
+  if (terms.patience == 0) terms.patience = 600 * kTicksPerSecond;
+  return *std::get<Front::Opened>(world.front().open_managed(id, arena, std::move(terms), world.now())).room;
+}
+
+inline RawClient& enter_as(World& world, const std::string& room, const std::string& account) {
+  return world.add<RawClient>(world.admit(room, {.account = account}));
+}
+
+inline std::vector<StoredResult> results_on(World& world) {
+  return Store{world.disk()}.results_after(0, 1000).value.results;
+}
+
+inline Verification verified(World& world, const std::string& match) {
+  return verify_replay(open_replay(world.disk(), replay_path(match)));
 }
 
 /// Stops the bots, and holds each to every promise of a connection that was never lost.

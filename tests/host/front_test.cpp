@@ -7,13 +7,14 @@
 namespace kerf::test {
 namespace {
 
+using namespace host;
 using namespace std::chrono_literals;
 
-Address place(const char* ip) { return *Address::parse_ip(ip, 7777); }
+Address game_port_on(const char* ip) { return *Address::parse_ip(ip, 7777); }
 
 bool warns(const ServerAddresses& server) {
-  const std::optional<LogLine> doubt = address_warning(server);
-  return doubt && doubt->level == LogLevel::kWarning;
+  const std::optional<LogLine> warning = address_warning(server);
+  return warning && warning->level == LogLevel::kWarning;
 }
 
 TEST(OpeningGate, RunsARequestWhenItOpensOrTheWaitIsOver) {
@@ -44,23 +45,24 @@ TEST(OpeningGate, KeepsOnlySoManyWaiting) {
 TEST(Reach, IsDoubtedAtTheStartForEachAddressThatOutsidersCannotDial) {
   for (const char* ip : {"127.0.0.1", "::1", "10.0.0.5", "172.17.0.2", "192.168.1.9", "169.254.3.3",
                          "100.64.0.1", "fd00::1", "fe80::1"}) {
-    EXPECT_TRUE(warns({place("0.0.0.0"), place(ip)})) << ip;
-    EXPECT_TRUE(warns({place("::"), {}, {place("127.0.0.1"), place(ip)}})) << ip;
+    EXPECT_TRUE(warns({game_port_on("0.0.0.0"), game_port_on(ip)})) << ip;
+    EXPECT_TRUE(warns({game_port_on("::"), {}, {game_port_on("127.0.0.1"), game_port_on(ip)}})) << ip;
   }
-  EXPECT_TRUE(warns({place("10.0.0.5")}));
-  EXPECT_TRUE(warns({place("127.0.0.1"), place("203.0.113.7")}));
-  EXPECT_TRUE(warns({place("0.0.0.0"), {}, {place("10.0.0.5"), place("2001:db8::7")}}));
-  EXPECT_TRUE(warns({place("0.0.0.0"), {}, {place("203.0.113.7")}, false}));
+  EXPECT_TRUE(warns({game_port_on("10.0.0.5")}));
+  EXPECT_TRUE(warns({game_port_on("127.0.0.1"), game_port_on("203.0.113.7")}));
+  EXPECT_TRUE(warns({game_port_on("0.0.0.0"), {}, {game_port_on("10.0.0.5"), game_port_on("2001:db8::7")}}));
+  EXPECT_TRUE(warns({game_port_on("0.0.0.0"), {}, {game_port_on("203.0.113.7")}, false}));
 
-  EXPECT_FALSE(address_warning({place("0.0.0.0"), place("203.0.113.7")}));
-  EXPECT_FALSE(address_warning({place("0.0.0.0"), {}, {place("10.0.0.5"), place("203.0.113.7")}}));
-  EXPECT_EQ(address_warning({place("127.0.0.1")}).value().level, LogLevel::kInfo);
+  EXPECT_FALSE(address_warning({game_port_on("0.0.0.0"), game_port_on("203.0.113.7")}));
+  EXPECT_FALSE(address_warning(
+      {game_port_on("0.0.0.0"), {}, {game_port_on("10.0.0.5"), game_port_on("203.0.113.7")}}));
+  EXPECT_EQ(address_warning({game_port_on("127.0.0.1")}).value().level, LogLevel::kInfo);
 }
 
 TEST(Reach, IsDoubtedNowAndThenWhenAPlayerIsFurtherOutThanItsToken) {
   ReachabilityMonitor watch;
   const auto warnings_after = [&](const char* named, const char* client, Duration at) {
-    watch.note_token(place(named), place(client), Instant{1h} + at);
+    watch.note_token(game_port_on(named), game_port_on(client), Instant{1h} + at);
     return watch.take_warnings(0, true, Instant{1h} + at).size();
   };
   EXPECT_EQ(warnings_after("10.0.0.5", "10.0.0.9", 0s), 0U);
@@ -74,7 +76,7 @@ TEST(Reach, IsDoubtedWhenTokensGoUnusedAndNoHandshakeHasEverCome) {
   const Instant start{1h};
   const Instant due = start + ReachabilityMonitor::kTimeToDial;
   ReachabilityMonitor watch;
-  for (int i = 0; i < 20; ++i) watch.note_token(place("203.0.113.7"), {}, start);
+  for (int i = 0; i < 20; ++i) watch.note_token(game_port_on("203.0.113.7"), {}, start);
   EXPECT_TRUE(watch.take_warnings(0, false, start).empty());
   EXPECT_TRUE(watch.take_warnings(0, false, due - 1ms).empty());
   EXPECT_TRUE(watch.take_warnings(18, false, due).empty());  // They play by WebSocket.

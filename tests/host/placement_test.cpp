@@ -6,25 +6,34 @@ namespace kerf::host {
 namespace {
 
 // The worker's number, or the refusal's code.
-std::string placed(const std::vector<double>& loads, const std::vector<RoomProgress>& rooms = {}) {
+std::string placed(const std::vector<WorkerState>& workers, const std::vector<RoomProgress>& rooms = {}) {
   const Placement placement{{.max_rooms = 20, .max_load = 0.8}};
-  if (const auto refusal = placement.refuse_at_once(rooms.size(), loads)) return refusal->error;
-  const Refusable<std::size_t> chosen = placement.choose(loads, rooms);
+  if (const auto refusal = placement.refuse_at_once(rooms.size(), workers)) return refusal->error;
+  const Refusable<std::size_t> chosen = placement.choose(workers, rooms);
   return chosen.index() == 0 ? std::to_string(std::get<0>(chosen)) : std::get<Refusal>(chosen).error;
 }
 
 TEST(Placement, TakesTheLeastBusyWorkerUnlessAllAreOverTheLimit) {
-  EXPECT_EQ(placed({0.5, 0.2, 0.9}), "1");
-  EXPECT_EQ(placed({0.81, 0.8}), "1");
-  EXPECT_EQ(placed({0.81, 0.9}), "server_full");
+  EXPECT_EQ(placed({{0.5}, {0.2}, {0.9}}), "1");
+  EXPECT_EQ(placed({{0.81}, {0.8}}), "1");
+  EXPECT_EQ(placed({{0.81}, {0.9}}), "server_full");
 }
 
 TEST(Placement, CountsWhatNewRoomsWillCostAndStopsAtTheLimitOfRooms) {
   const Arena arena;
-  EXPECT_EQ(placed({0.20, 0.21}, std::vector<RoomProgress>(10, {&arena, 0})), "1");
-  EXPECT_EQ(placed({0.79}, std::vector<RoomProgress>(10, {&arena, 0})), "server_busy");
-  EXPECT_EQ(placed({0, 0}, std::vector<RoomProgress>(19, {&arena, 0})), "1");
-  EXPECT_EQ(placed({0, 0}, std::vector<RoomProgress>(20, {&arena, 0})), "server_full");
+  EXPECT_EQ(placed({{0.20}, {0.21}}, std::vector<RoomProgress>(10, {&arena, 0})), "1");
+  EXPECT_EQ(placed({{0.79}}, std::vector<RoomProgress>(10, {&arena, 0})), "server_busy");
+  EXPECT_EQ(placed({{0}, {0}}, std::vector<RoomProgress>(19, {&arena, 0})), "1");
+  EXPECT_EQ(placed({{0}, {0}}, std::vector<RoomProgress>(20, {&arena, 0})), "server_full");
+}
+
+TEST(Placement, AvoidsAWorkerThatMayHaveStalledAndNeverTakesOneThatHas) {
+  using namespace std::chrono_literals;
+  EXPECT_EQ(placed({{0.1, 999ms}, {0.5}}), "0");
+  EXPECT_EQ(placed({{0.1, 1s}, {0.5}}), "1");
+  EXPECT_EQ(placed({{0.1, 2999ms}, {0.9}}), "0");
+  EXPECT_EQ(placed({{0.1, 3s}, {0.9}}), "server_full");
+  EXPECT_EQ(placed({{0.1, 3s}, {0.1, 3s}}), "server_busy");
 }
 
 }  // namespace

@@ -1,18 +1,8 @@
 // Crashes, restarts and failing disks.
-#include "server/replay/verify.hpp"
-#include "server/storage/replay_file.hpp"
 #include "tests/host/expectations.hpp"
 
 namespace kerf::test {
 namespace {
-
-std::vector<StoredResult> results_on(World& world) {
-  return Store{world.disk()}.results_after(0, 1000).value.results;
-}
-
-Verification verified(World& world, const std::string& match) {
-  return verify_replay(open_replay(world.disk(), replay_path(match)));
-}
 
 bool has_logged(const World& world, std::string_view words) {
   return std::ranges::any_of(
@@ -148,7 +138,7 @@ TEST(Storage, ThatFailsIsToldToPlayersAndTriedAgain) {
   await_ranking(world, bot);
   const std::string match = bot.mirror().match();
   EXPECT_EQ(bot.mirror().round().storage, Storage::kFailed);
-  EXPECT_EQ(bot.mirror().round().ranking.size(), 1U);
+  EXPECT_TRUE(bot.mirror().round().ranking.empty());  // A crash now would play the end again.
   EXPECT_TRUE(has_logged(world, "checkpoints are not being stored"));
   EXPECT_TRUE(has_logged(world, "results are not being stored"));
   EXPECT_EQ(world.storage().stats().results_waiting.get(), 1U);
@@ -199,6 +189,7 @@ TEST(Storage, ThatStallsHoldsUpNoTickAndLosesNothing) {
   world.disk_stalled = false;
   world.run_for(200ms);
   EXPECT_EQ(bot.mirror().round().storage, Storage::kStored);
+  EXPECT_EQ(bot.mirror().round().ranking.size(), 1U);
   EXPECT_EQ(verified(world, bot.mirror().match()).verdict, Verdict::kProved);
   expect_clean_finish(world, {&bot});
 }

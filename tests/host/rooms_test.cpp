@@ -6,15 +6,6 @@
 namespace kerf::test {
 namespace {
 
-const Listing& open_for(World& world, const std::string& id, const char* arena, RoomTerms terms) {
-  if (terms.patience == 0) terms.patience = 600 * kTicksPerSecond;
-  return *std::get<Front::Opened>(world.front().open_managed(id, arena, std::move(terms), world.now())).room;
-}
-
-RawClient& enter_as(World& world, const std::string& room, const std::string& account) {
-  return world.add<RawClient>(world.admit(room, {.account = account}));
-}
-
 Phase phase_of(const World& world, const std::string& room) { return world.room(room)->status().phase; }
 
 TEST(Rooms, FillBeforeNewOnesOpenEvenWhenAllAskAtOnce) {
@@ -312,11 +303,11 @@ TEST(Draining, WaitsForAPlayerWhoDropped) {
   EXPECT_FALSE(world.front().directory().drained());
 }
 
-TEST(Draining, LetsTheRoundFinishAndThenSaysWhy) {
+TEST(Draining, ForGoodLetsTheRoundFinishAndThenSaysWhy) {
   World world;
   auto& player = world.add<RawClient>(world.join({"a", "plank"}));
   ASSERT_TRUE(player.await(Phase::kPlay));
-  world.front().directory().drain();
+  world.front().directory().drain({.for_good = true});
   EXPECT_EQ(error_of(world.join({"b", "plank"})), "draining");
   EXPECT_EQ(error_of(world.join({"b", "pile"})), "draining");
   EXPECT_EQ(error_of(world.join({.seat = player.ticket.seat})), "");

@@ -49,16 +49,27 @@ Refusable<const Listing*> Directory::open(RoomSpec spec, Instant now) {
 void Directory::resume(RecoveredRoom room, Instant now) {
   const auto shard =
       static_cast<std::size_t>(std::ranges::min_element(rooms_in_shard_) - rooms_in_shard_.begin());
-  RoomWatcher watcher = add_listing(room.checkpoint.spec(), shard, now);
+  // It is as old as its clock says. A lobby that has waited long would otherwise be forecast to start soon.
+  RoomWatcher watcher = add_listing(room.checkpoint.spec(), shard, now - kTickPeriod * room.checkpoint.tick);
   shards_[shard]->post(order::OpenRoom{std::move(room), std::move(watcher)});
 }
 
-Refusable<std::size_t> Directory::choose_shard(Instant now) const {
-  std::vector<double> loads;
-  loads.reserve(shards_.size());
+std::vector<WorkerState> Directory::worker_states(Instant now) const {
+  std::vector<WorkerState> workers;
+  workers.reserve(shards_.size());
   for (const ShardPort* shard : shards_)
-    loads.push_back(static_cast<double>(shard->stats().load_permille.get()) / 1000);
-  if (std::optional<Refusal> refusal = placement_.refuse_at_once(rooms_.size(), loads)) return *refusal;
+    workers.push_back(
+        {static_cast<double>(shard->stats().load_permille.get()) / 1000, shard->stalled_for(now)});
+  return workers;
+}
+
+bool Directory::has_stalled_worker(Instant now) const {
+  return std::ranges::any_of(worker_states(now), &WorkerState::stalled);
+}
+
+Refusable<std::size_t> Directory::choose_shard(Instant now) const {
+  const std::vector<WorkerState> workers = worker_states(now);
+  if (std::optional<Refusal> refusal = placement_.refuse_at_once(rooms_.size(), workers)) return *refusal;
   std::vector<RoomProgress> rooms;
   rooms.reserve(rooms_.size());
   for (const auto& [key, entry] : rooms_) {
@@ -67,12 +78,12 @@ Refusable<std::size_t> Directory::choose_shard(Instant now) const {
                      entry.in_play_since ? std::optional{now - *entry.in_play_since} : std::nullopt,
                      is_between_rounds(room)});
   }
-  return placement_.choose(loads, rooms);
+  return placement_.choose(workers, rooms);
 }
 
-RoomWatcher Directory::add_listing(const RoomSpec& spec, std::size_t shard, Instant now) {
+RoomWatcher Directory::add_listing(const RoomSpec& spec, std::size_t shard, Instant opened_at) {
   const RoomKey key = spec.key;
-  rooms_[key] = {{spec, {}}, shard, ++opened_, now};
+  rooms_[key] = {{spec, {}}, shard, ++opened_, opened_at};
   by_id_[spec.id] = key;
   if (!spec.invite.empty()) by_invite_[spec.invite] = key;
   ++rooms_in_shard_[shard];
@@ -83,6 +94,7 @@ RoomWatcher Directory::add_listing(const RoomSpec& spec, std::size_t shard, Inst
 void Directory::update_status(RoomKey key, const RoomStatus& status, Instant now) {
   Entry& entry = rooms_.at(key);
   entry.listing.status = status;
+  entry.listing.spec.arena = status.arena;
   entry.in_play_since =
       status.phase == Phase::kPlay ? std::optional{now - kTickPeriod * status.match_tick} : std::nullopt;
 }
@@ -94,16 +106,15 @@ void Directory::forget(RoomKey key, Instant now) {
   --rooms_in_shard_[entry.shard];
   if (entry.listing.spec.visibility == Visibility::kManaged)
     closed_.push_back({std::move(entry.listing), now});
-  while (!closed_.empty() &&
-         (closed_.size() > kMaxClosedRooms || now - closed_.front().at > kClosedRoomMemory)) {
-    closed_.pop_front();
-  }
+  if (closed_.size() > kMaxClosedRooms) closed_.pop_front();
 }
 
 void Directory::quick_join(const std::shared_ptr<const Arena>& arena, const SeatRequest& request, Instant now,
                            const Reply<Reservation>& reply, int tries_left) {
   Matchmaker matchmaker{arena->name, request.role};
+  const std::vector<WorkerState> workers = worker_states(now);
   for (const auto& [key, entry] : rooms_) {
+    if (workers[entry.shard].suspect()) continue;
     matchmaker.consider(entry.listing.spec, entry.listing.status, entry.seats_requested, entry.serial);
   }
 
@@ -182,9 +193,10 @@ const Listing* Directory::find_open(std::string_view id_or_invite) const {
   return found == by_invite_.end() ? nullptr : &rooms_.at(found->second).listing;
 }
 
-const Listing* Directory::find_closed(std::string_view id) const {
-  const auto found =
-      std::ranges::find_if(closed_, [id](const Closed& room) { return room.listing.spec.id == id; });
+const Listing* Directory::find_closed(std::string_view id, Instant now) const {
+  const auto found = std::ranges::find_if(closed_, [&](const Closed& room) {
+    return room.listing.spec.id == id && now - room.at <= kClosedRoomMemory;
+  });
   return found == closed_.end() ? nullptr : &found->listing;
 }
 
@@ -216,7 +228,7 @@ DirectoryCounts Directory::counts() const {
 void Directory::retire() {
   service_ = std::max(service_, Service::kRetiring);
   for (const auto& [key, entry] : rooms_) {
-    if (!has_last_round(entry.listing.spec)) ask(key, request::Drain{});
+    if (!has_last_round(entry.listing.spec)) ask(key, request::Drain{.for_good = true});
   }
 }
 
@@ -225,9 +237,9 @@ void Directory::close_all() {
     ask(key, request::Close{GoodbyeReason::kDraining, "the server is shutting down"});
 }
 
-void Directory::drain() {
+void Directory::drain(request::Drain how) {
   service_ = std::max(service_, Service::kDraining);
-  for (const auto& [key, entry] : rooms_) ask(key, request::Drain{});
+  for (const auto& [key, entry] : rooms_) ask(key, how);
 }
 
 std::optional<Refusal> Directory::restarting() const {

@@ -63,15 +63,16 @@ class Directory {
   /// Oldest first.
   [[nodiscard]] std::vector<const Listing*> list() const;
   /// A managed room that closed lately, so that a backend's retry does not play it again.
-  [[nodiscard]] const Listing* find_closed(std::string_view id) const;
+  [[nodiscard]] const Listing* find_closed(std::string_view id, Instant now) const;
 
   [[nodiscard]] DirectoryCounts counts() const;
   /// Whether the limits allow no further room.
   [[nodiscard]] bool full(Instant now) const { return std::holds_alternative<Refusal>(choose_shard(now)); }
+  [[nodiscard]] bool has_stalled_worker(Instant now) const;
   [[nodiscard]] OpeningGate& gate() { return gate_; }
 
   /// No new room opens and no new player enters. Rounds under way go on, and their seats still rejoin.
-  void drain();
+  void drain(request::Drain how = {});
   /// The same, but a managed room with a number of rounds may still start and play them all.
   void retire();
   /// For good. Rounds in play get their results.
@@ -100,8 +101,9 @@ class Directory {
     Instant at;
   };
 
+  [[nodiscard]] std::vector<WorkerState> worker_states(Instant now) const;
   [[nodiscard]] Refusable<std::size_t> choose_shard(Instant now) const;
-  RoomWatcher add_listing(const RoomSpec& spec, std::size_t shard, Instant now);
+  RoomWatcher add_listing(const RoomSpec& spec, std::size_t shard, Instant opened_at);
   void update_status(RoomKey key, const RoomStatus& status, Instant now);
   void forget(RoomKey key, Instant now);
 

@@ -1,8 +1,10 @@
 #include "server/host/front/front.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
+#include "server/game/arena_format.hpp"
 #include "server/host/front/names.hpp"
 
 namespace kerf::host {
@@ -64,6 +66,20 @@ Front::Front(const FrontSettings& settings, const ArenaCatalog& arenas, const st
       directory_{shards, settings.limits, random},
       router_{directory_, limits_, *shards.front(), datagrams,
               netcode::Gate{gate_config(), now, unix_now, random}} {}
+
+void Front::resume(std::vector<RecoveredRoom> rooms, Instant now) {
+  std::map<std::shared_ptr<const Arena>, bool> is_outdated;  // Many rooms share an arena, which may be large.
+  for (RecoveredRoom& room : rooms) {
+    const RoomSpec spec = room.checkpoint.spec();
+    directory_.resume(std::move(room), now);
+    // A backend opened its room on certain terms, and the arena is one of them.
+    if (spec.visibility == Visibility::kManaged) continue;
+    const std::shared_ptr<const Arena> present = arenas_.find(spec.arena->name);
+    const auto [known, is_new] = is_outdated.try_emplace(spec.arena);
+    if (is_new) known->second = !present || save_arena(*present) != save_arena(*spec.arena);
+    if (known->second) directory_.ask(spec.key, request::ChangeArena{present});
+  }
+}
 
 void Front::join(const JoinRequest& request, const Address& client, const Address& server, Instant now,
                  Reply<JoinGrant> reply) {
@@ -158,7 +174,7 @@ Refusable<Front::Opened> Front::open_managed(std::string id, std::string_view ar
   if (auto refusal = check_terms(terms, *arena)) return *refusal;
 
   const Listing* open = directory_.find(id);
-  if (const Listing* earlier = open ? open : directory_.find_closed(id)) {
+  if (const Listing* earlier = open ? open : directory_.find_closed(id, now)) {
     const RoomSpec& spec = earlier->spec;
     if (spec.visibility == Visibility::kManaged && spec.arena->name == arena->name && spec.terms == terms) {
       return Opened{earlier, false, open == nullptr};

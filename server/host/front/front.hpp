@@ -40,6 +40,10 @@ class Front {
         net::DatagramOutlet& datagrams, const RandomSource& random, Instant now,
         netcode::UnixSeconds unix_now);
 
+  /// Brings back the rooms of the last run. From its next round on, a public or private one plays its arena
+  /// as the catalog has it now.
+  void resume(std::vector<RecoveredRoom> rooms, Instant now);
+
   /// `server` is the UDP address that the client is to dial.
   void join(const JoinRequest& request, const Address& client, const Address& server, Instant now,
             Reply<JoinGrant> reply);

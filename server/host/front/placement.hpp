@@ -15,15 +15,28 @@ struct RoomLimits {
   double max_load = 0.8;
 };
 
-/// A `loads` has each worker's measured share of a core.
+struct WorkerState {
+  /// It gets no new room or player while another worker can take them.
+  static constexpr std::chrono::seconds kSuspectAfter{1};
+  /// It gets none at all, and the server is unhealthy.
+  static constexpr std::chrono::seconds kStalledAfter{3};
+
+  double load = 0;  // Its measured share of a core. A stalled worker leaves this as it was.
+  Duration stalled_for{};
+
+  [[nodiscard]] bool suspect() const { return stalled_for >= kSuspectAfter; }
+  [[nodiscard]] bool stalled() const { return stalled_for >= kStalledAfter; }
+};
+
 class Placement {
  public:
   explicit Placement(RoomLimits limits) : limits_{limits} {}
 
   /// The refusals that need no look at each room, so that a full server answers cheaply. Ask this first.
-  [[nodiscard]] std::optional<Refusal> refuse_at_once(std::size_t rooms, std::span<const double> loads) const;
+  [[nodiscard]] std::optional<Refusal> refuse_at_once(std::size_t rooms,
+                                                      std::span<const WorkerState> workers) const;
   /// The worker that will be least busy once its rooms have filled.
-  [[nodiscard]] Refusable<std::size_t> choose(std::span<const double> loads,
+  [[nodiscard]] Refusable<std::size_t> choose(std::span<const WorkerState> workers,
                                               std::span<const RoomProgress> rooms) const;
 
  private:

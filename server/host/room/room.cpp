@@ -4,26 +4,22 @@
 #include <algorithm>
 
 #include "protocol/codec/message_codec.hpp"
+#include "server/host/room/round_result.hpp"
 
 namespace kerf::host {
-namespace {
 
-constexpr std::size_t kMaxLeavers = 256;  // Of one match. A result lists the latest.
-
-}  // namespace
-
-RoomAnswer Room::handle(const RoomRequest& request) {
-  return std::visit([this](const auto& each) { return serve(each); }, request);
+RoomAnswer Room::handle(const RoomRequest& request, Instant now) {
+  return std::visit([&](const auto& each) { return serve(each, now); }, request);
 }
 
-RoomAnswer Room::serve(const request::Reserve& request) {
+RoomAnswer Room::serve(const request::Reserve& request, Instant) {
   note_change();
   return std::visit(
       [](auto answer) { return RoomAnswer{std::move(answer)}; },
       seats_.reserve(request.seat, random_number(context_.random), spec_, state_.started, state_.tick));
 }
 
-RoomAnswer Room::serve(const request::HoldSeat& request) {
+RoomAnswer Room::serve(const request::HoldSeat& request, Instant) {
   constexpr Tick kHandshakeTicks = 2 * kSilenceTimeout.count() * kTicksPerSecond;
   Seat* seat = seats_.find(request.seat);
   if (seat == nullptr) return seat_expired();
@@ -31,15 +27,15 @@ RoomAnswer Room::serve(const request::HoldSeat& request) {
   return request.seat;
 }
 
-RoomAnswer Room::serve(const request::Inspect&) const { return report(); }
+RoomAnswer Room::serve(const request::Inspect&, Instant) const { return report(); }
 
-RoomAnswer Room::serve(const request::Start&) {
+RoomAnswer Room::serve(const request::Start&, Instant) {
   state_.start_commanded = !state_.started;
   note_change();
   return Done{};
 }
 
-RoomAnswer Room::serve(const request::Kick& request) {
+RoomAnswer Room::serve(const request::Kick& request, Instant) {
   Seat* seat = seats_.find(request.player);
   if (seat == nullptr) return Refusal{404, "no_such_player", "the room has no such player"};
   if (seat->session) seat->session->end(GoodbyeReason::kKicked, request.message);
@@ -50,13 +46,25 @@ RoomAnswer Room::serve(const request::Kick& request) {
   return Done{};
 }
 
-RoomAnswer Room::serve(const request::Close& request) {
+RoomAnswer Room::serve(const request::Close& request, Instant now) {
+  // The result must follow from the replay, and must not rank anyone who has left. So a match that is paused,
+  // or that has not been told of a leaver, first takes a step.
+  if (pause_) pause_->ends_at = state_.tick;
+  while (state_.phase == Phase::kPlay && (pause_ || !inputs_.leaves.empty())) tick(now);
   close(request.reason, request.message);
   return Done{};
 }
 
-RoomAnswer Room::serve(const request::Drain&) {
-  draining_ = true;
+RoomAnswer Room::serve(const request::Persist&, Instant) { return Done{}; }
+
+RoomAnswer Room::serve(const request::Drain& request, Instant) {
+  drain_ = request;
+  return Done{};
+}
+
+RoomAnswer Room::serve(const request::ChangeArena& request, Instant) {
+  arena_change_ = request;
+  if (state_.phase < Phase::kPlay) stage_round();
   return Done{};
 }
 
@@ -71,7 +79,6 @@ void Room::attach(SeatId id, Session& session) {
     disconnect(*seat, "replaced");
   }
   seat->session = &session;
-  pause_ = 0;
 }
 
 void Room::detach(PlayerId player, const Session& session) {
@@ -97,8 +104,7 @@ void Room::remove_seat(PlayerId player) {
   if (state_.phase == Phase::kPlay && score != match_->scores().end()) {
     const SeatRequest& holder = seats_.find(player)->holder;
     inputs_.leaves.push_back(player);
-    if (state_.leavers.size() == kMaxLeavers) state_.leavers.erase(state_.leavers.begin());
-    state_.leavers.push_back({player, holder.name, holder.account, score->team, score->points});
+    add_leaver(state_.leavers, {player, holder.name, holder.account, score->team, score->points});
   }
   seats_.remove(player);
   input_queue_.forget_player(player);
@@ -129,7 +135,7 @@ void Room::read_messages(PlayerId player, Instant now) {
     if (auto* stroke = std::get_if<Stroke>(&*message)) {
       submit(*seat, std::move(*stroke), now);
     } else if (auto* input = std::get_if<ModeInput>(&*message)) {
-      if (!seat->plays() || !seat->present || state_.phase != Phase::kPlay) continue;
+      if (!seat->plays() || !seat->present || state_.phase != Phase::kPlay || pause_) continue;
       if (!input_queue_.submit(player, std::move(*input), now, inputs_)) context_.stats.bad_messages.add();
     } else if (const auto* show = std::get_if<ShowParts>(&*message)) {
       seat->wants_parts = show->on;
@@ -148,7 +154,7 @@ void Room::submit(Seat& seat, Stroke stroke, Instant now) {
   std::optional<StrokeOutcome> refusal = StrokeOutcome::kNotPlaying;
   if (!seat.plays()) {
     refusal = StrokeOutcome::kSpectator;
-  } else if (state_.phase == Phase::kPlay && seat.session->is_current(stroke.epoch)) {
+  } else if (state_.phase == Phase::kPlay && !pause_ && seat.session->is_current(stroke.epoch)) {
     refusal = input_queue_.submit(seat.player, std::move(stroke), state_.start, now, inputs_);
   }
   if (!refusal) return;
@@ -190,7 +196,7 @@ void Room::welcome_newcomers() {
 void Room::send_news(const Changes* changes, Instant now) {
   notices_.clear();
   if (seats_.take_roster_change()) append_message(notices_, seats_.roster());
-  if (std::exchange(round_changed_, false)) append_message(notices_, state_.message());
+  if (std::exchange(round_changed_, false)) append_message(notices_, announced_round());
   for (Seat& seat : seats_.all()) {
     if (!seat.present || seat.session->goodbye()) continue;
     if (seat.session->follow(*broadcast_, now)) seat.has_parts = false;
@@ -228,7 +234,8 @@ RoomStatus Room::status() const {
           .spectator_seats_taken = seats_.taken(Role::kSpectator),
           .holds_up_drain =
               state_.phase == Phase::kPlay ? has_players : state_.phase == Phase::kResults && players > 0,
-          .match_tick = match_->tick()};
+          .match_tick = match_->tick(),
+          .arena = spec_.arena};
 }
 
 RoomReport Room::report() const {

@@ -23,7 +23,9 @@ class Room {
   ~Room() = default;
 
   /// The room must be open.
-  RoomAnswer handle(const RoomRequest& request);
+  RoomAnswer handle(const RoomRequest& request, Instant now);
+  /// Gets what it has done so far onto the disk.
+  PendingWrite request_sync() { return storage_.request_sync(); }
 
   /// Gives the seat to `session`, which is borrowed until it is detached. The seat's earlier session is
   /// ended, and so is this one if the seat is gone.
@@ -50,16 +52,24 @@ class Room {
   bool take_status_change() { return std::exchange(status_changed_, false); }
 
  private:
+  /// The round stands still while players come back. The room's clock runs on, since clients follow it.
+  struct Pause {
+    Tick ends_at = 0;  // At the latest.
+    Bytes match;       // What it was restored from, if it is in play. Its replay goes on after the pause.
+  };
+
   Room(RoomSpec spec, RoundState state, Seats seats, const RoomSecret& secret, RoomContext& context);
 
   // room.cpp
-  RoomAnswer serve(const request::Reserve& request);
-  RoomAnswer serve(const request::HoldSeat& request);
-  RoomAnswer serve(const request::Inspect& request) const;
-  RoomAnswer serve(const request::Start& request);
-  RoomAnswer serve(const request::Kick& request);
-  RoomAnswer serve(const request::Close& request);
-  RoomAnswer serve(const request::Drain& request);
+  RoomAnswer serve(const request::Reserve& request, Instant now);
+  RoomAnswer serve(const request::HoldSeat& request, Instant now);
+  RoomAnswer serve(const request::Inspect& request, Instant now) const;
+  RoomAnswer serve(const request::Start& request, Instant now);
+  RoomAnswer serve(const request::Kick& request, Instant now);
+  RoomAnswer serve(const request::Close& request, Instant now);
+  RoomAnswer serve(const request::Drain& request, Instant now);
+  static RoomAnswer serve(const request::Persist& request, Instant now);
+  RoomAnswer serve(const request::ChangeArena& request, Instant now);
   void submit(Seat& seat, Stroke stroke, Instant now);
   void answer(const StrokeReport& report);
   void answer(Session& session, const StrokeResult& result);
@@ -75,7 +85,13 @@ class Room {
 
   // room_phases.cpp
   void open_round();
-  void resume_round(ByteView saved_match);
+  void stage_round();
+  void change_arena();
+  void pause_for_awaited();
+  void end_pause_if_due();
+  void end_pause();
+  [[nodiscard]] Round announced_round() const;
+  void resume_round(const Bytes& saved_match);
   void resume_after(const MatchResult& result);
   void set_match(Match match);
   void enter(Phase phase, Tick ends_at);
@@ -101,9 +117,10 @@ class Room {
   std::optional<Broadcast> broadcast_;
   Bytes notices_;  // This tick's Roster and Round.
 
+  std::optional<Pause> pause_;
+  std::optional<request::Drain> drain_;
+  std::optional<request::ChangeArena> arena_change_;
   Tick ended_at_ = 0;  // When the last round ended.
-  Tick pause_ = 0;     // How much longer a resumed room stands still, unless someone comes.
-  bool draining_ = false;
   bool closed_ = false;
   bool round_changed_ = false;
   bool status_changed_ = true;

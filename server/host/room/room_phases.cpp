@@ -1,4 +1,6 @@
 // A room's way through lobby, countdown, play and results, and round again.
+#include <algorithm>
+
 #include "protocol/codec/message_codec.hpp"
 #include "server/game/arena_views.hpp"
 #include "server/game/mode.hpp"
@@ -9,8 +11,8 @@
 namespace kerf::host {
 namespace {
 
-// Players notice a crash only when their connection times out. The clock waits for the first of them.
-constexpr Tick kResumePauseTicks = 2 * kSilenceTimeout.count() * kTicksPerSecond;
+// Players notice a crash only when their connection times out, and must then join again.
+constexpr Tick kMaxPauseTicks = 2 * kSilenceTimeout.count() * kTicksPerSecond;
 
 RoomSecret new_secret(const RandomSource& random) {
   RoomSecret secret{};
@@ -38,12 +40,14 @@ Room::Room(RoomSpec spec, RoomContext& context)
 Room::Room(const RecoveredRoom& recovered, RoomContext& context)
     : Room{recovered.checkpoint.spec(), recovered.checkpoint.round_state(), Seats{recovered.checkpoint},
            recovered.checkpoint.secret, context} {
-  pause_ = seats_.all().empty() ? 0 : kResumePauseTicks;
+  pause_for_awaited();
   if (recovered.result) {
     resume_after(*recovered.result);
   } else {
     resume_round(recovered.checkpoint.state);
   }
+  end_pause_if_due();
+  if (state_.phase == Phase::kPlay) storage_.checkpoint(*match_, *broadcast_);
   log(LogLevel::kInfo, "room resumed in " + spec_.arena->name + ", round " + std::to_string(state_.round));
 }
 
@@ -63,11 +67,66 @@ void Room::open_round() {
     if (seat.present) seat.session->send(lobby);
     if (seat.session) seat.session->forget_match();
   }
+  stage_round();
+}
+
+// Sets up the match of a round that has not begun, and waits for it in the lobby.
+void Room::stage_round() {
+  if (arena_change_ && !arena_change_->arena) {
+    close(GoodbyeReason::kRoomClosed, "this server no longer has the room's arena");
+    return;
+  }
+  if (arena_change_) change_arena();
   set_match(Match{spec_.arena, state_.seed});
   enter(Phase::kLobby, 0);
 }
 
-void Room::resume_round(ByteView saved_match) {
+// A client gets the scenery once, with its welcome. So all are sent round to join again, as after a restart.
+void Room::change_arena() {
+  spec_.arena = std::exchange(arena_change_, std::nullopt)->arena;
+  broadcast_.reset();
+  scenery_ = std::make_shared<const Scenery>(scenery_of(*spec_.arena));
+  input_queue_ = InputQueue{spec_.arena->limits};
+  log(LogLevel::kInfo, "the room now plays the changed arena " + spec_.arena->name);
+  while (seats_.taken(Role::kPlayer) > spec_.arena->max_players) {
+    Seat& newest = *std::ranges::find_if(seats_.all().rbegin(), seats_.all().rend(), &Seat::plays);
+    if (newest.session) newest.session->end(GoodbyeReason::kFull, "the arena now has fewer seats");
+    remove_seat(newest.player);
+  }
+  for (Seat& seat : seats_.all()) {
+    if (seat.session == nullptr) continue;
+    seat.session->end(GoodbyeReason::kRestarting, "the arena has changed, and your seat is kept");
+    seat.awaited = seat.plays();
+    disconnect(seat, "the arena has changed");
+  }
+  pause_for_awaited();
+}
+
+void Room::pause_for_awaited() { pause_ = Pause{state_.tick + kMaxPauseTicks}; }
+
+// The round's ticks slide along during a pause. So it lasts an even number, which keeps snapshots in line.
+void Room::end_pause_if_due() {
+  if (state_.start % kTicksPerSnapshot != 0) return;
+  if (state_.tick >= pause_->ends_at || std::ranges::none_of(seats_.all(), &Seat::awaited)) end_pause();
+}
+
+void Room::end_pause() {
+  const Bytes restored = std::exchange(pause_, std::nullopt)->match;
+  for (Seat& seat : seats_.all()) seat.awaited = false;
+  enter(state_.phase, state_.ends_at);
+  if (state_.phase == Phase::kPlay) storage_.begin_segment(*match_, restored, scenery_, *broadcast_);
+}
+
+// To clients, paused play is a countdown, which may end early. Any other paused phase has no known end.
+Round Room::announced_round() const {
+  Round round = state_.message();
+  if (!pause_) return round;
+  if (round.phase == Phase::kPlay) return {round.number, Phase::kCountdown, pause_->ends_at};
+  round.ends_at = 0;
+  return round;
+}
+
+void Room::resume_round(const Bytes& saved_match) {
   if (saved_match.empty()) {
     set_match(Match{spec_.arena, state_.seed});
     // This round's result was stored, and has since been taken away. The round is not played again.
@@ -79,8 +138,7 @@ void Room::resume_round(ByteView saved_match) {
   for (const Score& score : match_->scores()) {
     if (seats_.find(score.player) == nullptr) inputs_.leaves.push_back(score.player);
   }
-  storage_.begin_segment(*match_, saved_match, scenery_, *broadcast_);
-  storage_.checkpoint(*match_, *broadcast_);
+  pause_->match = saved_match;
 }
 
 // The round ended after the checkpoint was taken, so its stored result says where the room stands.
@@ -111,10 +169,7 @@ void Room::enter(Phase phase, Tick ends_at) {
 }
 
 void Room::tick(Instant now) {
-  if (pause_ > 0) {
-    --pause_;
-    return;
-  }
+  if (pause_) end_pause_if_due();
   ++state_.tick;
   expire_seats();
   welcome_newcomers();
@@ -134,7 +189,7 @@ void Room::tick(Instant now) {
     const Tick unplayed_for = std::min(seats_.without_players_for(state_.tick), state_.tick - state_.start);
     if (match_->finished() || unplayed_for > patience) finish_round();
     storage_.end_tick(*broadcast_);
-  } else if (state_.phase == Phase::kPlay) {
+  } else if (state_.phase == Phase::kPlay && !pause_) {
     storage_.begin_segment(*match_, {}, scenery_, *broadcast_);
   }
   for (const Seat& seat : seats_.all()) {
@@ -145,6 +200,11 @@ void Room::tick(Instant now) {
 
 // Gives the match's report if it stepped, and null otherwise.
 const TickReport* Room::advance_phase() {
+  if (pause_) {
+    ++state_.start;
+    if (state_.ends_at != 0) ++state_.ends_at;
+    return nullptr;
+  }
   switch (state_.phase) {
     case Phase::kLobby:
       wait_in_lobby();
@@ -162,12 +222,12 @@ const TickReport* Room::advance_phase() {
 }
 
 void Room::wait_in_lobby() {
-  if (draining_ && spec_.visibility == Visibility::kPublic) {
+  if (drain_ && drain_->for_good && spec_.visibility == Visibility::kPublic) {
     close(GoodbyeReason::kDraining, "the server is shutting down");
     return;
   }
   const auto [action, ends_at] = decide_in_lobby(
-      spec_, state_, {seats_.connected(Role::kPlayer), seats_.empty_for(state_.tick), draining_});
+      spec_, state_, {seats_.connected(Role::kPlayer), seats_.empty_for(state_.tick), drain_.has_value()});
   if (action == LobbyDecision::Action::kCloseAsEmpty) {
     close(GoodbyeReason::kRoomClosed, "it is empty");
   } else if (action == LobbyDecision::Action::kCountDown) {
@@ -179,7 +239,7 @@ void Room::wait_in_lobby() {
 
 void Room::count_down() {
   // An operator's start stands, whoever comes: a no-show gets a result too.
-  if (draining_ || (spec_.visibility != Visibility::kManaged && seats_.connected(Role::kPlayer) == 0)) {
+  if (drain_ || (spec_.visibility != Visibility::kManaged && seats_.connected(Role::kPlayer) == 0)) {
     enter(Phase::kLobby, 0);
     return;
   }
@@ -196,7 +256,7 @@ const TickReport& Room::play() {
   for (Seat& seat : seats_.all()) {
     if (!seat.plays() || !seat.claimed || seat.in_match) continue;
     seat.in_match = true;
-    inputs_.joins.push_back({seat.player, seat.holder.team});
+    inputs_.joins.push_back(join_match(seat, state_.leavers));
   }
   const TickReport& report = match_->step(inputs_);
   storage_.recorder()->tick(inputs_, report.strokes, match_->hash());
@@ -216,14 +276,15 @@ void Room::finish_round() {
   enter(Phase::kResults, 0);
 }
 
-// Players see the ranking once it is on the disk, or else with the word that it is not.
+// Players see the ranking only once it is on the disk. Until then a crash would play the round's end again,
+// with other scores. If the disk fails or is slow, they are told that instead.
 void Room::await_storage() {
   constexpr Tick kStoragePatience = 3 * kTicksPerSecond;
   Storage storage = storage_.result_storage();
   if (storage == Storage::kPending && state_.tick - ended_at_ > kStoragePatience) storage = Storage::kFailed;
   if (storage == state_.storage) return;
   state_.storage = storage;
-  state_.ranking = match_->ranking();
+  if (storage == Storage::kStored) state_.ranking = match_->ranking();
   enter(Phase::kResults,
         state_.ends_at != 0 ? state_.ends_at : state_.tick + ticks_in(spec_.arena->results_seconds));
 }
@@ -232,8 +293,7 @@ void Room::show_results() {
   if (state_.storage != Storage::kStored) await_storage();
   if (state_.storage == Storage::kPending) return;
   // Even with no pause for results, the ranking must have time to arrive before a goodbye.
-  const bool last =
-      state_.round == spec_.terms.rounds || (draining_ && spec_.visibility == Visibility::kPublic);
+  const bool last = state_.round == spec_.terms.rounds || drain_ || arena_change_;
   if (!seats_.all().empty() && state_.tick < state_.ends_at + (last ? kTicksPerSecond : 0)) return;
   if (state_.round == spec_.terms.rounds) {
     close(GoodbyeReason::kFinished, "the last round is over");
@@ -256,6 +316,7 @@ void Room::fail(const std::string& error) {
   context_.stats.room_failures.add();
   log(LogLevel::kError, "the room failed: " + error);
   if (closed_) return;
+  if (pause_) end_pause();
   if (storage_.recorder()) storage_.finish(*match_, *broadcast_, Ending::kError, error);
   close(GoodbyeReason::kRoomClosed, "the room met an error");
 }

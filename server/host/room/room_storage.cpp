@@ -65,9 +65,8 @@ void RoomStorage::flush_stream(Broadcast& broadcast) {
 void RoomStorage::checkpoint_if_due(const Match& match, Instant now) {
   constexpr Tick kLeastTicksApart = 6;
   const Tick age = state_.tick - checkpoint_at_;
-  if (state_.tick % kTicksPerSnapshot != 0 ||
-      age < (has_unsaved_change_ ? kLeastTicksApart : kTicksPerSecond))
-    return;
+  const Tick period = sync_ ? 1 : has_unsaved_change_ ? kLeastTicksApart : kTicksPerSecond;
+  if (state_.tick % kTicksPerSnapshot != 0 || age < period) return;
   const bool disk_is_behind = checkpoint_ && *checkpoint_ == Storage::kPending;
   if (!disk_is_behind && may_checkpoint()) {
     save(match);
@@ -94,8 +93,14 @@ void RoomStorage::save(const Match& match) {
   room.secret = secret_;
   if (state_.phase == Phase::kPlay) room.state = match.save();
   seats_.save_to(room);
-  checkpoint_ = context_.storage.save(std::move(room), take_replay_chunk());
+  checkpoint_ = context_.storage.save(std::move(room), take_replay_chunk(),
+                                      sync_ ? Durability::kSynced : Durability::kWritten);
+  if (sync_) std::exchange(sync_, std::nullopt)->hand_over(checkpoint_);
 }
+
+PendingWrite RoomStorage::request_sync() { return sync_ ? *sync_ : sync_.emplace(); }
+
+void RoomStorage::remove() { request_sync().hand_over(context_.storage.remove(spec_.key)); }
 
 void RoomStorage::finish(const Match& match, Broadcast& broadcast, Ending ending,
                          const std::string& message) {

@@ -11,6 +11,16 @@
 
 namespace kerf::host {
 
+/// A write that may not have been handed to the storage queue yet. Copies share it.
+class PendingWrite {
+ public:
+  void hand_over(StorageReceipt receipt) { *receipt_ = std::move(receipt); }
+  [[nodiscard]] Storage state() const { return *receipt_ ? (*receipt_)->load() : Storage::kPending; }
+
+ private:
+  std::shared_ptr<StorageReceipt> receipt_ = std::make_shared<StorageReceipt>();
+};
+
 class RoomStorage {
  public:
   /// How much of a replay a room holds while it cannot checkpoint: minutes of a busy match.
@@ -38,6 +48,9 @@ class RoomStorage {
 
   /// A seat or the phase has changed, which brings the next checkpoint forward.
   void note_change() { has_unsaved_change_ = true; }
+  /// Has the next checkpoint taken as soon as it can be, and synced. For a room that has closed, this is its
+  /// removal.
+  PendingWrite request_sync();
   /// Call it at the end of each tick.
   void checkpoint_if_due(const Match& match, Instant now);
   /// Takes one now, at any tick, unless a result is waiting.
@@ -48,7 +61,7 @@ class RoomStorage {
   /// What has become of the last result.
   [[nodiscard]] Storage result_storage() const { return result_ ? result_->load() : Storage::kStored; }
   /// The room has closed for good.
-  void remove() { context_.storage.remove(spec_.key); }
+  void remove();
 
  private:
   /// While a result is not stored, the checkpoint from before it must stand. After a crash, the round then
@@ -71,6 +84,7 @@ class RoomStorage {
 
   Tick checkpoint_at_;
   bool has_unsaved_change_ = true;
+  std::optional<PendingWrite> sync_;  // Someone waits for the next checkpoint, or the room is removed.
   StorageReceipt checkpoint_;
   StorageReceipt result_;
 };

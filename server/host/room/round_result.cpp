@@ -5,26 +5,34 @@
 namespace kerf::host {
 
 std::vector<Placing> placings_of(const std::vector<Standing>& ranking, const Seats& seats,
-                                 std::vector<Leaver> leavers) {
+                                 const std::vector<Leaver>& leavers) {
   std::vector<Placing> placings;
+  placings.reserve(ranking.size() + leavers.size());
   for (const Standing& standing : ranking) {
-    Placing& placing = placings.emplace_back(
-        Placing{standing.player, {}, {}, standing.team, standing.points, standing.rank});
-    // One who left after the last step is still in the match.
-    const auto leaver = std::ranges::find(leavers, standing.player, &Leaver::player);
-    if (const Seat* seat = seats.find(standing.player)) {
-      placing.name = seat->holder.name;
-      placing.account = seat->holder.account;
-    } else if (leaver != leavers.end()) {
-      placing.name = leaver->name;
-      placing.account = leaver->account;
-      leavers.erase(leaver);
-    }
+    const Seat* seat = seats.find(standing.player);
+    placings.push_back({standing.player, seat ? seat->holder.name : "", seat ? seat->holder.account : "",
+                        standing.team, standing.points, standing.rank});
   }
   for (const Leaver& leaver : leavers) {
     placings.push_back({leaver.player, leaver.name, leaver.account, leaver.team, leaver.points, 0, true});
   }
   return placings;
+}
+
+void add_leaver(std::vector<Leaver>& leavers, Leaver leaver) {
+  if (leavers.size() >= kMaxLeavers) {
+    const auto guest = std::ranges::find(leavers, "", &Leaver::account);
+    leavers.erase(guest == leavers.end() ? leavers.begin() : guest);
+  }
+  leavers.push_back(std::move(leaver));
+}
+
+JoinInput join_match(const Seat& seat, std::vector<Leaver>& leavers) {
+  const auto earlier = std::ranges::find(leavers, seat.holder.account, &Leaver::account);
+  if (seat.holder.account.empty() || earlier == leavers.end()) return {seat.player, seat.holder.team};
+  const JoinInput join{seat.player, earlier->team, earlier->points};
+  leavers.erase(earlier);
+  return join;
 }
 
 std::vector<Standing> standings_of(const MatchResult& result) {

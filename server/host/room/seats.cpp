@@ -22,6 +22,7 @@ Seats::Seats(const RoomCheckpoint& saved)
          .holder = {.role = seat.role, .name = seat.name, .account = seat.account, .team = seat.team},
          .colour = seat.colour,
          .claimed = seat.claimed,
+         .awaited = seat.role == Role::kPlayer && seat.claimed && !seat.dropped,
          .in_match = seat.in_match,
          .waits_until = saved.tick + kSeatWaitTicks});
   }
@@ -39,7 +40,8 @@ void Seats::save_to(RoomCheckpoint& checkpoint) const {
                                 .team = seat.holder.team,
                                 .colour = seat.colour,
                                 .claimed = seat.claimed,
-                                .in_match = seat.in_match});
+                                .in_match = seat.in_match,
+                                .dropped = seat.claimed && !seat.present && !seat.awaited});
   }
 }
 
@@ -86,6 +88,7 @@ Refusable<SeatId> Seats::reserve(SeatRequest request, std::uint64_t nonce, const
 
 void Seats::occupy(Seat& seat) {
   seat.claimed = seat.present = true;
+  seat.awaited = false;
   roster_changed_ = true;
 }
 

@@ -21,6 +21,7 @@ struct Seat {
   Colour colour{};
   bool claimed = false;   // Someone has been welcomed to it.
   bool present = false;   // Its session has been welcomed.
+  bool awaited = false;   // Its player was connected when the server ended, and is not back yet.
   bool in_match = false;  // The present match has been told of it.
   bool wants_parts = false;
   bool has_parts = false;  // It has been sent those of every fragment so far.

@@ -74,11 +74,6 @@ void Connection::update(Instant now) {
   }
 }
 
-void Connection::abort(Instant now) {
-  if (!over_) say_goodbye(now);
-  if (!over_) disconnect();
-}
-
 void Connection::say_goodbye(Instant now) {
   if (goodbyes_sent_++ == 0) context_.stats.goodbyes.at(raw(session_.goodbye()->reason)).add();
   for (int i = 0; i < (socket_ ? 1 : kGoodbyesPerRound); ++i) session_.send_goodbye(now);

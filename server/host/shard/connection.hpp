@@ -29,8 +29,6 @@ class Connection final : private PayloadSink {
 
   /// Call each tick: it keeps the connection alive, notices silence, and repeats a goodbye.
   void update(Instant now);
-  /// Says the goodbye at once, with no time for a lost one to be repeated.
-  void abort(Instant now);
 
   /// Whether the room should let go of it.
   [[nodiscard]] bool closing() const { return over_ || session_.goodbye(); }

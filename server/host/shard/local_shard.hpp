@@ -22,6 +22,8 @@ class LocalShard final : public ShardPort {
     return true;
   }
 
+  /// Whoever can ask is running on its thread.
+  [[nodiscard]] Duration stalled_for(Instant) const override { return {}; }
   [[nodiscard]] const HostStats& stats() const override { return shard_.stats(); }
   [[nodiscard]] Shard& shard() { return shard_; }
 

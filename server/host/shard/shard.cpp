@@ -66,15 +66,20 @@ void Shard::obey(order::OpenRoom order, Instant) {
   group->rooms.push_back(&hosted);
 }
 
-void Shard::obey(order::AskRoom order, Instant) {
+void Shard::obey(order::AskRoom order, Instant now) {
   RoomAnswer answer = no_such_room();
-  if (Hosted* hosted = find_room(order.room)) {
-    guarded(*hosted->room, [&] { answer = hosted->room->handle(order.request); });
+  Hosted* hosted = find_room(order.room);
+  if (hosted) {
+    guarded(*hosted->room, [&] { answer = hosted->room->handle(order.request, now); });
     report_status(*hosted);
   }
   if (!order.reply) return;
+  if (hosted && is_answered_once_stored(order.request)) {
+    deferred_.add(hosted->room->request_sync(), std::move(order.reply), std::move(answer), now);
+    return;
+  }
   for_front_.emplace_back(
-      [reply = std::move(order.reply), answer = std::move(answer)](Instant now) { reply(answer, now); });
+      [reply = std::move(order.reply), answer = std::move(answer)](Instant later) { reply(answer, later); });
 }
 
 void Shard::obey(order::Connect order, Instant now) {
@@ -83,7 +88,7 @@ void Shard::obey(order::Connect order, Instant now) {
   const auto index = static_cast<std::uint32_t>(hosted ? hosted->connections.size() : 0);
   std::optional<Goodbye> refusal = order.refusal;
   if (hosted == nullptr)
-    refusal = stopped_ ? Goodbye{GoodbyeReason::kRestarting, "the server is restarting"}
+    refusal = stop_by_ ? Goodbye{GoodbyeReason::kRestarting, "the server is restarting"}
                        : Goodbye{GoodbyeReason::kRoomClosed, "the room has closed"};
   Attached& attached = (*connections_)[order.id];
   attached.connection = std::make_unique<Connection>(
@@ -106,7 +111,8 @@ void Shard::obey(order::HangUp order, Instant) {
 }
 
 void Shard::obey(order::Stop order, Instant now) {
-  stopped_ = true;
+  stop_by_ = now + DeferredAnswers::kMaxWait;
+  on_stopped_ = std::move(order.on_stopped);
   for (Group& group : groups_) {
     read_all(group.inbox);
     for (Hosted* hosted : group.rooms) {
@@ -115,9 +121,13 @@ void Shard::obey(order::Stop order, Instant now) {
     }
     remove_closed(group);
   }
-  for (Connection* connection : closing_) connection->abort(now);
   update_closing_connections(now);
-  for_front_.push_back(std::move(order.on_stopped));
+}
+
+// Goodbyes take their usual time at a stop too. A disconnect that followed at once would make some netcode
+// libraries drop the goodbye unread.
+void Shard::report_stop_if_done(Instant now) {
+  if (!next_turn() || now > *stop_by_) for_front_.push_back(std::exchange(on_stopped_, nullptr));
 }
 
 Shard::Hosted* Shard::find_room(RoomKey key) {
@@ -161,13 +171,14 @@ void Shard::read_all(Inbox& inbox) {
 }
 
 std::optional<Instant> Shard::next_turn() const {
-  return rooms_.empty() && closing_.empty() ? std::nullopt : std::optional{scheduler_.due()};
+  return rooms_.empty() && closing_.empty() && deferred_.empty() ? std::nullopt
+                                                                 : std::optional{scheduler_.due()};
 }
 
 void Shard::run() {
   const Instant now = wiring_.clock();
-  stats_.turns.add();
   if (next_turn() && now >= scheduler_.due()) take_turn(now);
+  if (on_stopped_) report_stop_if_done(now);
   hand_over();
   if (next_turn()) {
     const Instant end = wiring_.clock();
@@ -182,6 +193,7 @@ void Shard::take_turn(Instant now) {
   // While ticks are paired, only a new room of this group owes a tick.
   now = tick_group(groups_.at(scheduler_.resting_group()), false, now);
   update_closing_connections(now);
+  deferred_.release(now, for_front_);
   stats_.skipped_ticks.add(scheduler_.end_turn(now) * rooms_.size());
 }
 

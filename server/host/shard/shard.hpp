@@ -9,6 +9,7 @@
 
 #include "server/host/room/room.hpp"
 #include "server/host/shard/connection.hpp"
+#include "server/host/shard/deferred_answers.hpp"
 #include "server/host/shard/inbox.hpp"
 #include "server/host/shard/turn_scheduler.hpp"
 #include "server/host/shard_port.hpp"
@@ -88,6 +89,7 @@ class Shard final : private StepObserver {
   void update_closing_connections(Instant now);
   void remove_closed(Group& group);
   void count_tick(Duration took, Duration late_by);
+  void report_stop_if_done(Instant now);
   void hand_over();
 
   ShardWiring wiring_;
@@ -99,7 +101,9 @@ class Shard final : private StepObserver {
   std::unique_ptr<Connections> connections_;
   std::array<Group, TurnScheduler::kGroups> groups_;
   std::vector<Connection*> closing_;  // They have left their rooms, and are being sent their goodbyes.
-  bool stopped_ = false;
+  DeferredAnswers deferred_;
+  std::optional<Instant> stop_by_;  // Set once it has been told to stop.
+  Task on_stopped_;
   Instant physics_start_;
 };
 

@@ -32,6 +32,7 @@ void Worker::work() {
     sleep();
     is_last_pass = stopping_;  // Read before the orders, so that none posted earlier is missed.
     const Instant now = std::chrono::steady_clock::now();
+    woke_at_ = now;
     orders_.take_all([&](ShardOrder& order) { shard_.carry_out(std::move(order), now); });
     deliveries_.take_all(
         [&](Delivery& slot) { shard_.receive(slot.id, std::span{slot.bytes}.first(slot.size), now); });
@@ -41,8 +42,8 @@ void Worker::work() {
 }
 
 void Worker::sleep() const {
-  // An idle worker still wakes now and then, so that its count of turns shows it to be alive.
-  constexpr Duration kIdleSleep = std::chrono::milliseconds{500};
+  // An idle worker still wakes now and then, so that it is not taken for a stalled one.
+  constexpr Duration kIdleSleep = std::chrono::milliseconds{250};
   const std::optional<Instant> due = shard_.next_turn();
   waker_.wait(due ? *due - std::chrono::steady_clock::now() : kIdleSleep);
 }

@@ -23,6 +23,7 @@ class Worker final : public ShardPort {
 
   void post(ShardOrder order) override;
   bool deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant now) override;
+  [[nodiscard]] Duration stalled_for(Instant now) const override { return now - woke_at_.load(); }
   [[nodiscard]] const HostStats& stats() const override { return shard_.stats(); }
 
  private:
@@ -40,6 +41,7 @@ class Worker final : public ShardPort {
   SpscRing<Delivery> deliveries_{kQueuedDatagrams};
   Waker waker_;
   std::atomic<bool> stopping_{false};
+  std::atomic<Instant> woke_at_{std::chrono::steady_clock::now()};
   std::thread thread_;
 };
 

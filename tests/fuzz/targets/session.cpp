@@ -90,7 +90,8 @@ class UnrulyRoom {
         break;
       }
       case Mischief::kKick:
-        if (!stage_.room().closed()) stage_.room().handle(request::Kick{unruly_->seat.player, "enough"});
+        if (!stage_.room().closed())
+          stage_.room().handle(request::Kick{unruly_->seat.player, "enough"}, stage_.now);
         break;
       case Mischief::kRestart:
         restart();

@@ -80,13 +80,13 @@ void Stage::suspend() {
 }
 
 void Stage::close() {
-  if (!room_->closed()) room_->handle(request::Close{.message = "the script is over"});
+  if (!room_->closed()) room_->handle(request::Close{.message = "the script is over"}, now);
   storage_->close(now, kDate);
 }
 
 Guest* Stage::join(Role role, Encoding encoding) {
   if (room_->closed()) return nullptr;
-  const RoomAnswer seat = room_->handle(request::Reserve{{role, "guest"}});
+  const RoomAnswer seat = room_->handle(request::Reserve{{role, "guest"}}, now);
   return std::holds_alternative<SeatId>(seat) ? &connect(std::get<SeatId>(seat), encoding) : nullptr;
 }
 

@@ -44,7 +44,10 @@ const ArenaCatalog& test_arenas() {
 const Address World::kServer = Address::loopback(7777);
 
 World::World(WorldSetup setup)
-    : setup_{std::move(setup)}, random_{netcode::seeded_random(setup_.seed)}, disk_{setup_.seed} {
+    : arenas{setup.arenas},
+      setup_{std::move(setup)},
+      random_{netcode::seeded_random(setup_.seed)},
+      disk_{setup_.seed} {
   start_server();
 }
 
@@ -77,9 +80,9 @@ void World::start_server() {
     ports.push_back(
         shards_.emplace_back(std::make_unique<LocalShard>(wiring, [this] { woken_ = true; })).get());
   }
-  front_ = std::make_unique<Front>(setup_.front, *setup_.arenas, ports,
-                                   static_cast<net::DatagramOutlet&>(*this), random_, now_, date());
-  for (RecoveredRoom& room : storage_->recover(date())) front_->directory().resume(std::move(room), now_);
+  front_ = std::make_unique<Front>(setup_.front, *arenas, ports, static_cast<net::DatagramOutlet&>(*this),
+                                   random_, now_, date());
+  front_->resume(storage_->recover(date()), now_);
   settle();
 }
 
@@ -90,8 +93,10 @@ void World::crash(MemoryDisk::Crash kind) {
 
 void World::stop_server() {
   front_->directory().stop();
-  for (const auto& shard : shards_) shard->post(order::Stop{[](Instant) {}});
-  settle();
+  std::size_t running = shards_.size();
+  for (const auto& shard : shards_) shard->post(order::Stop{[&running](Instant) { --running; }});
+  run_until([&] { return running == 0 || !server_is_up(); }, 1min);
+  if (!server_is_up()) return;
   storage_->close(now_, date());
   forget_server();
 }
@@ -221,13 +226,15 @@ JoinAnswer World::admit(std::string_view room, SeatRequest request) {
   return answer;
 }
 
-RoomAnswer World::ask(std::string_view id, RoomRequest request) {
-  const Listing* listing = front_->directory().find(id);
-  if (listing == nullptr) return no_such_room();
-  RoomAnswer answer;
-  front_->directory().ask(listing->spec.key, std::move(request),
-                          [&](const RoomAnswer& given, Instant) { answer = given; });
-  settle();
+World::LaterAnswer World::ask(std::string_view id, RoomRequest request) {
+  auto answer = std::make_shared<std::optional<RoomAnswer>>();
+  if (const Listing* listing = front_->directory().find(id)) {
+    front_->directory().ask(listing->spec.key, std::move(request),
+                            [answer](const RoomAnswer& given, Instant) { *answer = given; });
+    settle();
+  } else {
+    *answer = no_such_room();
+  }
   return answer;
 }
 

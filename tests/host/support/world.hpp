@@ -77,6 +77,8 @@ class World final : private net::DatagramOutlet {
   [[nodiscard]] StorageQueue& storage() { return *storage_; }
   /// While it is set, nothing that is posted reaches the disk.
   bool disk_stalled = false;
+  /// What the server offers from its next start.
+  const ArenaCatalog* arenas;
 
   /// A new port on `host`, whose datagrams go to `visitor`.
   Address bind(Visitor& visitor, const Address& host = Address::loopback());
@@ -86,7 +88,9 @@ class World final : private net::DatagramOutlet {
   void join(const JoinCall& call, const Address& from, std::function<void(JoinAnswer, Instant)> reply);
   JoinAnswer join(const JoinCall& call, const Address& from = Address::loopback());
   JoinAnswer admit(std::string_view room, SeatRequest request);
-  RoomAnswer ask(std::string_view id, RoomRequest request);
+  /// Empty until the room has answered, which may take until the disk has stored what it did.
+  using LaterAnswer = std::shared_ptr<std::optional<RoomAnswer>>;
+  LaterAnswer ask(std::string_view id, RoomRequest request);
 
   [[nodiscard]] Front& front() { return *front_; }
   [[nodiscard]] const HostStats& stats(std::size_t shard = 0) const { return shards_.at(shard)->stats(); }
