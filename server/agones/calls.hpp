@@ -1,4 +1,4 @@
-// What is asked of Agones's sidecar and what it answers, as plain data.
+// Requests to Agones's sidecar and its responses, as plain data.
 #pragma once
 
 #include <cstdint>
@@ -70,7 +70,7 @@ struct Call {
 };
 
 struct Outcome {
-  std::string fault;  // Empty if it succeeded. A call that failed may still have been carried out.
+  std::string error;  // Empty if it succeeded. A call that failed may still have been carried out.
   std::optional<GameServer> game_server;
   std::optional<Counter> rooms;
   std::optional<Address> address;

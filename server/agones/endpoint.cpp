@@ -6,7 +6,7 @@ namespace kerf::agones {
 namespace {
 
 // Agones splits a TCPUDP port into NAME-tcp and NAME-udp, and says nothing else of protocols.
-int unlikeliness(const GameServer::Port& port) {
+int port_rank(const GameServer::Port& port) {
   if (port.name == std::string{kGamePort} + "-udp") return 0;
   if (port.name == kGamePort) return 1;
   if (port.name.ends_with("-udp")) return 2;
@@ -30,7 +30,7 @@ std::string host_of(const GameServer& server) {
 }  // namespace
 
 std::optional<Endpoint> endpoint_of(const GameServer& server) {
-  const auto port = std::ranges::min_element(server.ports, {}, unlikeliness);
+  const auto port = std::ranges::min_element(server.ports, {}, port_rank);
   if (server.address.empty() || port == server.ports.end() || port->number == 0) return std::nullopt;
   return Endpoint{host_of(server), port->number};
 }

@@ -11,8 +11,8 @@ namespace {
 using State = GameServer::State;
 using Kind = Call::Kind;
 
-constexpr Duration kRoundPeriod = std::chrono::milliseconds{500};
-constexpr Duration kHurriedRoundPeriod = std::chrono::milliseconds{100};  // While someone waits.
+constexpr Duration kPollPeriod = std::chrono::milliseconds{500};
+constexpr Duration kFastPollPeriod = std::chrono::milliseconds{100};  // While a request or the exit waits.
 constexpr std::chrono::seconds kPlayersPeriod{2};  // Each change is a write to the cluster's API server.
 constexpr std::chrono::seconds kLookUpPeriod{2};
 constexpr std::chrono::seconds kAskAgainAfter{3};  // A sidecar that restarts forgets what it had queued.
@@ -23,47 +23,47 @@ static_assert(kAskAgainAfter > kSettleTime, "a request for a state must settle b
 Lifecycle::Lifecycle(const Terms& terms, Logger log)
     : terms_{terms},
       log_{std::move(log)},
-      ledger_{terms.allocation_time, terms.max_rooms},
+      room_counter_{terms.allocation_time, terms.max_rooms},
       address_{terms.public_address} {}
 
 void Lifecycle::observe(const Activity& activity, Instant now) {
   if (activity.rooms > 0 || activity.rooms_opened != activity_.rooms_opened)
     collection_ends_at_ = now + terms_.collect_time;
   activity_ = activity;
-  ledger_.note_rooms(activity.rooms, activity.rooms_opened, now);
+  room_counter_.note_rooms(activity.rooms, activity.rooms_opened, now);
 }
 
-bool Lifecycle::take_health_report(Instant now) {
+bool Lifecycle::health_report_due(Instant now) {
   if (!activity_.ticking || now < health_due_) return false;
   health_due_ = now + kHealthPeriod;
   return true;
 }
 
 std::optional<Call> Lifecycle::next_call(Instant now) {
-  if (under_way_) return std::nullopt;
+  if (in_flight_) return std::nullopt;
   const auto at = [this](Step step, Step next) {
-    if (under_way_ || step_ != step) return false;
+    if (in_flight_ || step_ != step) return false;
     step_ = next;
     return true;
   };
-  if (leave_by_) return under_way_ = farewell_call(now);
-  if (at(Step::kAddress, Step::kState)) under_way_ = address_call(now);
-  if (at(Step::kState, Step::kRooms)) under_way_ = state_call(now);
+  if (leave_by_) return in_flight_ = shutdown_call(now);
+  if (at(Step::kAddress, Step::kState)) in_flight_ = address_call(now);
+  if (at(Step::kState, Step::kRooms)) in_flight_ = state_call(now);
   if (at(Step::kRooms, Step::kPlayers))
-    under_way_ = ledger_.next_write(!activity_.full && !activity_.draining);
-  if (at(Step::kPlayers, Step::kRead)) under_way_ = players_call(now);
-  if (!under_way_) under_way_ = read_call(now);
-  return under_way_;
+    in_flight_ = room_counter_.next_write(!activity_.full && !activity_.draining);
+  if (at(Step::kPlayers, Step::kRead)) in_flight_ = players_call(now);
+  if (!in_flight_) in_flight_ = read_call(now);
+  return in_flight_;
 }
 
 std::optional<Call> Lifecycle::read_call(Instant now) {
-  const bool hurried = activity_.room_wanted || leave_by_;
-  if (now < round_began_at_ + (hurried ? kHurriedRoundPeriod : kRoundPeriod)) return std::nullopt;
-  round_began_at_ = now;
+  const bool urgent = activity_.room_wanted || leave_by_;
+  if (now < poll_began_at_ + (urgent ? kFastPollPeriod : kPollPeriod)) return std::nullopt;
+  poll_began_at_ = now;
   return Call{server_.rooms ? Kind::kReadWithRooms : Kind::kRead};
 }
 
-std::optional<Call> Lifecycle::farewell_call(Instant now) {
+std::optional<Call> Lifecycle::shutdown_call(Instant now) {
   if (!shutdown_tried_) return Call{Kind::kShutdown};
   std::optional<Call> call = has_left(now) ? std::nullopt : read_call(now);
   if (call) call->kind = state_asked_ == Kind::kShutdown ? Kind::kRead : Kind::kShutdown;
@@ -88,8 +88,8 @@ void Lifecycle::adopt_address(const Address& address) {
 }
 
 bool Lifecycle::is_needed(Instant now) const {
-  return activity_.rooms > 0 || activity_.room_wanted || ledger_.awaits_rooms() ||
-         now < allocation_lapses_at_ || (activity_.results_uncollected && now < collection_ends_at_);
+  return activity_.rooms > 0 || activity_.room_wanted || room_counter_.awaits_rooms() ||
+         now < allocation_expires_at_ || (activity_.results_uncollected && now < collection_ends_at_);
 }
 
 std::optional<Call> Lifecycle::state_call(Instant now) {
@@ -100,9 +100,9 @@ std::optional<Call> Lifecycle::state_call(Instant now) {
     return std::nullopt;
 
   const Kind kind = needed ? Kind::kAllocate : Kind::kReady;
-  if (kind == state_asked_ && round_began_at_ < state_asked_at_ + kAskAgainAfter) return std::nullopt;
+  if (kind == state_asked_ && poll_began_at_ < state_asked_at_ + kAskAgainAfter) return std::nullopt;
   state_asked_ = Kind::kRead;
-  if (!needed && state == State::kAllocated) ready_on_its_way_ = true;
+  if (!needed && state == State::kAllocated) ready_in_flight_ = true;
   return Call{kind};
 }
 
@@ -115,35 +115,36 @@ std::optional<Call> Lifecycle::players_call(Instant now) {
   return Call{Kind::kSetPlayers, count};
 }
 
-void Lifecycle::take_outcome(const Outcome& outcome, Instant now) {
-  const Call call = std::exchange(under_way_, std::nullopt).value();
-  if (outcome.game_server) take_reading(*outcome.game_server, outcome.rooms, now);
+void Lifecycle::handle_outcome(const Outcome& outcome, Instant now) {
+  const Call call = std::exchange(in_flight_, std::nullopt).value();
+  if (outcome.game_server) handle_reading(*outcome.game_server, outcome.rooms, now);
   if (outcome.address) {
     resolved_host_ = call.host;
     adopt_address(outcome.address->with_port(static_cast<std::uint16_t>(call.amount)));
   }
-  if (call.kind == Kind::kAddRooms || call.kind == Kind::kSetRoomCapacity) ledger_.note_write_ended(now);
+  if (call.kind == Kind::kAddRooms || call.kind == Kind::kSetRoomCapacity)
+    room_counter_.note_write_ended(now);
   if (call.kind == Kind::kShutdown) shutdown_tried_ = true;
   const bool is_state =
       call.kind == Kind::kReady || call.kind == Kind::kAllocate || call.kind == Kind::kShutdown;
-  if (is_state && outcome.fault.empty()) {
+  if (is_state && outcome.error.empty()) {
     state_asked_ = call.kind;
     state_asked_at_ = now;
   }
 }
 
-void Lifecycle::take_reading(GameServer server, const std::optional<Counter>& rooms, Instant now) {
+void Lifecycle::handle_reading(GameServer server, const std::optional<Counter>& rooms, Instant now) {
   const bool is_first = !std::exchange(has_read_, true);
   const bool allocated = server.state == State::kAllocated;
   if (is_first ? allocated : server.last_allocated != server_.last_allocated) {
-    allocation_lapses_at_ = now + terms_.allocation_time;
-    ledger_.note_allocation(round_began_at_);
+    allocation_expires_at_ = now + terms_.allocation_time;
+    room_counter_.note_allocation(poll_began_at_);
   }
-  if (rooms) ledger_.note_reading(*rooms, round_began_at_);
+  if (rooms) room_counter_.note_reading(*rooms, poll_began_at_);
 
-  // A request to allocate takes the place of one to be ready, unless that has already left the sidecar.
-  const bool overruled = state_asked_ == Kind::kAllocate && round_began_at_ >= state_asked_at_ + kSettleTime;
-  if (!allocated || overruled) ready_on_its_way_ = false;
+  // A request to allocate replaces one to be ready, unless that has already left the sidecar.
+  const bool overruled = state_asked_ == Kind::kAllocate && poll_began_at_ >= state_asked_at_ + kSettleTime;
+  if (!allocated || overruled) ready_in_flight_ = false;
 
   if (is_first && !server.rooms) {
     log_({LogLevel::kWarning, std::string{"Agones: the Fleet declares no counter \""} + kRoomCounter +
@@ -156,11 +157,12 @@ void Lifecycle::take_reading(GameServer server, const std::optional<Counter>& ro
 }
 
 bool Lifecycle::rooms_may_open() const {
-  return address_ && server_.state == State::kAllocated && !ready_on_its_way_;
+  return address_ && server_.state == State::kAllocated && !ready_in_flight_;
 }
 
 bool Lifecycle::has_left(Instant now) const {
-  return leave_by_ && shutdown_tried_ && (now >= *leave_by_ || (state_asked_ == Kind::kShutdown && doomed()));
+  return leave_by_ && shutdown_tried_ &&
+         (now >= *leave_by_ || (state_asked_ == Kind::kShutdown && is_ending()));
 }
 
 }  // namespace kerf::agones

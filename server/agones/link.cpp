@@ -43,7 +43,7 @@ class Link::Caller {
     pthread_setname_np(pthread_self(), "kerf-agones");
     while (!stopping_) {
       calls_.take_all([this](const Call& call) {
-        outcomes_.post(carry_out(call, port_));
+        outcomes_.post(perform(call, port_));
         wake_();
       });
       waker_.wait(std::chrono::milliseconds{900});
@@ -55,7 +55,7 @@ class Link::Caller {
   Mailbox<Call> calls_;
   Mailbox<Outcome> outcomes_;
   Waker waker_;
-  bool busy_ = false;  // The owner's.
+  bool busy_ = false;  // Only the owner's thread uses it.
   std::atomic<bool> stopping_{false};
   std::thread thread_;
 };
@@ -71,22 +71,22 @@ Link::~Link() = default;
 
 void Link::step(const Activity& activity, Instant now) {
   lifecycle_.observe(activity, now);
-  if (const std::optional<Outcome> outcome = health_->take_outcome()) note_fault(outcome->fault, now);
+  if (const std::optional<Outcome> outcome = health_->take_outcome()) record_error(outcome->error, now);
   if (const std::optional<Outcome> outcome = others_->take_outcome()) {
-    note_fault(outcome->fault, now);
-    lifecycle_.take_outcome(*outcome, now);
+    record_error(outcome->error, now);
+    lifecycle_.handle_outcome(*outcome, now);
   }
-  if (!health_->busy() && lifecycle_.take_health_report(now)) health_->start({Call::Kind::kHealth});
+  if (!health_->busy() && lifecycle_.health_report_due(now)) health_->start({Call::Kind::kHealth});
   if (std::optional<Call> call = lifecycle_.next_call(now)) others_->start(std::move(*call));
 }
 
-void Link::note_fault(const std::string& fault, Instant now) {
-  constexpr std::chrono::seconds kComplaintPeriod{30};
-  if (fault.empty()) return;
+void Link::record_error(const std::string& error, Instant now) {
+  constexpr std::chrono::seconds kWarningPeriod{30};
+  if (error.empty()) return;
   ++failures_;
   if (now < quiet_until_) return;
-  quiet_until_ = now + kComplaintPeriod;
-  log_({LogLevel::kWarning, "Agones: " + fault + "; trying again"});
+  quiet_until_ = now + kWarningPeriod;
+  log_({LogLevel::kWarning, "Agones: " + error + "; trying again"});
 }
 
 }  // namespace kerf::agones

@@ -1,5 +1,5 @@
-// A Lifecycle on the real sidecar. It decides on its owner's thread, where that takes microseconds, and waits
-// for the sidecar on threads of its own, so that no tick does.
+// Connects a Lifecycle to the real sidecar. Decisions run on the owner's thread, and take microseconds. The
+// blocking HTTP calls run on threads of their own, so that no tick waits for them.
 #pragma once
 
 #include <memory>
@@ -25,7 +25,7 @@ class Link {
  private:
   class Caller;
 
-  void note_fault(const std::string& fault, Instant now);
+  void record_error(const std::string& error, Instant now);
 
   Logger log_;
   Lifecycle lifecycle_;

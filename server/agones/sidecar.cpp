@@ -26,7 +26,7 @@ const Json& field_of(const Json& object, const std::string& key) {
 std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : ""; }
 
 // 64-bit integers come as strings, and 32-bit ones as numbers.
-std::int64_t natural_of(const Json& value) {
+std::int64_t whole_number_of(const Json& value) {
   if (value.is_structured()) throw std::runtime_error{"the answer has a list or an object for a number"};
   const std::string text = value.is_number() ? value.dump() : text_of(value);
   std::int64_t number = 0;
@@ -38,7 +38,7 @@ std::int64_t natural_of(const Json& value) {
 
 std::optional<Counter> counter_of(const Json& value) {
   if (!value.is_object()) return std::nullopt;
-  return Counter{natural_of(field_of(value, "count")), natural_of(field_of(value, "capacity"))};
+  return Counter{whole_number_of(field_of(value, "count")), whole_number_of(field_of(value, "capacity"))};
 }
 
 GameServer::State state_of(const std::string& name) {
@@ -60,11 +60,11 @@ GameServer game_server_of(const Json& object) {
       .has_drain_label = text_of(field_of(field_of(meta, "labels"), kDrainLabel)) == "true",
       .rooms = counter_of(field_of(field_of(status, "counters"), kRoomCounter)),
       .players = counter_of(field_of(field_of(status, "counters"), kPlayerCounter))};
-  if (natural_of(field_of(meta, "deletion_timestamp")) != 0) server.state = GameServer::State::kEnding;
+  if (whole_number_of(field_of(meta, "deletion_timestamp")) != 0) server.state = GameServer::State::kEnding;
   for (const Json& node : field_of(status, "addresses"))
     server.addresses.push_back({text_of(field_of(node, "type")), text_of(field_of(node, "address"))});
   for (const Json& port : field_of(status, "ports")) {
-    const std::int64_t number = natural_of(field_of(port, "port"));
+    const std::int64_t number = whole_number_of(field_of(port, "port"));
     if (std::in_range<std::uint16_t>(number))
       server.ports.push_back({text_of(field_of(port, "name")), static_cast<std::uint16_t>(number)});
   }
@@ -89,7 +89,7 @@ class Sidecar {
     try {
       if (with_rooms) outcome.rooms = counter_of(get(counter_path(kRoomCounter)));
     } catch (const std::runtime_error& error) {
-      outcome.fault = error.what();
+      outcome.error = error.what();
     }
     outcome.game_server = game_server_of(get("/gameserver"));
     return outcome;
@@ -130,7 +130,7 @@ Address address_named(const std::string& host) {
 
 }  // namespace
 
-Outcome carry_out(const Call& call, std::uint16_t port) try {
+Outcome perform(const Call& call, std::uint16_t port) try {
   const Sidecar sidecar{port};
   switch (call.kind) {
     using enum Call::Kind;
@@ -163,7 +163,7 @@ Outcome carry_out(const Call& call, std::uint16_t port) try {
   }
   return {};
 } catch (const std::exception& error) {
-  return {.fault = error.what()};
+  return {.error = error.what()};
 }
 
 }  // namespace kerf::agones

@@ -6,6 +6,6 @@
 namespace kerf::agones {
 
 /// Asks the sidecar at this port of loopback. It blocks, for some seconds at worst, and never throws.
-[[nodiscard]] Outcome carry_out(const Call& call, std::uint16_t port);
+[[nodiscard]] Outcome perform(const Call& call, std::uint16_t port);
 
 }  // namespace kerf::agones

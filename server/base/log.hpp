@@ -9,7 +9,7 @@ namespace kerf {
 
 enum class LogLevel : std::uint8_t { kDebug, kInfo, kWarning, kError };
 
-/// It never holds a token, a seat, an invite code or a key.
+/// One event for the log. It must never hold a token, a seat, an invite code or a key.
 struct LogLine {
   LogLevel level{};
   std::string message;

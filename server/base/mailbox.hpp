@@ -7,7 +7,7 @@
 
 namespace kerf {
 
-/// Any threads post, and one takes. It has no limit of its own: whoever posts must have one.
+/// Many producers and one consumer. It is unbounded, so each producer must limit what it posts.
 template <typename Item>
 class Mailbox {
  public:
@@ -18,7 +18,7 @@ class Mailbox {
     take_all([](Item&) {});
   }
 
-  /// True if it was empty, so that the taker may need waking.
+  /// Returns true if the queue was empty, in which case the consumer may need waking.
   bool post(Item item) {
     Node* newest = newest_.load(std::memory_order_relaxed);
     auto* node = new Node{std::move(item), newest};
@@ -29,7 +29,7 @@ class Mailbox {
     return newest == nullptr;
   }
 
-  /// Oldest first.
+  /// Removes every item, and calls `read` on each, oldest first.
   template <typename Read>
   void take_all(Read read) {
     if (newest_.load(std::memory_order_relaxed) == nullptr) return;

@@ -9,7 +9,7 @@ namespace kerf {
 
 using netcode::RandomSource;
 
-/// Digits and small letters, without i, l, o and u: five bits each.
+/// Crockford's base32 in lower case: digits, and letters but for i, l, o and u. Each character has five bits.
 [[nodiscard]] std::string random_text(const RandomSource& random, std::size_t length);
 [[nodiscard]] std::uint64_t random_number(const RandomSource& random);
 

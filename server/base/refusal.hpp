@@ -7,7 +7,7 @@ namespace kerf {
 
 /// Why something was not done.
 struct Refusal {
-  int status = 400;   // As HTTP has it.
+  int status = 400;   // An HTTP status code.
   std::string error;  // Such as "room_full"; for programs.
   std::string message;
 };

@@ -7,13 +7,13 @@
 
 namespace kerf {
 
-/// One thread fills slots in place, and another empties them.
+/// One producer and one consumer. Slots are reused, so nothing is allocated or copied.
 template <typename Slot>
 class SpscRing {
  public:
   explicit SpscRing(std::size_t slots) : slots_(slots) {}
 
-  /// False, without a call, if it is full.
+  /// Calls `fill` on the next free slot. Returns false if the ring is full.
   template <typename Fill>
   bool put(Fill fill) {
     const std::size_t filled = filled_.load(std::memory_order_relaxed);
@@ -23,7 +23,7 @@ class SpscRing {
     return true;
   }
 
-  /// Those that were there at the call, so that a flood cannot keep the reader here.
+  /// Reads only the slots that were filled before the call, so that a flood cannot keep the consumer here.
   template <typename Read>
   void take_all(Read read) {
     const std::size_t filled = filled_.load(std::memory_order_acquire);

@@ -27,7 +27,7 @@ struct Flag {
   /// Where the value goes. It holds the default, and lives as long as the command's `run`.
   std::variant<bool*, std::int64_t*, double*, std::string*, std::vector<std::string>*> target;
   bool required = false;
-  bool hidden = false;  // From the help.
+  bool hidden = false;  // Left out of --help.
 };
 
 struct Command {

@@ -19,7 +19,7 @@ constexpr double kPieceSpread = 0.3;  // Pieces move this share further from the
 constexpr std::array kPieceColours{"#f2b134", "#4fb0c6", "#8ac926", "#c77dff",
                                    "#ff8fa3", "#6c8ef5", "#2ec4a6"};
 
-/// The start of valid UTF-8, as XML text.
+/// Truncates valid UTF-8, and escapes it for XML.
 std::string title_markup(std::string_view title) {
   std::string markup;
   std::size_t characters = 0;
@@ -37,7 +37,7 @@ std::string title_markup(std::string_view title) {
   return markup;
 }
 
-/// Takes metres to the pixels of a pane.
+/// Converts metres to the pixels of a pane.
 struct PaneView {
   Vec2 centre;
   double scale = 1;
@@ -61,7 +61,7 @@ struct PaneView {
   }
 };
 
-/// Fits the shape, with room for its pieces to spread.
+/// Fits the shape, with a margin for its pieces to spread into.
 PaneView view_of(const Shape& shape, Vec2 centroid) {
   const auto [low, high] = bounds_of(shape);
   const Vec2 size = (to_metres(high) - to_metres(low)) * (1 + kPieceSpread);

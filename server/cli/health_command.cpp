@@ -30,7 +30,7 @@ Address address_to_probe(const SettingTexts& flags) {
   return admin.is_unspecified() ? Address::loopback(admin.port()) : admin;
 }
 
-// Throws the cause unless all is well.
+// Throws an error with the cause unless the server is healthy.
 void probe_health(const HealthFlags& flags) {
   constexpr std::size_t kMaxAnswerBytes = 4096;
   Duration timeout{};

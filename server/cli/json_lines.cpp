@@ -42,7 +42,7 @@ bool spells_no_finite_number(const std::string& word) {
   return !std::isfinite(std::strtod(word.c_str(), &end)) && *end == '\0';
 }
 
-/// Bounds the nesting before the parser builds anything, and respells what is not finite.
+/// Bounds the nesting before the parser builds anything, and replaces numbers that are not finite.
 std::string screened_for_parser(std::string_view text) {
   constexpr std::string_view kBreaks = "\"[]{},: \t";
   std::string screened;
@@ -80,7 +80,7 @@ std::string as_json_text(const nlohmann::json& value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-/// False if the line was refused.
+/// Returns false if the line was refused.
 bool answer_case_line(std::string_view text, std::size_t number, std::ostream& out,
                       const AnswerLine& answer) {
   const std::string place = "line " + std::to_string(number);
@@ -175,7 +175,7 @@ int answer_json_lines(const std::string& file, Console& console, const AnswerLin
       throw std::runtime_error{"the input is UTF-16: save it as UTF-8"};
     }
     if (!answer_case_line(line, number, console.out, answer)) status = kExitRefused;
-    // At once, since another program may be waiting for it before it sends the next line.
+    // Flush now, since another program may be waiting for it before it sends the next line.
     if (!console.out.flush()) throw std::runtime_error{"cannot write the answers"};
   }
   return status;

@@ -26,7 +26,7 @@ struct ReplayOptions {
 
 using ReplayPlayers = std::map<PlayerId, ReplayPlayer>;
 
-/// A replay may come from anyone, and its text must not steer a terminal.
+/// A replay may come from anyone, so this escapes the characters that would control a terminal.
 std::string printable(std::string_view text) {
   const std::string escaped = json_string(text);
   std::string shown;
@@ -240,7 +240,7 @@ std::string replay_event_text(const ReplayEvent& event) {
   }
 }
 
-/// By id if one has it; or else all of that account or name.
+/// Selects the player with this id, or if there is none, every player with this account or name.
 std::set<PlayerId> players_called(const std::string& wanted, const ReplayPlayers& players) {
   std::set<PlayerId> found;
   for (const auto& [id, player] : players) {

@@ -197,8 +197,8 @@ class Server {
     const agones::Lifecycle& lifecycle = agones_->lifecycle();
     if (const auto& address = lifecycle.public_address(); std::exchange(agones_address_, address) != address)
       check_address(address);
-    if (lifecycle.doomed()) shutdown_.drain(now);
-    if (lifecycle.superseded()) shutdown_.retire();
+    if (lifecycle.is_ending()) shutdown_.drain(now);
+    if (lifecycle.has_drain_label()) shutdown_.retire();
     follow_shutdown();
     // A server that drains has its refusal ready, so nobody need wait.
     directory().gate().set_open(lifecycle.rooms_may_open() || directory().draining(), now);

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kMaxShownBytes = 80;
 constexpr int kMaxKeyDots = 16;  // toml++ recurses once for each, with no limit of its own.
 
-/// What fits in a message, cut between two characters.
+/// Truncates text for a message, at a UTF-8 character boundary.
 std::string shortened(std::string_view text) {
   if (text.size() <= kMaxShownBytes) return std::string{text};
   std::size_t end = kMaxShownBytes;
@@ -24,7 +24,7 @@ std::string shortened(std::string_view text) {
   return std::string{text.substr(0, end)} + "...";
 }
 
-std::size_t edits_between(std::string_view a, std::string_view b) {
+std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char letter : a) {
@@ -37,23 +37,23 @@ std::size_t edits_between(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-/// The last place of the string or comment that starts at `start`.
-std::size_t end_of_prose(std::string_view toml, std::size_t start) {
-  const char mark = toml[start];
-  if (mark == '#') return std::min(toml.find('\n', start), toml.size()) - 1;
-  const std::string triple(3, mark);
-  const std::string_view fence = toml.substr(start, toml.substr(start).starts_with(triple) ? 3 : 1);
-  std::size_t at = start + fence.size();
-  while (at < toml.size() && !toml.substr(at).starts_with(fence))
-    at += mark == '"' && toml[at] == '\\' ? 2 : 1;
-  return std::min(toml.find_first_not_of(mark, at), toml.size()) - 1;
+/// The index of the last character of the string or comment that starts at `start`.
+std::size_t end_of_string_or_comment(std::string_view toml, std::size_t start) {
+  const char opener = toml[start];
+  if (opener == '#') return std::min(toml.find('\n', start), toml.size()) - 1;
+  const std::string triple(3, opener);
+  const std::string_view delimiter = toml.substr(start, toml.substr(start).starts_with(triple) ? 3 : 1);
+  std::size_t at = start + delimiter.size();
+  while (at < toml.size() && !toml.substr(at).starts_with(delimiter))
+    at += opener == '"' && toml[at] == '\\' ? 2 : 1;
+  return std::min(toml.find_first_not_of(opener, at), toml.size()) - 1;
 }
 
 void refuse_deep_keys(std::string_view toml, const std::string& file) {
   int dots = 0;
   for (std::size_t at = 0; at < toml.size(); ++at) {
     const char c = toml[at];
-    if (c == '#' || c == '"' || c == '\'') at = end_of_prose(toml, at);
+    if (c == '#' || c == '"' || c == '\'') at = end_of_string_or_comment(toml, at);
     if (c == ',' || c == '=' || c == '\n') dots = 0;
     if (c == '.' && ++dots > kMaxKeyDots) {
       const auto line = static_cast<std::uint32_t>(1 + std::ranges::count(toml.substr(0, at), '\n'));
@@ -78,7 +78,8 @@ struct SettingBuilder {
     return top;
   }
 
-  /// Gives the nodes of the children, which have their places but no values yet.
+  /// Fills in one setting. Its children get their keys and lines; their nodes are returned, to be filled
+  /// next.
   static std::vector<const toml::node*> fill(Setting& setting, const toml::node& node) {
     std::vector<const toml::node*> nodes;
     const auto add_child = [&](const toml::node& child) -> Setting& {
@@ -141,7 +142,7 @@ void Setting::refuse_unknown(std::string_view what, std::string_view name,
   if (known.empty()) refuse(unknown + "; there are none");
   const std::string typed = lower_cased(shortened(name));
   const auto nearest = std::ranges::min_element(
-      known, {}, [&](std::string_view candidate) { return edits_between(typed, lower_cased(candidate)); });
+      known, {}, [&](std::string_view candidate) { return edit_distance(typed, lower_cased(candidate)); });
   refuse(unknown + "; the nearest known one is " + in_quotes(*nearest));
 }
 

@@ -1,4 +1,4 @@
-// A TOML document as a tree whose values know where they stand, so that every refusal can say so.
+// A TOML document as a tree. Each value knows its file, line and key, so that every error can name them.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace kerf {
 
-/// One value. Whatever finds it to be of the wrong kind, or out of range, throws SettingError.
+/// One value. Its accessors throw SettingError if it is of the wrong kind or out of range.
 class Setting {
  public:
   enum class Kind : std::uint8_t { kTable, kList, kText, kNumber, kFlag, kDate };

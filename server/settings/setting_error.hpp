@@ -8,8 +8,8 @@ namespace kerf {
 
 struct SettingFault {
   std::string file;
-  std::uint32_t line = 0;  // From 1; 0 when the fault is in no one line.
-  std::string key;         // Such as "shape.colour"; empty when it is in no one key.
+  std::uint32_t line = 0;  // From 1; 0 if the error has no line.
+  std::string key;         // Such as "shape.colour"; empty if the error has no key.
   std::string cause;
 };
 

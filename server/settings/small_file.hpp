@@ -1,4 +1,5 @@
-// Files that people write by hand. Each fault is a std::invalid_argument with the cause, and not the name.
+// Reads files that people write by hand. Each error is a std::invalid_argument that has the cause; the caller
+// adds the file's name.
 #pragma once
 
 #include <filesystem>

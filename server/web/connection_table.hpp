@@ -1,4 +1,4 @@
-// The open connections of one HTTP server: how many from where, and which has been idle longest.
+// The open connections of one HTTP server: how many each address has, and which has been idle longest.
 #pragma once
 
 #include <map>
@@ -19,19 +19,19 @@ class ConnectionTable {
     virtual ~Member() = default;
     /// Closes at once, and removes itself from the table.
     virtual void drop() = 0;
-    /// The server takes no more requests.
-    virtual void wind_down() {}
+    /// Called when the server stops accepting requests.
+    virtual void on_stop_listening() {}
   };
 
-  /// A new, idle connection. `group` is what it counts against, unless it is exempt.
+  /// Adds an idle connection. `group` is the address whose limit it counts against; empty if it is exempt.
   [[nodiscard]] Id add(const std::optional<Address>& group);
   /// The table keeps a connection's member alive.
   void set_member(Id id, std::shared_ptr<Member> member);
-  /// An idle connection may be dropped to make room. Setting it idle again makes it the youngest.
+  /// An idle connection may be evicted for a new one. Setting it idle again restarts its idle time.
   void set_idle(Id id, bool idle);
   void remove(Id id);
 
-  /// False if none, or none of `group`, is idle.
+  /// Returns false if no connection is idle, or none of `group` if that is given.
   bool drop_longest_idle(const std::optional<Address>& group = std::nullopt);
 
   [[nodiscard]] std::vector<std::shared_ptr<Member>> members() const;
@@ -47,7 +47,7 @@ class ConnectionTable {
   struct Entry {
     std::shared_ptr<Member> member;
     std::optional<Address> group;
-    std::uint64_t idle_since = 0;  // Its key in each IdleOrder; 0 while it is at work.
+    std::uint64_t idle_since = 0;  // Its key in each IdleOrder; 0 while it is busy.
   };
 
   std::uint64_t counter_ = 0;

@@ -13,7 +13,8 @@ namespace {
 
 using LoopExecutor = boost::asio::io_context::executor_type;
 
-/// A callback for one wait. Asio cannot recall a wait that is already complete, so each has a number.
+/// The callback of one wait. Asio cannot cancel a wait that has already completed, so each wait has a number,
+/// and a stale one is ignored.
 class OneShot {
  public:
   std::uint64_t arm(std::function<void()> callback) {

@@ -1,5 +1,5 @@
-// One thread's loop of timers, sockets and posted work. It outlives everything that is made on it, and all
-// of that belongs to the loop's thread unless it says otherwise.
+// An event loop for timers, sockets and posted work. It must outlive everything that is created on it. Use
+// those objects only on the loop's thread, unless their comments say otherwise.
 #pragma once
 
 #include <functional>
@@ -26,14 +26,14 @@ class EventLoop {
   /// Queues work for the loop's thread, in order. Any thread.
   void post(std::function<void()> work);
 
-  /// For the files of this folder that speak Asio.
+  /// For the files of this folder that use Asio directly.
   [[nodiscard]] boost::asio::io_context& context() { return *context_; }
 
  private:
   std::unique_ptr<boost::asio::io_context> context_;
 };
 
-/// A callback at a time. Once it is set anew, cancelled or destroyed, the old callback never runs.
+/// Runs a callback at a given time. Once it is set anew, cancelled or destroyed, the old callback never runs.
 class Timer {
  public:
   explicit Timer(EventLoop& loop);
@@ -50,7 +50,7 @@ class Timer {
   std::shared_ptr<State> state_;
 };
 
-/// A callback when a descriptor can be read. Between waits the descriptor is not registered with the
+/// Runs a callback when a descriptor can be read. Between waits the descriptor is not registered with the
 /// loop, so that traffic on it wakes nobody. Once cancelled or destroyed, the callback never runs.
 class ReadableWatch {
  public:
@@ -69,7 +69,7 @@ class ReadableWatch {
   std::shared_ptr<State> state_;
 };
 
-/// A callback, on the loop's thread, each time that one of these signals arrives while this lives.
+/// Runs a callback on the loop's thread each time that one of these signals arrives.
 class SignalWatch {
  public:
   SignalWatch(EventLoop& loop, std::initializer_list<int> signals, std::function<void(int signal)> callback);

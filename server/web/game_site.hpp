@@ -1,4 +1,4 @@
-// The game port's HTTP: what players and their games may ask for.
+// The HTTP routes of the game port, which players' clients call.
 #pragma once
 
 #include "server/host/front/front.hpp"

@@ -14,7 +14,7 @@ namespace kerf {
 /// Names and values in the order sent; a name may repeat.
 using HttpFields = std::vector<std::pair<std::string, std::string>>;
 
-/// Every string here is a stranger's, and need not be UTF-8.
+/// Every string here is untrusted, and need not be UTF-8.
 struct HttpRequest {
   std::string method;  // HEAD arrives as GET; the server leaves the body out.
   std::string path;    // Decoded. It starts with '/', and has no control character and no "." or ".." step.
@@ -23,7 +23,7 @@ struct HttpRequest {
   std::string body;
   Address peer;
   Address local;           // The address of this machine that the peer dialled.
-  bool websocket = false;  // It is a sound request to upgrade.
+  bool websocket = false;  // It is a valid request to upgrade to a WebSocket.
 
   /// The first header of this name, in any letter case.
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const;
@@ -34,14 +34,14 @@ struct HttpRequest {
   [[nodiscard]] bool set_target(std::string_view target);
 };
 
-/// Bytes that cost nothing to copy.
+/// A response's body. Copies share the same bytes.
 class HttpBody {
  public:
   HttpBody() = default;
   HttpBody(std::string text);
   HttpBody(const char* text) : HttpBody{std::string{text}} {}
   HttpBody(Bytes bytes);
-  /// Bytes that live as long as `owner`, or for good if there is none.
+  /// Bytes that live as long as `owner`, or are static if there is none.
   [[nodiscard]] static HttpBody borrowed(std::string_view text, std::shared_ptr<const void> owner = nullptr);
   [[nodiscard]] static HttpBody borrowed(ByteView bytes, std::shared_ptr<const void> owner = nullptr);
 

@@ -6,7 +6,7 @@
 #include <netinet/tcp.h>
 
 #include "server/net/bound_socket.hpp"
-#include "server/web/http_site.hpp"
+#include "server/web/http_server_state.hpp"
 #include "server/web/http_wire.hpp"
 
 namespace kerf {
@@ -16,7 +16,7 @@ constexpr std::size_t kReadBytes = 4096;
 // Closing with bytes unread resets the connection, and the peer may never see why it was refused.
 constexpr Duration kLingerTime = std::chrono::seconds{2};
 constexpr std::size_t kLingerBytes = 4 << 20;
-constexpr Duration kAcceptPause = std::chrono::milliseconds{50};  // After an error that would repeat at once.
+constexpr Duration kAcceptPause = std::chrono::milliseconds{50};  // After accept fails, or it would spin.
 
 Address address_of(const boost::asio::ip::tcp::endpoint& endpoint) {
   return Address::from_sockaddr(endpoint.data()).value_or(Address{});
@@ -24,22 +24,23 @@ Address address_of(const boost::asio::ip::tcp::endpoint& endpoint) {
 
 }  // namespace
 
-/// One connection, for as long as it speaks HTTP. Whoever calls it holds a reference for that call.
+/// One connection, until it closes or becomes a WebSocket. A caller must hold a reference during each call.
 class HttpSession final : public ConnectionTable::Member, public std::enable_shared_from_this<HttpSession> {
  public:
-  HttpSession(std::shared_ptr<HttpSite> site, ConnectionTable::Id id, TcpSocket socket, const Address& peer)
-      : site_{std::move(site)},
+  HttpSession(std::shared_ptr<HttpServerState> server, ConnectionTable::Id id, TcpSocket socket,
+              const Address& peer)
+      : server_{std::move(server)},
         id_{id},
         socket_{std::move(socket)},
         peer_{peer},
-        reader_{site_->limits.max_header_bytes, site_->limits.max_body_bytes},
-        deadline_{site_->loop} {
+        reader_{server_->limits.max_header_bytes, server_->limits.max_body_bytes},
+        deadline_{server_->loop} {
     IoError ignored;
     local_ = address_of(socket_.local_endpoint(ignored));
   }
 
   void start() {
-    enter(Phase::kReading, site_->limits.request_timeout);
+    enter(Phase::kReading, server_->limits.request_timeout);
     read();
   }
 
@@ -55,24 +56,24 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
       answer(request, std::move(refusal));
       return nullptr;
     }
-    phase_ = Phase::kGone;
+    phase_ = Phase::kClosed;
     deadline_.cancel();
-    return start_websocket(site_, id_, std::move(socket_), websocket_key_, std::move(callbacks));
+    return start_websocket(server_, id_, std::move(socket_), websocket_key_, std::move(callbacks));
   }
 
   void drop() override {
-    if (std::exchange(phase_, Phase::kGone) == Phase::kGone) return;
+    if (std::exchange(phase_, Phase::kClosed) == Phase::kClosed) return;
     deadline_.cancel();
     close_quietly(socket_);
-    site_->connections.remove(id_);
+    server_->connections.remove(id_);
   }
 
-  void wind_down() override {
-    if (phase_ == Phase::kIdle || (phase_ == Phase::kReading && !reader_.under_way())) drop();
+  void on_stop_listening() override {
+    if (phase_ == Phase::kIdle || (phase_ == Phase::kReading && !reader_.has_partial_request())) drop();
   }
 
  private:
-  enum class Phase { kIdle, kReading, kHandling, kWriting, kLingering, kGone };
+  enum class Phase { kIdle, kReading, kHandling, kWriting, kLingering, kClosed };
 
   [[nodiscard]] bool awaits(std::uint64_t request) const {
     return phase_ == Phase::kHandling && request == requests_;
@@ -80,13 +81,14 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
 
   void enter(Phase phase, Duration timeout) {
     phase_ = phase;
-    site_->connections.set_idle(id_, phase != Phase::kHandling);
+    server_->connections.set_idle(id_, phase != Phase::kHandling);
     deadline_.set(Instant::clock::now() + timeout, [this] { shared_from_this()->on_deadline(); });
   }
 
   void on_deadline() {
-    const bool unfinished = phase_ == Phase::kReading && reader_.under_way() && unsent_[0].size() == 0;
-    if (unfinished || phase_ == Phase::kHandling || phase_ == Phase::kWriting) ++site_->counts.timeouts;
+    const bool unfinished =
+        phase_ == Phase::kReading && reader_.has_partial_request() && unsent_[0].size() == 0;
+    if (unfinished || phase_ == Phase::kHandling || phase_ == Phase::kWriting) ++server_->counts.timeouts;
     if (unfinished) {
       respond(HttpResponse::error(408, "request_timeout", "the request did not arrive in time"), {});
     } else if (phase_ == Phase::kHandling) {
@@ -97,7 +99,7 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
   }
 
   void read() {
-    if (std::exchange(reading_, true)) return;  // A request that timed out leaves its read under way.
+    if (std::exchange(reading_, true)) return;  // A request that timed out leaves its read pending.
     socket_.async_read_some(boost::asio::buffer(incoming_),
                             IoHandler{[self = shared_from_this()](IoError error, std::size_t size) {
                               self->on_read(error, size);
@@ -106,14 +108,14 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
 
   void on_read(IoError error, std::size_t size) {
     reading_ = false;
-    if (phase_ == Phase::kGone || phase_ == Phase::kWriting) return;
-    if (phase_ == Phase::kLingering) lingered_ += size;
-    if (error || lingered_ > kLingerBytes) {
+    if (phase_ == Phase::kClosed || phase_ == Phase::kWriting) return;
+    if (phase_ == Phase::kLingering) discarded_bytes_ += size;
+    if (error || discarded_bytes_ > kLingerBytes) {
       drop();
     } else if (phase_ == Phase::kLingering) {
       read();
     } else {
-      if (phase_ == Phase::kIdle) enter(Phase::kReading, site_->limits.request_timeout);
+      if (phase_ == Phase::kIdle) enter(Phase::kReading, server_->limits.request_timeout);
       reader_.append({incoming_.data(), size});
       advance();
     }
@@ -131,7 +133,7 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
         handle(std::move(reader_.request()));
         break;
       case HttpRequestReader::Step::kRefused:
-        ++site_->counts.bad_requests;
+        ++server_->counts.bad_requests;
         respond(reader_.refusal(), reader_.framing());
         break;
     }
@@ -141,20 +143,20 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
     request.peer = peer_;
     request.local = local_;
     websocket_key_ = request.websocket ? request.header("sec-websocket-key").value_or("") : "";
-    ++site_->counts.requests;
-    enter(Phase::kHandling, site_->limits.answer_timeout);
-    const HttpReply reply{site_->loop, weak_from_this(), ++requests_};
-    if (!site_->survives([&] { site_->handler(request, reply); })) {
+    ++server_->counts.requests;
+    enter(Phase::kHandling, server_->limits.answer_timeout);
+    const HttpReply reply{server_->loop, weak_from_this(), ++requests_};
+    if (!server_->call_guarded([&] { server_->handler(request, reply); })) {
       reply(HttpResponse::error(500, "internal_error", "the server failed to answer this request"));
     }
   }
 
   void respond(HttpResponse response, HttpFraming framing) {
-    keep_alive_ = framing.keep_alive = framing.keep_alive && site_->listening;
-    const HttpLimits& limits = site_->limits;
+    keep_alive_ = framing.keep_alive = framing.keep_alive && server_->listening;
+    const HttpLimits& limits = server_->limits;
     const std::string_view body = body_of(response, framing);
-    write_by_ = Instant::clock::now() + limits.write_timeout +
-                std::chrono::milliseconds{body.size() * 1000 / limits.min_write_bytes_per_second};
+    write_deadline_ = Instant::clock::now() + limits.write_timeout +
+                      std::chrono::milliseconds{body.size() * 1000 / limits.min_write_bytes_per_second};
     enter(Phase::kWriting, limits.write_timeout);
     std::string head = head_of(response, framing);
     body_ = std::move(response.body);
@@ -174,7 +176,7 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
   }
 
   void on_written(IoError error, std::size_t size) {
-    if (error || phase_ == Phase::kGone) {
+    if (error || phase_ == Phase::kClosed) {
       drop();
       return;
     }
@@ -182,7 +184,8 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
     unsent_[0] += size;
     if (unsent_[0].size() + unsent_[1].size() > 0) {
       if (phase_ == Phase::kWriting) {
-        enter(Phase::kWriting, std::min(site_->limits.write_timeout, write_by_ - Instant::clock::now()));
+        enter(Phase::kWriting,
+              std::min(server_->limits.write_timeout, write_deadline_ - Instant::clock::now()));
       }
       write_more();
       return;
@@ -190,19 +193,19 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
     body_ = {};
     if (phase_ == Phase::kReading) {  // That was "100 Continue".
       advance();
-    } else if (!keep_alive_ || !site_->listening) {
+    } else if (!keep_alive_ || !server_->listening) {
       shutdown(socket_.native_handle(), SHUT_WR);
       enter(Phase::kLingering, kLingerTime);
       read();
     } else {
-      const bool pipelined = reader_.under_way();
+      const bool pipelined = reader_.has_partial_request();
       enter(pipelined ? Phase::kReading : Phase::kIdle,
-            pipelined ? site_->limits.request_timeout : site_->limits.idle_timeout);
+            pipelined ? server_->limits.request_timeout : server_->limits.idle_timeout);
       advance();
     }
   }
 
-  std::shared_ptr<HttpSite> site_;
+  std::shared_ptr<HttpServerState> server_;
   ConnectionTable::Id id_;
   TcpSocket socket_;
   Address peer_;
@@ -213,12 +216,12 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
   bool reading_ = false;
   bool keep_alive_ = false;
   std::uint64_t requests_ = 0;
-  std::size_t lingered_ = 0;
+  std::size_t discarded_bytes_ = 0;
   std::string websocket_key_;  // Of the request being handled, if it asks for a WebSocket.
   std::string head_;
   HttpBody body_;
-  std::array<boost::asio::const_buffer, 2> unsent_;  // Of those two.
-  Instant write_by_;
+  std::array<boost::asio::const_buffer, 2> unsent_;  // What is left of head_ and body_.
+  Instant write_deadline_;
   std::array<char, kReadBytes> incoming_{};
 };
 
@@ -240,17 +243,17 @@ std::shared_ptr<WebSocket> HttpReply::accept_websocket(WebSocketCallbacks callba
 
 class HttpServer::Listener : public std::enable_shared_from_this<Listener> {
  public:
-  Listener(std::shared_ptr<HttpSite> shared, net::BoundSocket&& socket)
-      : site{std::move(shared)},
+  Listener(std::shared_ptr<HttpServerState> shared, net::BoundSocket&& socket)
+      : server{std::move(shared)},
         address{socket.address()},
-        acceptor_{site->loop.context().get_executor(),
+        acceptor_{server->loop.context().get_executor(),
                   address.is_v4() ? boost::asio::ip::tcp::v4() : boost::asio::ip::tcp::v6(),
                   socket.release()},
-        pause_{site->loop} {}
+        pause_{server->loop} {}
 
   void accept() {
     acceptor_.async_accept(peer_, [self = shared_from_this()](IoError error, TcpSocket socket) {
-      if (!self->site->listening) return;
+      if (!self->server->listening) return;
       if (error) {
         self->recover(error);
         return;
@@ -261,17 +264,17 @@ class HttpServer::Listener : public std::enable_shared_from_this<Listener> {
   }
 
   void close() {
-    site->listening = false;
+    server->listening = false;
     pause_.cancel();
     close_quietly(acceptor_);
   }
 
-  std::shared_ptr<HttpSite> site;
+  std::shared_ptr<HttpServerState> server;
   Address address;
 
  private:
   void recover(IoError error) {
-    ++site->counts.accept_errors;
+    ++server->counts.accept_errors;
     if (error == boost::asio::error::no_descriptors && evict(std::nullopt)) {
       accept();
     } else {
@@ -280,35 +283,34 @@ class HttpServer::Listener : public std::enable_shared_from_this<Listener> {
   }
 
   void admit(TcpSocket socket) {
-    const HttpLimits& limits = site->limits;
-    ConnectionTable& connections = site->connections;
+    const HttpLimits& limits = server->limits;
+    ConnectionTable& connections = server->connections;
     const Address peer = address_of(peer_);
     const auto group = limits.exempt && limits.exempt(peer) ? std::nullopt : std::optional{peer.limit_key()};
     if (group && connections.size_of(*group) >= limits.max_connections_per_address && !evict(group)) {
-      turn_away(socket,
-                HttpResponse::error(429, "too_many_connections", "your address has too many connections"));
+      refuse(socket,
+             HttpResponse::error(429, "too_many_connections", "your address has too many connections"));
     } else if (connections.size() >= limits.max_connections && !evict(std::nullopt)) {
-      turn_away(socket,
-                HttpResponse::error(503, "server_full", "the server has no room for another connection"));
+      refuse(socket, HttpResponse::error(503, "server_full", "the server has too many connections"));
     } else {
-      ++site->counts.accepted;
+      ++server->counts.accepted;
       net::set_socket_option(socket.native_handle(), IPPROTO_TCP, TCP_NODELAY, 1);
       const ConnectionTable::Id id = connections.add(group);
-      const auto session = std::make_shared<HttpSession>(site, id, std::move(socket), peer);
+      const auto session = std::make_shared<HttpSession>(server, id, std::move(socket), peer);
       connections.set_member(id, session);
       session->start();
     }
   }
 
   bool evict(const std::optional<Address>& group) const {
-    const bool dropped = site->connections.drop_longest_idle(group);
-    if (dropped) ++site->counts.evicted;
+    const bool dropped = server->connections.drop_longest_idle(group);
+    if (dropped) ++server->counts.evicted;
     return dropped;
   }
 
-  // One try at saying why, with nothing kept for it.
-  void turn_away(TcpSocket& socket, const HttpResponse& response) const {
-    ++site->counts.refused;
+  // Makes one non-blocking attempt to send the refusal, so that a refused peer costs no memory.
+  void refuse(TcpSocket& socket, const HttpResponse& response) const {
+    ++server->counts.refused;
     std::array<char, kReadBytes> request{};
     recv(socket.native_handle(), request.data(), request.size(), MSG_DONTWAIT);
     const std::string bytes = head_of(response, {}) + std::string{response.body.view()};
@@ -322,35 +324,36 @@ class HttpServer::Listener : public std::enable_shared_from_this<Listener> {
 
 HttpServer::HttpServer(EventLoop& loop, const Address& address, HttpLimits limits, HttpHandler handler,
                        std::function<void(std::string_view)> on_error) {
-  if (limits.max_header_bytes > HttpLimits::kMostHeaderBytes) {
+  if (limits.max_header_bytes > HttpLimits::kHeaderBytesCeiling) {
     throw std::invalid_argument("the limit on HTTP headers cannot be over " +
-                                std::to_string(HttpLimits::kMostHeaderBytes) + " bytes");
+                                std::to_string(HttpLimits::kHeaderBytesCeiling) + " bytes");
   }
   if (limits.min_write_bytes_per_second == 0) throw std::invalid_argument("the least write rate cannot be 0");
-  listener_ = std::make_shared<Listener>(
-      std::make_shared<HttpSite>(HttpSite{loop, std::move(limits), std::move(handler), std::move(on_error)}),
-      net::BoundSocket{net::Transport::kTcp, address});
+  listener_ =
+      std::make_shared<Listener>(std::make_shared<HttpServerState>(HttpServerState{
+                                     loop, std::move(limits), std::move(handler), std::move(on_error)}),
+                                 net::BoundSocket{net::Transport::kTcp, address});
   listener_->accept();
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): dropping a connection throws only when memory has run out.
 HttpServer::~HttpServer() {
-  listener_->site->destroyed = true;
+  listener_->server->destroyed = true;
   listener_->close();
-  for (const auto& member : listener_->site->connections.members()) member->drop();
+  for (const auto& member : listener_->server->connections.members()) member->drop();
 }
 
 const Address& HttpServer::address() const { return listener_->address; }
 
 HttpCounts HttpServer::counts() const {
-  HttpCounts counts = listener_->site->counts;
-  counts.open = listener_->site->connections.size();
+  HttpCounts counts = listener_->server->counts;
+  counts.open = listener_->server->connections.size();
   return counts;
 }
 
 void HttpServer::stop_listening() {
   listener_->close();
-  for (const auto& member : listener_->site->connections.members()) member->wind_down();
+  for (const auto& member : listener_->server->connections.members()) member->on_stop_listening();
 }
 
 }  // namespace kerf

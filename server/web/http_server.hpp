@@ -11,23 +11,23 @@
 namespace kerf {
 
 struct HttpLimits {
-  static constexpr std::size_t kMostHeaderBytes = 48 * 1024;  // Beast cannot hold a field of 64 KiB.
+  static constexpr std::size_t kHeaderBytesCeiling = 48 * 1024;  // Beast cannot hold a field of 64 KiB.
 
-  std::size_t max_header_bytes = 16 * 1024;  // With the request line; room for a proxy's headers and cookies.
+  std::size_t max_header_bytes = 16 * 1024;  // With the request line; enough for a proxy's and cookies.
   std::size_t max_body_bytes = 64 * 1024;
   /// For a whole request: from the connection's start, and for later requests from their first byte.
   Duration request_timeout = std::chrono::seconds{10};
   Duration idle_timeout = std::chrono::seconds{60};    // Between requests.
   Duration answer_timeout = std::chrono::seconds{30};  // For the handler; then the peer gets a 503.
   Duration write_timeout =
-      std::chrono::seconds{10};  // For a peer that takes nothing; also to close a WebSocket.
+      std::chrono::seconds{10};  // For a peer that reads nothing, and for a WebSocket's close.
   std::size_t min_write_bytes_per_second = 8 * 1024;  // Over a whole response, after write_timeout of grace.
 
-  /// WebSockets count too. At either limit, the connection that has been idle longest makes way. If all are
-  /// at work, the newcomer gets a 503, or a 429 at its address's limit.
+  /// WebSockets count too. At either limit, the connection that has been idle longest is evicted. If all are
+  /// busy, the new one gets a 503, or a 429 at its address's limit.
   std::size_t max_connections = 8192;
   std::size_t max_connections_per_address = 64;  // By Address::limit_key().
-  std::function<bool(const Address&)> exempt;    // From the limit per address; unset, nobody is.
+  std::function<bool(const Address&)> exempt;    // Who is exempt from the limit per address; nobody if unset.
 
   std::size_t max_frame_bytes = 16 * 1024;      // Of a WebSocket message from a peer.
   std::size_t max_backlog_bytes = 1024 * 1024;  // Queued for a peer.
@@ -40,20 +40,20 @@ struct HttpCounts {
   std::uint64_t accepted = 0;
   std::uint64_t accept_errors = 0;
   std::uint64_t refused = 0;       // Connections, at a limit.
-  std::uint64_t evicted = 0;       // Idle connections that made way.
+  std::uint64_t evicted = 0;       // Idle connections closed for a new one.
   std::uint64_t requests = 0;      // Handed to the handler.
   std::uint64_t bad_requests = 0;  // Refused before that.
-  std::uint64_t timeouts = 0;      // Of a request under way, a handler or a write.
+  std::uint64_t timeouts = 0;      // Of a partial request, a handler or a write.
   std::uint64_t handler_errors = 0;
 };
 
 class HttpSession;
 
-/// The way to answer one request, at once or later. Only the first answer counts, and one to a peer that has
+/// Answers one request, at once or later. Only the first answer counts, and one to a peer that has
 /// gone is dropped.
 class HttpReply {
  public:
-  /// Any thread, while the loop lives.
+  /// Any thread may call it, for as long as the loop exists.
   void operator()(HttpResponse response) const;
   /// Upgrades the connection; the loop's thread only. Frames may be sent at once. Null if the peer has gone,
   /// or if the request was not for a WebSocket, which is then answered with a 426.
@@ -75,7 +75,7 @@ using HttpHandler = std::function<void(const HttpRequest& request, const HttpRep
 
 class HttpServer {
  public:
-  /// Listens at once. Port 0 takes a free port; [::] takes IPv4 as well. `on_error` hears what a handler
+  /// Listens at once. Port 0 takes a free port; [::] takes IPv4 as well. `on_error` is given what a handler
   /// threw. Throws ListenError, or std::invalid_argument for limits that cannot work.
   HttpServer(EventLoop& loop, const Address& address, HttpLimits limits, HttpHandler handler,
              std::function<void(std::string_view what)> on_error = nullptr);
@@ -83,7 +83,7 @@ class HttpServer {
 
   [[nodiscard]] const Address& address() const;  // With the port that it got.
   [[nodiscard]] HttpCounts counts() const;
-  /// The start of a clean stop: frees the port and drops the connections that wait for a request. The others
+  /// Starts a clean shutdown: frees the port and drops the connections that wait for a request. The others
   /// close after their answer, and WebSockets when they are told to; counts().open falls to 0.
   void stop_listening();
 

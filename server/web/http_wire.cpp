@@ -65,7 +65,7 @@ HttpRequestReader::Step HttpRequestReader::advance() {
     framing_ = {};
     unread_.erase(0, unread_.find_first_not_of("\r\n"));  // Some clients end a body with a line end too many.
     if (unread_.empty()) return Step::kNeedMore;
-    // A TLS handshake, mostly. Beast would wait for more of it.
+    // This is most often a TLS handshake, and Beast would wait for more of it.
     if (unread_[0] < 'A' || unread_[0] > 'z')
       return refuse(bad_request("this port speaks plain HTTP, not TLS"));
     request_ = {};
@@ -77,7 +77,7 @@ HttpRequestReader::Step HttpRequestReader::advance() {
   if (!beast.is_header_done()) {
     if (auto refusal = feed()) return refuse(std::move(*refusal));
     if (!beast.is_header_done()) return Step::kNeedMore;
-    if (auto refusal = take_header()) return refuse(std::move(*refusal));
+    if (auto refusal = read_header()) return refuse(std::move(*refusal));
     beast.eager(true);
     if (!beast.is_done() && beast.get().version() >= 11 && request_.header("expect"))
       return Step::kSendContinue;
@@ -120,8 +120,8 @@ std::optional<HttpResponse> HttpRequestReader::feed() {
   return std::nullopt;
 }
 
-// Headers are taken before the body is read, so that a trailer cannot pose as one.
-std::optional<HttpResponse> HttpRequestReader::take_header() {
+// Headers are copied before the body is read, so that a trailer cannot pose as one.
+std::optional<HttpResponse> HttpRequestReader::read_header() {
   const auto& message = parser_->beast.get();
   framing_ = {.keep_alive = parser_->beast.keep_alive(), .head_only = message.method() == http::verb::head};
   request_.method = framing_.head_only ? "GET" : std::string{message.method_string()};
@@ -146,10 +146,10 @@ std::optional<HttpResponse> HttpRequestReader::take_header() {
       expect && !equal_ignoring_case(*expect, "100-continue")) {
     return HttpResponse::error(417, "bad_expectation", "the only Expect taken is 100-continue");
   }
-  return take_upgrade();
+  return check_upgrade();
 }
 
-std::optional<HttpResponse> HttpRequestReader::take_upgrade() {
+std::optional<HttpResponse> HttpRequestReader::check_upgrade() {
   const auto& message = parser_->beast.get();
   if (!parser_->beast.upgrade() || !http::token_list{message[http::field::upgrade]}.exists("websocket")) {
     return std::nullopt;

@@ -1,4 +1,4 @@
-// HTTP/1.1 on the wire, with no socket: bytes in to requests, and a response's head out.
+// Parses HTTP/1.1 requests and formats responses. It does no I/O.
 #pragma once
 
 #include <memory>
@@ -20,7 +20,7 @@ class HttpRequestReader {
     kNeedMore,
     kSendContinue,  // The client waits for "100 Continue"; send it and advance again.
     kRequest,       // See request(); advancing again starts on the next.
-    kRefused,       // See refusal(); the rest of the stream means nothing.
+    kRefused,       // See refusal(); the rest of the stream cannot be parsed.
   };
 
   HttpRequestReader(std::size_t max_header_bytes, std::size_t max_body_bytes);
@@ -29,8 +29,8 @@ class HttpRequestReader {
   void append(std::string_view bytes) { unread_ += bytes; }
   [[nodiscard]] Step advance();
 
-  /// Whether any byte of a request has come that is not yet part of a whole one.
-  [[nodiscard]] bool under_way() const { return parser_ || !unread_.empty(); }
+  /// Whether some bytes of a request have arrived, but not all.
+  [[nodiscard]] bool has_partial_request() const { return parser_ || !unread_.empty(); }
   [[nodiscard]] HttpRequest& request() { return request_; }
   [[nodiscard]] HttpFraming framing() const { return framing_; }
   [[nodiscard]] const HttpResponse& refusal() const { return refusal_; }
@@ -38,8 +38,8 @@ class HttpRequestReader {
  private:
   struct Parser;
   [[nodiscard]] std::optional<HttpResponse> feed();
-  [[nodiscard]] std::optional<HttpResponse> take_header();
-  [[nodiscard]] std::optional<HttpResponse> take_upgrade();
+  [[nodiscard]] std::optional<HttpResponse> read_header();
+  [[nodiscard]] std::optional<HttpResponse> check_upgrade();
   Step refuse(HttpResponse refusal);
 
   std::size_t max_header_bytes_;

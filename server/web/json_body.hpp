@@ -13,7 +13,7 @@ namespace kerf {
 
 using Json = nlohmann::ordered_json;
 
-/// An object whose keys are read by type. Each fault is thrown as a Refused. A null counts as absent.
+/// An object whose keys are read by type. Each error is thrown as a Refused. A null counts as absent.
 class JsonBody {
  public:
   static constexpr int kMaxDepth = 32;
@@ -39,7 +39,7 @@ class JsonBody {
 };
 
 [[nodiscard]] HttpResponse json_response(const Json& value, int status = 200);
-/// What anyone may know of a room.
+/// The public facts of a room.
 [[nodiscard]] Json json_of(const host::Listing& room);
 /// Answers with the grant, or the refusal.
 [[nodiscard]] host::Reply<host::JoinGrant> grant_to(Answer answer);

@@ -10,7 +10,7 @@ class PlaySocket final : public host::WebSocketOutlet, public std::enable_shared
   void accept(const HttpReply& reply) {
     const std::shared_ptr<PlaySocket> self = shared_from_this();
     socket_ = reply.accept_websocket(
-        {[self](ByteView frame) { self->take(frame); }, [self](WebSocketEnd) { self->end(); }});
+        {[self](ByteView frame) { self->on_frame(frame); }, [self](WebSocketEnd) { self->end(); }});
   }
 
   void send(ByteView payload) override {
@@ -23,25 +23,25 @@ class PlaySocket final : public host::WebSocketOutlet, public std::enable_shared
   }
 
  private:
-  void take(ByteView frame) {
+  void on_frame(ByteView frame) {
     const Instant now = std::chrono::steady_clock::now();
     if (!std::exchange(has_token_, true)) {
-      inlet_ = router_.open_socket(frame, client_, shared_from_this(), now);
-    } else if (inlet_) {
+      connection_ = router_.open_socket(frame, client_, shared_from_this(), now);
+    } else if (connection_) {
       frame_.assign(frame.begin(), frame.end());
-      router_.receive(*inlet_, frame_, now);
+      router_.receive(*connection_, frame_, now);
     }
   }
 
   void end() const {
-    if (inlet_) host::Router::hang_up(*inlet_);
+    if (connection_) host::Router::hang_up(*connection_);
   }
 
   host::Router& router_;
   Address client_;
   std::weak_ptr<WebSocket> socket_;
   bool has_token_ = false;
-  std::optional<host::ConnectionHandle> inlet_;
+  std::optional<host::ConnectionHandle> connection_;
   Bytes frame_;
 };
 

@@ -3,7 +3,7 @@
 namespace kerf {
 namespace {
 
-// A placeholder takes one step of the path, less what the pattern has after it in that step.
+// A placeholder matches one segment of the path, up to any suffix in the pattern, such as ".png".
 bool match_path(std::string_view pattern, std::string_view path, std::vector<std::string>& arguments) {
   arguments.clear();
   for (std::size_t open = pattern.find('{'); open != std::string_view::npos; open = pattern.find('{')) {

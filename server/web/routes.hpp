@@ -1,4 +1,4 @@
-// A table of routes, and the way from a request to one of them.
+// A table of routes, and dispatching a request to one of them.
 #pragma once
 
 #include <functional>
@@ -10,7 +10,7 @@
 
 namespace kerf {
 
-/// Thrown by a route, it becomes the answer.
+/// A route throws this to answer with an error.
 class Refused : public std::runtime_error {
  public:
   explicit Refused(Refusal why) : std::runtime_error{why.message}, refusal{std::move(why)} {}
@@ -36,7 +36,7 @@ struct Call {
   const HttpRequest& request;
   const HttpReply& reply;  // For an upgrade. Everything else goes through `answer`, which adds headers.
   Answer answer;
-  Address client;  // The peer, or whom a trusted proxy speaks for.
+  Address client;  // The peer, or the client that a trusted proxy names.
   Instant now;
   std::vector<std::string> arguments;  // What the path has for the pattern's {placeholders}.
 };

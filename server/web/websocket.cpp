@@ -7,15 +7,15 @@
 #include <netinet/tcp.h>
 
 #include "server/net/bound_socket.hpp"
-#include "server/web/http_site.hpp"
+#include "server/web/http_server_state.hpp"
 
 namespace kerf {
 namespace {
 
 namespace ws = boost::beast::websocket;
 
-// The system would buffer megabytes for a slow peer, and hide its backlog until all of it was stale.
-constexpr int kUnsentBytesInSystem = 16 * 1024;
+// The kernel would buffer megabytes for a slow peer, and hide its backlog until all of it was stale.
+constexpr int kMaxUnsentBytesInKernel = 16 * 1024;
 constexpr std::uint16_t kInternalError = 1011;
 
 ws::close_reason close_reason_of(std::uint16_t code, std::string_view reason) {
@@ -37,25 +37,25 @@ class WebSocketSession final : public WebSocket,
                                public ConnectionTable::Member,
                                public std::enable_shared_from_this<WebSocketSession> {
  public:
-  WebSocketSession(std::shared_ptr<HttpSite> site, ConnectionTable::Id id, TcpSocket socket,
+  WebSocketSession(std::shared_ptr<HttpServerState> server, ConnectionTable::Id id, TcpSocket socket,
                    WebSocketCallbacks callbacks)
-      : site_{std::move(site)},
+      : server_{std::move(server)},
         id_{id},
         stream_{std::move(socket)},
         callbacks_{std::make_shared<WebSocketCallbacks>(std::move(callbacks))},
-        deadline_{site_->loop} {}
+        deadline_{server_->loop} {}
 
   void start(std::string_view key) {
-    site_->connections.set_member(id_, shared_from_this());
-    site_->connections.set_idle(id_, true);  // Until its first frame.
+    server_->connections.set_member(id_, shared_from_this());
+    server_->connections.set_idle(id_, true);  // Until its first frame.
     net::set_socket_option(stream_.next_layer().native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT,
-                           kUnsentBytesInSystem);
+                           kMaxUnsentBytesInKernel);
     stream_.binary(true);
     stream_.auto_fragment(false);
-    stream_.read_message_max(site_->limits.max_frame_bytes);
+    stream_.read_message_max(server_->limits.max_frame_bytes);
     stream_.set_option(ws::stream_base::decorator(
         [](ws::response_type& response) { response.set(boost::beast::http::field::server, "kerf"); }));
-    silent_at_ = Instant::clock::now() + site_->limits.first_frame_timeout;
+    silence_deadline_ = Instant::clock::now() + server_->limits.first_frame_timeout;
     watch_for_silence();
 
     // The real request has been checked, and the answer depends only on its key.
@@ -71,7 +71,7 @@ class WebSocketSession final : public WebSocket,
 
   void send(Bytes frame) override {
     if (!callbacks_) return;
-    if (backlog_ + frame.size() > site_->limits.max_backlog_bytes) {
+    if (backlog_ + frame.size() > server_->limits.max_backlog_bytes) {
       shared_from_this()->finish(WebSocketEnd::kBacklog);
       return;
     }
@@ -80,7 +80,7 @@ class WebSocketSession final : public WebSocket,
     write_next();
   }
 
-  [[nodiscard]] std::size_t backlog() const override { return gone_ ? 0 : backlog_; }
+  [[nodiscard]] std::size_t backlog() const override { return closed_ ? 0 : backlog_; }
 
   void close(std::uint16_t code, std::string_view reason) override {
     begin_close(WebSocketEnd::kClosedHere, code, reason);
@@ -95,11 +95,11 @@ class WebSocketSession final : public WebSocket,
     void (WebSocketSession::*next)();
 
     void operator()(IoError error, std::size_t = 0) const {
-      if (session->gone_) return;
+      if (session->closed_) return;
       if (!error) {
         (*session.*next)();
-      } else if (error !=
-                 boost::asio::error::operation_aborted) {  // Beast's word for "the other one will tell".
+      } else if (error != boost::asio::error::operation_aborted) {
+        // When an operation is aborted, the other pending one reports the cause.
         session->finish(end_of(error));
       }
     }
@@ -120,28 +120,28 @@ class WebSocketSession final : public WebSocket,
       begin_close(WebSocketEnd::kBadFrame, kUnsupportedData, "frames must be binary");
     if (callbacks_) deliver();
     incoming_.clear();
-    if (!gone_) read();
+    if (!closed_) read();
   }
 
   void deliver() {
-    silent_at_ = Instant::clock::now() + site_->limits.silence_timeout;
-    if (!std::exchange(heard_, true)) {
-      site_->connections.set_idle(id_, false);
+    silence_deadline_ = Instant::clock::now() + server_->limits.silence_timeout;
+    if (!std::exchange(has_first_frame_, true)) {
+      server_->connections.set_idle(id_, false);
       watch_for_silence();
     }
     const auto& on_frame = callbacks_->on_frame;
     const ByteView frame{static_cast<const std::uint8_t*>(incoming_.data().data()), incoming_.size()};
-    if (on_frame && !site_->survives([&] { on_frame(frame); })) close(kInternalError, "internal error");
+    if (on_frame && !server_->call_guarded([&] { on_frame(frame); })) close(kInternalError, "internal error");
   }
 
-  // A frame only moves silent_at_, which is far cheaper than setting a timer.
+  // A frame only moves silence_deadline_, which is far cheaper than setting a timer.
   void watch_for_silence() {
-    deadline_.set(silent_at_, [this] {
-      if (Instant::clock::now() < silent_at_) {
+    deadline_.set(silence_deadline_, [this] {
+      if (Instant::clock::now() < silence_deadline_) {
         watch_for_silence();
       } else {
         begin_close(WebSocketEnd::kSilent, kPolicyViolation,
-                    heard_ ? "silent for too long" : "no first frame");
+                    has_first_frame_ ? "silent for too long" : "no first frame");
       }
     });
   }
@@ -168,49 +168,50 @@ class WebSocketSession final : public WebSocket,
     if (!callbacks_) return;
     report(end);
     closing_ = close_reason_of(code, reason);
-    site_->connections.set_idle(id_, true);
-    deadline_.set(Instant::clock::now() + site_->limits.write_timeout,
+    server_->connections.set_idle(id_, true);
+    deadline_.set(Instant::clock::now() + server_->limits.write_timeout,
                   [this] { shared_from_this()->drop(); });
     write_next();
   }
 
   void finish(WebSocketEnd end) {
-    if (std::exchange(gone_, true)) return;
+    if (std::exchange(closed_, true)) return;
     report(end);
     deadline_.cancel();
     close_quietly(stream_.next_layer());
-    site_->connections.remove(id_);
+    server_->connections.remove(id_);
   }
 
   void report(WebSocketEnd end) {
     if (!callbacks_) return;
-    site_->loop.post([site = site_, callbacks = std::exchange(callbacks_, nullptr), end] {
-      if (!site->destroyed && callbacks->on_closed) site->survives([&] { callbacks->on_closed(end); });
+    server_->loop.post([server = server_, callbacks = std::exchange(callbacks_, nullptr), end] {
+      if (!server->destroyed && callbacks->on_closed)
+        server->call_guarded([&] { callbacks->on_closed(end); });
     });
   }
 
-  std::shared_ptr<HttpSite> site_;
+  std::shared_ptr<HttpServerState> server_;
   ConnectionTable::Id id_;
   ws::stream<TcpSocket, false> stream_;            // With no code for compression.
   std::shared_ptr<WebSocketCallbacks> callbacks_;  // Null once the end is reported.
   Timer deadline_;
-  Instant silent_at_;
+  Instant silence_deadline_;
   boost::beast::flat_buffer incoming_;
   std::deque<Bytes> queue_;
   std::size_t backlog_ = 0;
   std::optional<ws::close_reason> closing_;
   bool writing_ = true;  // At first, the answer to the upgrade.
-  bool heard_ = false;
-  bool gone_ = false;
+  bool has_first_frame_ = false;
+  bool closed_ = false;
 };
 
 }  // namespace
 
-std::shared_ptr<WebSocket> start_websocket(std::shared_ptr<HttpSite> site, ConnectionTable::Id id,
+std::shared_ptr<WebSocket> start_websocket(std::shared_ptr<HttpServerState> server, ConnectionTable::Id id,
                                            TcpSocket socket, std::string_view key,
                                            WebSocketCallbacks callbacks) {
   auto session =
-      std::make_shared<WebSocketSession>(std::move(site), id, std::move(socket), std::move(callbacks));
+      std::make_shared<WebSocketSession>(std::move(server), id, std::move(socket), std::move(callbacks));
   session->start(key);
   return session;
 }

@@ -11,7 +11,7 @@ namespace kerf {
 enum class WebSocketEnd {
   kClosedHere,    // By close().
   kClosedByPeer,  // With a close frame.
-  kLost,          // Without one, or dropped before its first frame to make room.
+  kLost,          // With no close frame, or evicted before its first frame.
   kBadFrame,      // Too large, text, or against the protocol.
   kSilent,        // No first frame in time, or none for too long.
   kBacklog,       // The peer did not read what it was sent.
@@ -20,8 +20,8 @@ enum class WebSocketEnd {
 struct WebSocketCallbacks {
   /// One whole message, aligned for FlatBuffers and valid during the call.
   std::function<void(ByteView frame)> on_frame;
-  /// Once, however it ends, and never from within a call to the socket; but not if the server is destroyed.
-  /// Both callbacks are let go then, so they may hold the socket.
+  /// Called once, however it ends, and never from within a call to the socket; but not if the server is
+  /// destroyed. Both callbacks are destroyed then, so they may own the socket.
   std::function<void(WebSocketEnd end)> on_closed;
 };
 
@@ -38,7 +38,7 @@ class WebSocket {
 
   /// Queues a binary frame. One that takes the backlog past its limit ends the connection instead.
   virtual void send(Bytes frame) = 0;
-  /// Bytes that are queued, and not yet taken by the system.
+  /// Bytes that are queued, and not yet passed to the kernel.
   [[nodiscard]] virtual std::size_t backlog() const = 0;
   /// Closes after what is queued has gone. `reason` is UTF-8, and is cut to 123 bytes.
   virtual void close(std::uint16_t code, std::string_view reason) = 0;

@@ -25,9 +25,9 @@ void open_rooms(Pod& pod, int rooms) {
   pod.run_for(5s);
 }
 
-std::function<Luck(const Call&)> once(Kind kind, Luck luck) {
-  return [kind, luck](const Call& call) mutable {
-    return call.kind == kind ? std::exchange(luck, Luck::kAnswered) : Luck::kAnswered;
+std::function<CallResult(const Call&)> once(Kind kind, CallResult call_result) {
+  return [kind, call_result](const Call& call) mutable {
+    return call.kind == kind ? std::exchange(call_result, CallResult::kAnswered) : CallResult::kAnswered;
   };
 }
 
@@ -45,7 +45,7 @@ TEST(Endpoint, IsAnIpAddressWhereTheNodeListsOne) {
   EXPECT_EQ(endpoint_text(server), "none");
 }
 
-TEST(Endpoint, HasThePortThatIsLikeliestToBeTheGamesUdp) {
+TEST(Endpoint, PrefersTheGamesUdpPort) {
   GameServer server{.address = "203.0.113.7"};
   EXPECT_EQ(endpoint_text(server), "none");
   std::uint16_t number = 0;
@@ -62,7 +62,7 @@ TEST(Lifecycle, IsReadyOnlyOnceItHasAnAddress) {
   EXPECT_EQ(pod.calls[Kind::kReady], 0);
   EXPECT_EQ(pod.calls[Kind::kHealth], 10);
   pod.cluster.address = "node.example";
-  pod.luck = once(Kind::kLookUp, Luck::kRefused);
+  pod.call_result = once(Kind::kLookUp, CallResult::kRefused);
   pod.run_for(20s);
   EXPECT_EQ(pod.lifecycle.public_address(), Address::parse("198.51.100.9:7412"));
   EXPECT_EQ(pod.calls[Kind::kLookUp], 2);
@@ -120,10 +120,10 @@ TEST(Lifecycle, OpensNoRoomWhenADeletionWinsTheRace) {
   pod.cluster.state = State::kEnding;
   pod.run_for(10s);
   EXPECT_EQ(pod.activity.rooms, 0U);
-  EXPECT_TRUE(pod.lifecycle.doomed());
+  EXPECT_TRUE(pod.lifecycle.is_ending());
 }
 
-TEST(Lifecycle, DistrustsAllocatedWhileItsOwnReadyIsOnItsWay) {
+TEST(Lifecycle, IgnoresAllocatedWhileItsOwnReadyIsInFlight) {
   for (const Duration answer_time : {0s, 4s}) {
     Pod pod;
     open_rooms(pod, 1);
@@ -164,12 +164,12 @@ TEST(Lifecycle, NeverOffersADrainingServerAgain) {
   EXPECT_EQ(pod.cluster.rooms, (Counter{0, 0}));
 }
 
-TEST(Lifecycle, LeavesOnceAgonesConfirmsOrHasHadItsTime) {
+TEST(Lifecycle, LeavesOnceAgonesConfirmsOrAfterATimeout) {
   for (const bool sidecar_is_up : {true, false}) {
     Pod pod;
     pod.run_for(3s);
-    pod.luck = once(Kind::kShutdown, Luck::kRefused);
-    if (!sidecar_is_up) pod.luck = [](const Call&) { return Luck::kRefused; };
+    pod.call_result = once(Kind::kShutdown, CallResult::kRefused);
+    if (!sidecar_is_up) pod.call_result = [](const Call&) { return CallResult::kRefused; };
     pod.lifecycle.leave(pod.now);
     pod.run_for(500ms);
     EXPECT_FALSE(pod.lifecycle.has_left(pod.now));
@@ -220,9 +220,9 @@ TEST(Counters, GiveBackAnAllocationThatIsNeverEntered) {
 TEST(Counters, KeepAnAllocationThatCrossesARoomsEnd) {
   Pod pod;
   open_rooms(pod, 3);
-  pod.luck = [&](const Call& call) {
+  pod.call_result = [&](const Call& call) {
     if (call.kind == Kind::kAddRooms && pod.calls[Kind::kAddRooms] == 1) pod.allocate();
-    return Luck::kAnswered;
+    return CallResult::kAnswered;
   };
   --pod.activity.rooms;
   pod.run_for(20s);
@@ -230,28 +230,29 @@ TEST(Counters, KeepAnAllocationThatCrossesARoomsEnd) {
   EXPECT_EQ(pod.calls[Kind::kAddRooms], 1);
 }
 
-TEST(Counters, ApplyAWriteOnceWhateverBecameOfIt) {
-  for (const Luck luck : {Luck::kAnswered, Luck::kAnswerLost, Luck::kRefused}) {
+TEST(Counters, ApplyAWriteOnceEvenIfItOrItsAnswerIsLost) {
+  for (const CallResult call_result :
+       {CallResult::kAnswered, CallResult::kAnswerLost, CallResult::kRefused}) {
     for (const int variant : {0, 1, 2, 3}) {
       const bool adds = variant % 2 == 0;
       Pod pod;
       pod.counter_shows_queue = variant < 2;
       open_rooms(pod, 3);
-      pod.luck = once(Kind::kAddRooms, luck);
+      pod.call_result = once(Kind::kAddRooms, call_result);
       if (adds) pod.want_room();
       if (!adds) --pod.activity.rooms;
       pod.run_for(8s);
       EXPECT_EQ(pod.rooms(), adds ? 4 : 2) << variant;
-      EXPECT_EQ(pod.calls[Kind::kAddRooms], luck == Luck::kRefused ? 2 : 1) << variant;
+      EXPECT_EQ(pod.calls[Kind::kAddRooms], call_result == CallResult::kRefused ? 2 : 1) << variant;
     }
   }
 }
 
 TEST(Counters, StayWithinTheirCapacities) {
   Pod pod;
-  pod.luck = [&](const Call& call) {
+  pod.call_result = [&](const Call& call) {
     EXPECT_LE(call.amount, call.kind == Kind::kSetPlayers ? 100 : 10);
-    return Luck::kAnswered;
+    return CallResult::kAnswered;
   };
   for (int i = 0; i < 12; ++i) pod.want_room();
   pod.activity.players = 101;
@@ -275,7 +276,7 @@ TEST(Counters, ShowNoFreeRoomWhileTheServerIsFull) {
   EXPECT_EQ(pod.cluster.rooms, (Counter{3, 10}));
 }
 
-TEST(Counters, ComeRightAfterAnyRunOfFaults) {
+TEST(Counters, ConvergeAfterAnySequenceOfFailures) {
   for (unsigned seed = 1; seed <= 100; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     std::mt19937 random{seed};
@@ -283,8 +284,8 @@ TEST(Counters, ComeRightAfterAnyRunOfFaults) {
     pod.cluster.rooms->capacity = 200;
     pod.counter_shows_queue = seed % 2 == 0;
     open_rooms(pod, 1);
-    pod.luck = [&](const Call&) {
-      return random() % 3 == 0 ? static_cast<Luck>(random() % 3) : Luck::kAnswered;
+    pod.call_result = [&](const Call&) {
+      return random() % 3 == 0 ? static_cast<CallResult>(random() % 3) : CallResult::kAnswered;
     };
     for (int event = 0; event < 100; ++event) {
       const auto choice = random() % 8;
@@ -296,7 +297,7 @@ TEST(Counters, ComeRightAfterAnyRunOfFaults) {
       pod.activity.full = choice == 7;
       pod.run_for(1ms * (random() % 1500));
     }
-    pod.luck = [](const Call&) { return Luck::kAnswered; };
+    pod.call_result = [](const Call&) { return CallResult::kAnswered; };
     pod.activity.full = false;
     pod.answer_time = 0s;
     pod.run_for(45s);

@@ -12,7 +12,7 @@ namespace kerf::agones {
 
 using namespace std::chrono_literals;
 
-enum class Luck : std::uint8_t { kAnswered, kRefused, kAnswerLost };
+enum class CallResult : std::uint8_t { kAnswered, kRefused, kAnswerLost };
 
 class Pod {
  public:
@@ -26,14 +26,14 @@ class Pod {
     for (const Instant end = now + time; now < end; now += 50ms) step();
   }
 
-  /// As a GameServerAllocation that adds a room.
+  /// Does what a GameServerAllocation that adds a room does.
   void allocate() {
     cluster.state = State::kAllocated;
     cluster.last_allocated += '+';
     ++cluster.rooms->count;
   }
 
-  /// As a request at the gate: the room opens once it may.
+  /// Asks for a room, which opens once the Lifecycle allows it.
   void want_room() { ++wanted_; }
   void restart_sidecar() { queued_ = {}; }
   [[nodiscard]] std::int64_t rooms() const { return cluster.rooms->count; }
@@ -46,7 +46,7 @@ class Pod {
   Duration answer_time{};
   Duration queue_time = 1s;
   bool counter_shows_queue = true;
-  std::function<Luck(const Call&)> luck = [](const Call&) { return Luck::kAnswered; };
+  std::function<CallResult(const Call&)> call_result = [](const Call&) { return CallResult::kAnswered; };
 
   Instant now{1000h};
   std::string log;
@@ -67,13 +67,13 @@ class Pod {
     if (queued_.due && now >= *queued_.due) apply(std::exchange(queued_, {}));
     activity.room_wanted = wanted_ > 0;
     lifecycle.observe(activity, now);
-    if (answer_ && now >= answer_at_) lifecycle.take_outcome(*std::exchange(answer_, {}), now);
-    if (lifecycle.take_health_report(now)) ++calls[Kind::kHealth];
+    if (answer_ && now >= answer_at_) lifecycle.handle_outcome(*std::exchange(answer_, {}), now);
+    if (lifecycle.health_report_due(now)) ++calls[Kind::kHealth];
     if (const std::optional<Call> call = lifecycle.next_call(now)) {
       ++calls[call->kind];
-      const Luck fate = luck(*call);
-      if (fate != Luck::kRefused) answer_ = carry_out(*call);
-      if (fate != Luck::kAnswered) answer_ = Outcome{.fault = "no answer"};
+      const CallResult result = call_result(*call);
+      if (result != CallResult::kRefused) answer_ = perform(*call);
+      if (result != CallResult::kAnswered) answer_ = Outcome{.error = "no answer"};
       answer_at_ = now + answer_time;
     }
     for (; wanted_ > 0 && lifecycle.rooms_may_open(); --wanted_) {
@@ -88,7 +88,7 @@ class Pod {
     return {std::clamp<std::int64_t>(rooms() + changes.rooms, 0, capacity), capacity};
   }
 
-  Outcome carry_out(const Call& call) {
+  Outcome perform(const Call& call) {
     if (call.kind == Kind::kRead) return {.game_server = cluster};
     if (call.kind == Kind::kReadWithRooms)
       return {.game_server = cluster, .rooms = rooms_after(counter_shows_queue ? queued_ : Queued{})};

@@ -100,7 +100,7 @@ TEST(ReadableWatch, FiresOncePerWaitAndLeavesNothingRegistered) {
   EXPECT_EQ(close(descriptor), 0);
 }
 
-TEST(SignalWatch, HearsEachSignal) {
+TEST(SignalWatch, CallsBackForEachSignal) {
   EventLoop loop;
   std::vector<int> heard;
   const SignalWatch watch{loop, {SIGUSR1, SIGUSR2}, [&](int signal) {

@@ -60,7 +60,7 @@ std::string outcome_of(std::string_view bytes, std::size_t piece) {
   return outcome;
 }
 
-TEST(HttpRequestReader, JudgesARequestAlikeHoweverItIsSplit) {
+TEST(HttpRequestReader, ParsesARequestAlikeHoweverItIsSplit) {
   const std::string chunked = "Transfer-Encoding: chunked";
   const std::string upgrade = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: ";
   const auto padded_to = [](std::size_t size) {
@@ -103,7 +103,7 @@ TEST(HttpRequestReader, JudgesARequestAlikeHoweverItIsSplit) {
   }
 }
 
-TEST(HttpRequestReader, TakesNoTrailerForAHeader) {
+TEST(HttpRequestReader, DoesNotTreatATrailerAsAHeader) {
   HttpRequestReader reader{256, 8};
   reader.append(post("Transfer-Encoding: chunked", "0\r\nX-Forwarded-For: 192.0.2.1\r\n\r\n"));
   ASSERT_EQ(reader.advance(), HttpRequestReader::Step::kRequest);
@@ -205,7 +205,7 @@ TEST(HttpServer, DropsAPeerThatDoesNotRead) {
   EXPECT_TRUE(rig.reaches(0));
 }
 
-TEST(HttpServer, WhenFullDropsTheLongestIdleAndRefusesOnlyIfAllAreAtWork) {
+TEST(HttpServer, WhenFullEvictsTheLongestIdleAndRefusesOnlyIfAllAreBusy) {
   const HttpLimits in_all{.max_connections = 2};
   const HttpLimits per_address{.max_connections_per_address = 2};
   for (const auto& [limits, status] : {std::pair{in_all, 503}, {per_address, 429}}) {

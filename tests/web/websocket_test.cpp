@@ -134,7 +134,7 @@ TEST_F(WebSockets, CloseWhenTheirCallbackThrows) {
   expect_close(closing(1011, "internal error"), WebSocketEnd::kClosedHere);
 }
 
-TEST_F(WebSockets, WantAFirstFrameSoon) {
+TEST_F(WebSockets, TimeOutWithoutAFirstFrame) {
   open({.first_frame_timeout = 20ms});
   expect_close(closing(1008, "no first frame"), WebSocketEnd::kSilent);
 }
@@ -164,14 +164,14 @@ TEST_F(WebSockets, ReportAPeerThatVanishes) {
   expect_end(WebSocketEnd::kLost);
 }
 
-TEST_F(WebSockets, MakeWayBeforeTheirFirstFrame) {
+TEST_F(WebSockets, AreEvictedBeforeTheirFirstFrame) {
   open({.max_connections = 1});
   EXPECT_THAT(TcpPeer(rig->address, "GET / HTTP/1.0\r\n\r\n").read_response(),
               testing::HasSubstr("websocket_required"));
   expect_end(WebSocketEnd::kLost);
 }
 
-TEST_F(WebSockets, KeepTheirPlaceAfterItAndGoSilentlyWithTheServer) {
+TEST_F(WebSockets, AreNotEvictedAfterItAndCloseWithNoCallbackWhenTheServerIsDestroyed) {
   open({.max_connections = 1});
   peer->write(frame(kBinary, "a"));
   EXPECT_EQ(next(), Frame(kBinary, "a"));

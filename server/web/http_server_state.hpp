@@ -1,4 +1,4 @@
-// What the connections of one HttpServer share. It includes Asio: only the server's own files include it.
+// What the connections of one HttpServer share. It includes Asio, so keep it out of other headers.
 #pragma once
 
 #include <tuple>
@@ -25,7 +25,7 @@ void close_quietly(Socket& socket) {
   std::ignore = socket.close(error);
 }
 
-struct HttpSite {
+struct HttpServerState {
   EventLoop& loop;
   HttpLimits limits;
   HttpHandler handler;
@@ -35,9 +35,9 @@ struct HttpSite {
   bool listening = true;
   bool destroyed = false;
 
-  /// Runs the application's code. False if it threw, which must not end every other connection too.
+  /// Runs the application's code, and returns false if it threw. One exception must not stop the event loop.
   template <typename Call>
-  bool survives(const Call& call) {
+  bool call_guarded(const Call& call) {
     try {
       call();
       return true;
@@ -50,7 +50,7 @@ struct HttpSite {
 };
 
 /// Completes the upgrade that a request with this Sec-WebSocket-Key asked for, and takes over the connection.
-std::shared_ptr<WebSocket> start_websocket(std::shared_ptr<HttpSite> site, ConnectionTable::Id id,
+std::shared_ptr<WebSocket> start_websocket(std::shared_ptr<HttpServerState> server, ConnectionTable::Id id,
                                            TcpSocket socket, std::string_view key,
                                            WebSocketCallbacks callbacks);
 

@@ -1,6 +1,6 @@
 // Keeps Agones's room counter at the open rooms, plus the allocations whose rooms have yet to be opened.
 // Allocations write that counter too. So each change is a difference from a fresh reading, and none is ever
-// sent again: a write whose fate is unknown is judged by the next readings.
+// sent again: a write whose result is unknown is judged by the next readings.
 #pragma once
 
 #include <deque>
@@ -13,30 +13,31 @@ namespace kerf::agones {
 /// The sidecar queues a change, and the cluster shows it about a second later.
 inline constexpr std::chrono::seconds kSettleTime{2};
 
-class RoomLedger {
+class RoomCounter {
  public:
-  RoomLedger(Duration allocation_time, std::size_t max_rooms);
+  RoomCounter(Duration allocation_time, std::size_t max_rooms);
 
   /// `opened` counts every room since the start.
   void note_rooms(std::size_t open, std::uint64_t opened, Instant now);
   void note_allocation(Instant now) { allocated_at_ = now; }
   void note_reading(Counter counter, Instant now);
 
-  /// At most one for each reading. A server that takes no rooms gives up its free capacity, so that
-  /// allocations pass it over and the autoscaler makes up for it.
+  /// The next change to send; at most one for each reading. A server that takes no rooms gives up its free
+  /// capacity, so that allocations pass it over and the autoscaler makes up for it.
   [[nodiscard]] std::optional<Call> next_write(bool takes_rooms);
   /// The write was answered, refused or given up on.
   void note_write_ended(Instant now) { settled_at_ = now + kSettleTime; }
 
-  [[nodiscard]] bool awaits_rooms() const { return !promises_.empty(); }
+  [[nodiscard]] bool awaits_rooms() const { return !pending_allocations_.empty(); }
 
  private:
   Duration allocation_time_;
   std::size_t max_rooms_;
   std::size_t open_ = 0;
   std::uint64_t opened_ = 0;
-  std::deque<Instant> promises_;     // When each allocation that has no room yet lapses.
-  std::deque<Instant> early_rooms_;  // When each room that came with no allocation stops waiting to see one.
+  std::deque<Instant> pending_allocations_;  // When each allocation that has no room yet expires.
+  std::deque<Instant>
+      early_rooms_;  // For rooms opened before their allocation was seen: when to stop expecting it.
 
   Counter expected_;  // The last reading, and the write since.
   Instant read_at_;
