@@ -50,17 +50,17 @@ bool run_checkpoint(ByteView input) {
   shelve(*saved, arena, stage.disk);
   if (!stage.resume()) return false;
 
-  std::vector<Guest*> guests;
+  std::vector<TestClient*> clients;
   for (const SavedSeat& seat : saved->room.seats) {
-    if (guests.size() < 2)
-      guests.push_back(&stage.connect({saved->room.key, seat.player, seat.nonce}, Encoding::kPacked));
+    if (clients.size() < 2)
+      clients.push_back(&stage.connect({saved->room.key, seat.player, seat.nonce}, Encoding::kPacked));
   }
-  if (Guest* newcomer = stage.join(Role::kPlayer, Encoding::kPlain)) guests.push_back(newcomer);
+  if (TestClient* newcomer = stage.join(Role::kPlayer, Encoding::kPlain)) clients.push_back(newcomer);
   stage.run(4);
-  for (Guest* guest : guests) guest->strike(downward(-0.3));
+  for (TestClient* client : clients) client->draw_stroke(downward(-0.3));
   stage.run(6);
-  for (const Guest* guest : guests)
-    require(guest->mirror.counts().desyncs == 0, "a resumed room has no desync");
+  for (const TestClient* client : clients)
+    require(client->mirror.counts().desyncs == 0, "a resumed room has no desync");
   require_sound(stage.room().match());
   stage.close();
   return true;

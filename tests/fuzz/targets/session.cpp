@@ -8,14 +8,14 @@
 namespace kerf::fuzz {
 namespace {
 
-enum class Mischief : std::uint8_t {
+enum class ClientAction : std::uint8_t {
   kWait,
   kStroke,
   kMessage,  // Any body, in a sound record.
   kStream,   // Any bytes, in the stream.
   kHeader,   // A sound packet with any header.
   kPayload,
-  kDeafness,
+  kToggleReceiving,
   kRejoin,
   kNewSeat,
   kKick,
@@ -24,18 +24,18 @@ enum class Mischief : std::uint8_t {
   kCount,
 };
 
-class UnrulyRoom {
+class FuzzedRoom {
  public:
-  explicit UnrulyRoom(ByteView input) : in_{input} {
+  explicit FuzzedRoom(ByteView input) : in_{input} {
     stage_.open(small_arenas()[in_.below(small_arenas().size())]);
     bystander_ = stage_.join(Role::kPlayer, encoding());
-    unruly_ = stage_.join(Role::kPlayer, encoding());
+    fuzzed_ = stage_.join(Role::kPlayer, encoding());
     stage_.run(8);
   }
 
   bool run() {
     constexpr int kMaxSteps = 48;
-    for (int step = 0; step < kMaxSteps && !in_.done(); ++step) act(in_.choice<Mischief>());
+    for (int step = 0; step < kMaxSteps && !in_.done(); ++step) act(in_.choice<ClientAction>());
     stage_.run(4);
     require(!bystander_->session.goodbye(), "a bystander keeps the connection");
     require(bystander_->mirror.counts().desyncs == 0, "a bystander has no desync");
@@ -55,49 +55,49 @@ class UnrulyRoom {
  private:
   Encoding encoding() { return in_.flag() ? Encoding::kPacked : Encoding::kPlain; }
 
-  void act(Mischief mischief) {
-    switch (mischief) {
-      case Mischief::kWait:
+  void act(ClientAction action) {
+    switch (action) {
+      case ClientAction::kWait:
         wait(1 + static_cast<Tick>(in_.below(32)));
         break;
-      case Mischief::kStroke:
+      case ClientAction::kStroke:
         stroke();
         break;
-      case Mischief::kMessage: {
+      case ClientAction::kMessage: {
         Bytes record;
         append_record(record, {false, in_.chunk()});
-        unruly_->channel.send(record);
+        fuzzed_->channel.send(record);
         break;
       }
-      case Mischief::kStream:
-        unruly_->channel.send(in_.chunk());
+      case ClientAction::kStream:
+        fuzzed_->channel.send(in_.chunk());
         break;
-      case Mischief::kHeader:
+      case ClientAction::kHeader:
         forge_header();
         break;
-      case Mischief::kPayload:
-        stage_.deliver(*unruly_, in_.bytes(in_.number<std::uint16_t>() % kMaxPayloadBytes));
+      case ClientAction::kPayload:
+        stage_.deliver(*fuzzed_, in_.bytes(in_.number<std::uint16_t>() % kMaxPayloadBytes));
         break;
-      case Mischief::kDeafness:
-        unruly_->deaf = !unruly_->deaf;
+      case ClientAction::kToggleReceiving:
+        fuzzed_->drops_incoming = !fuzzed_->drops_incoming;
         break;
-      case Mischief::kRejoin:
-        unruly_ = &stage_.connect(unruly_->seat, encoding());
+      case ClientAction::kRejoin:
+        fuzzed_ = &stage_.connect(fuzzed_->seat, encoding());
         break;
-      case Mischief::kNewSeat: {
+      case ClientAction::kNewSeat: {
         const Role role = in_.flag() ? Role::kSpectator : Role::kPlayer;
-        if (Guest* guest = stage_.join(role, encoding())) unruly_ = guest;
+        if (TestClient* client = stage_.join(role, encoding())) fuzzed_ = client;
         break;
       }
-      case Mischief::kKick:
+      case ClientAction::kKick:
         if (!stage_.room().closed())
-          stage_.room().handle(request::Kick{unruly_->seat.player, "enough"}, stage_.now);
+          stage_.room().handle(request::Kick{fuzzed_->seat.player, "enough"}, stage_.now);
         break;
-      case Mischief::kRestart:
+      case ClientAction::kRestart:
         restart();
         break;
       default:
-        bystander_->strike(downward(in_.number<std::int8_t>() / 32.0));
+        bystander_->draw_stroke(downward(in_.number<std::int8_t>() / 32.0));
     }
   }
 
@@ -113,9 +113,9 @@ class UnrulyRoom {
     const std::int64_t ago = in_.number<std::int16_t>();
     std::vector<Point> points(in_.below(kMaxStrokePoints + 2));
     for (Point& point : points) point = {in_.number<std::int16_t>() * 16, in_.number<std::int16_t>() * 16};
-    const Moment moment{std::max<std::int64_t>(Moment::of(unruly_->seen).value - ago, 0)};
-    unruly_->say(
-        Stroke{++unruly_->strokes, unruly_->mirror.epoch(), moment, std::move(points), swipe, lifts});
+    const Moment moment{std::max<std::int64_t>(Moment::of(fuzzed_->seen).value - ago, 0)};
+    fuzzed_->say(
+        Stroke{++fuzzed_->strokes, fuzzed_->mirror.epoch(), moment, std::move(points), swipe, lifts});
   }
 
   void forge_header() {
@@ -124,7 +124,7 @@ class UnrulyRoom {
     packet.stream_at = in_.number<std::uint32_t>();
     const Bytes stream = in_.bytes(in_.byte());
     packet.stream = stream;
-    stage_.deliver(*unruly_, write_packet(packet));
+    stage_.deliver(*fuzzed_, write_packet(packet));
   }
 
   void restart() {
@@ -133,13 +133,13 @@ class UnrulyRoom {
     stage_.suspend();
     require(stage_.resume(), "a suspended room comes back");
     bystander_ = &stage_.connect(bystander_->seat, Encoding::kPacked);
-    unruly_ = &stage_.connect(unruly_->seat, Encoding::kPlain);
+    fuzzed_ = &stage_.connect(fuzzed_->seat, Encoding::kPlain);
   }
 
   Script in_;
   Stage stage_;
-  Guest* bystander_;
-  Guest* unruly_;
+  TestClient* bystander_;
+  TestClient* fuzzed_;
   Tick ticks_left_ = 150;  // Past the end of a round.
   bool restarted_ = false;
 };
@@ -152,7 +152,7 @@ Bytes body_of(const ClientMessage& message) {
 }
 
 std::vector<Bytes> session_seeds() {
-  using enum Mischief;
+  using enum ClientAction;
   const auto stroke = [](Bytes& seed, int swipe, bool lifts, std::int16_t from_y, std::int16_t to_y) {
     write(seed, kStroke, swipe, lifts, std::int16_t{300}, 2, std::int16_t{900}, from_y, std::int16_t{1200},
           to_y);
@@ -165,18 +165,19 @@ std::vector<Bytes> session_seeds() {
     write(swipe, kWait, 1);
     stroke(swipe, 1, true, 7000, -2000);
     write(swipe, kBystanderCuts, 64, kWait, 3);
-    Bytes wordy = swipe;
+    Bytes every_message = swipe;
     for (const ClientMessage& message :
          std::vector<ClientMessage>{ShowParts{true}, Resync{}, Choice{},
                                     Stroke{9, Epoch{1}, {}, downward(-1)}, ModeInput{{1}}, Leave{}}) {
-      write(wordy, kMessage, body_of(message));
+      write(every_message, kMessage, body_of(message));
     }
-    Bytes restless = swipe;
-    write(restless, kRejoin, 1, kWait, 2, kRestart, kWait, 4, kNewSeat, 1, 1, kDeafness, kWait, 4, kKick);
+    Bytes reconnecting = swipe;
+    write(reconnecting, kRejoin, 1, kWait, 2, kRestart, kWait, 4, kNewSeat, 1, 1, kToggleReceiving, kWait, 4,
+          kKick);
     Bytes forging = swipe;
     write(forging, kPayload, copied(write_packet({40, 3, 0xf})), kStream, Bytes{2, 0}, kHeader,
           std::uint16_t{41}, std::uint16_t{4}, 0xffU, 9, 300U, 1, 0);
-    seeds.insert(seeds.end(), {swipe, wordy, restless, forging});
+    seeds.insert(seeds.end(), {swipe, every_message, reconnecting, forging});
   }
   return seeds;
 }
@@ -184,7 +185,7 @@ std::vector<Bytes> session_seeds() {
 }  // namespace
 
 Target session_target() {
-  return {"session", [](ByteView input) { return UnrulyRoom{input}.run(); }, session_seeds};
+  return {"session", [](ByteView input) { return FuzzedRoom{input}.run(); }, session_seeds};
 }
 
 }  // namespace kerf::fuzz

@@ -20,23 +20,23 @@ const std::vector<std::shared_ptr<const Arena>>& small_arenas() {
   return arenas;
 }
 
-Guest::Guest(SeatId id, Encoding encoding, Instant now) : seat{id}, session{*this, now} {
+TestClient::TestClient(SeatId id, Encoding encoding, Instant now) : seat{id}, session{*this, now} {
   say(Choice{.encoding = encoding});
 }
 
-void Guest::say(const ClientMessage& message) {
+void TestClient::say(const ClientMessage& message) {
   Bytes record;
   append_message(record, message);
   channel.send(record);
 }
 
-void Guest::strike(std::vector<Point> points, std::uint32_t swipe, bool lifts) {
+void TestClient::draw_stroke(std::vector<Point> points, std::uint32_t swipe, bool lifts) {
   say(Stroke{++strokes, mirror.epoch(), Moment::of(seen), std::move(points), swipe, lifts});
 }
 
-void Guest::send(ByteView payload, Instant now) {
+void TestClient::send(ByteView payload, Instant now) {
   require(payload.size() <= kMaxPayloadBytes, "a packet fits a payload");
-  if (deaf) return;
+  if (drops_incoming) return;
   const std::optional<Packet> packet = read_packet(payload);
   require(packet.has_value(), "the server sends packets");
   if (!channel.receive(*packet, now)) return;
@@ -84,37 +84,37 @@ void Stage::close() {
   storage_->close(now, kDate);
 }
 
-Guest* Stage::join(Role role, Encoding encoding) {
+TestClient* Stage::join(Role role, Encoding encoding) {
   if (room_->closed()) return nullptr;
-  const RoomAnswer seat = room_->handle(request::Reserve{{role, "guest"}}, now);
+  const RoomAnswer seat = room_->handle(request::Reserve{{role, "client"}}, now);
   return std::holds_alternative<SeatId>(seat) ? &connect(std::get<SeatId>(seat), encoding) : nullptr;
 }
 
-Guest& Stage::connect(SeatId seat, Encoding encoding) {
-  Guest& guest = guests_.emplace_back(seat, encoding, now);
+TestClient& Stage::connect(SeatId seat, Encoding encoding) {
+  TestClient& client = clients_.emplace_back(seat, encoding, now);
   if (room_->closed()) {
-    guest.session.end(GoodbyeReason::kRoomClosed, "");
+    client.session.end(GoodbyeReason::kRoomClosed, "");
   } else {
-    room_->attach(seat, guest.session);
+    room_->attach(seat, client.session);
   }
-  return guest;
+  return client;
 }
 
-void Stage::deliver(Guest& guest, ByteView payload) {
-  if (guest.session.goodbye() || guest.session.receive(copied(payload), now) != Session::Intake::kTaken)
+void Stage::deliver(TestClient& client, ByteView payload) {
+  if (client.session.goodbye() || client.session.receive(copied(payload), now) != Session::Intake::kTaken)
     return;
-  room_->read_messages(guest.seat.player, now);
+  room_->read_messages(client.seat.player, now);
 }
 
 void Stage::run(Tick ticks) {
   for (; ticks > 0 && !room_->closed(); --ticks) {
     now += kTickPeriod;
-    for (Guest& guest : guests_) {
-      if (!guest.session.goodbye()) deliver(guest, guest.channel.write({}, now));
+    for (TestClient& client : clients_) {
+      if (!client.session.goodbye()) deliver(client, client.channel.write({}, now));
     }
     room_->tick(now);
-    for (const Guest& guest : guests_) {
-      if (guest.session.goodbye()) room_->detach(guest.seat.player, guest.session);
+    for (const TestClient& client : clients_) {
+      if (client.session.goodbye()) room_->detach(client.seat.player, client.session);
     }
     storage_->work(now, kDate);
   }
@@ -128,11 +128,11 @@ std::vector<Bytes> Stage::files_in(const std::string& folder) {
 
 void play_briefly(Stage& stage, const std::shared_ptr<const Arena>& arena, Tick ticks) {
   stage.open(arena);
-  Guest& first = *stage.join(Role::kPlayer, Encoding::kPacked);
-  Guest& second = *stage.join(Role::kPlayer, Encoding::kPlain);
+  TestClient& first = *stage.join(Role::kPlayer, Encoding::kPacked);
+  TestClient& second = *stage.join(Role::kPlayer, Encoding::kPlain);
   stage.run(8);
-  first.strike(downward(0.1));
-  second.strike(downward(2), 1, false);
+  first.draw_stroke(downward(0.1));
+  second.draw_stroke(downward(2), 1, false);
   second.say(ModeInput{{1}});
   stage.run(2);
   second.say(Leave{});
