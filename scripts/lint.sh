@@ -22,6 +22,14 @@ lint_cpp() {
     xargs -P "$(nproc)" -n 1 scripts/tidy.sh
 }
 
+# In the unity build, a file gets its neighbours' includes for nothing.
+lint_includes() {
+  echo "each file alone"
+  cmake --preset separate --log-level=WARNING >/dev/null
+  ninja -C build-separate -t targets all | sed -n 's/^\(.*\.cpp\.o\): .*/\1/p' |
+    xargs ninja -C build-separate --quiet -k 0 -j "$(nproc)"
+}
+
 lint_shell() {
   echo "shellcheck"
   files '*.sh' run .ci/run | xargs shellcheck --external-sources
@@ -62,5 +70,6 @@ else
   lint_shell
   lint_python
   lint_typescript
+  lint_includes
   lint_cpp
 fi

@@ -2,6 +2,8 @@
 
 #include <ctime>
 
+#include "server/base/cpu_time.hpp"
+
 namespace kerf {
 namespace {
 
@@ -9,12 +11,6 @@ using SteadyClock = std::chrono::steady_clock;
 
 // A flood is read this many batches at a time, so that the rooms get their turns in between.
 constexpr int kBatchesPerPump = 16;
-
-Duration thread_cpu_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
-}
 
 void run_tasks(const std::vector<host::Task>& tasks) {
   const Instant now = SteadyClock::now();
