@@ -21,6 +21,10 @@ class Stretch:
         return self.grown["process_cpu_seconds_total"] / self.seconds
 
     @property
+    def cpu_per_tick(self) -> float:
+        return self.grown["process_cpu_seconds_total"] / self.grown["kerf_ticks_total"]
+
+    @property
     def physics(self) -> float:
         return self.grown["kerf_physics_seconds_total"] / self.seconds
 

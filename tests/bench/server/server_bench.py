@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -198,10 +199,29 @@ def soak() -> None:
         show("resident MB, in each five minutes", " ".join(f"{size:.1f}" for size in quarters), "flat")
 
 
+def compare() -> None:
+    """Both builds run at once on one core, so that the machine's changing speed falls on both alike."""
+    other = os.environ.get("KERF_BENCH_OTHER") or sys.exit("KERF_BENCH_OTHER must name another build's kerf")
+    print(f"A tick's CPU ÷ that of {other}")
+    core = max(os.sched_getaffinity(0))
+    arenas = os.environ.get("KERF_BENCH_ARENAS")  # For builds whose built-in arenas differ.
+    flags = ["--threads", "1", "--log-level", "warning", *(["--arenas", arenas] if arenas else [])]
+    for arena, players, warm_up in ("frenzy", 160, 8), ("pile", 32, 25):
+        with ExitStack() as stack:
+            servers = [stack.enter_context(Server(*flags, program=program)) for program in (None, other)]
+            for server in servers:
+                os.sched_setaffinity(server.process.pid, {core})
+                stack.enter_context(loaded(server, arena, players, 0, "--latency", "50"))
+            time.sleep(warm_up)
+            with ThreadPoolExecutor() as pool:
+                ours, theirs = pool.map(lambda server: measure(server, 40).cpu_per_tick, servers)
+        show(f"{players} players in {arena}: {ours * 1e6:.0f} ÷ {theirs * 1e6:.0f} µs", f"{ours / theirs:.3f}")
+
+
 PARTS: list[Callable[[], None]] = [idle, frenzy, pile, scaling, capacity, websocket, overload, rush, recovery]
 
 if __name__ == "__main__":
-    by_name = {part.__name__: part for part in [*PARTS, soak]}
+    by_name = {part.__name__: part for part in [*PARTS, soak, compare]}
     if unknown := set(sys.argv[1:]) - set(by_name):
         sys.exit(f"there is no part {', '.join(unknown)}; the parts are {', '.join(by_name)}")
     for part in [by_name[name] for name in sys.argv[1:]] or PARTS:
