@@ -116,6 +116,7 @@ class OpenApi(unittest.TestCase):
                 self.page_and_arenas()
                 self.joins()
                 self.managed_rooms()
+                self.calls_that_cannot_be_stored()
                 self.results_and_replays()
                 self.refusals_on_any_route()
                 self.draining()
@@ -206,6 +207,22 @@ class OpenApi(unittest.TestCase):
         self.call(kick, 404, room="first", player=99)
         for route in (f"GET {ROOM}", f"DELETE {ROOM}", f"POST {ROOM}/start", tokens, kick):
             self.call(route, 404, room="nowhere", player=1)
+
+    def calls_that_cannot_be_stored(self) -> None:
+        self.call(f"PUT {ROOM}", 201, {"arena": "duel"}, room="lost")
+        player = self.call(f"POST {ROOM}/tokens", 200, {"account": "a"}, room="lost").json["player"]
+        folder = self.server.data_dir / "checkpoints"
+        aside = folder.rename(folder.with_name("aside"))
+        folder.symlink_to(folder)  # Nothing can be written through a loop, even by root.
+        for route, body in (
+            (f"PUT {ROOM}", {"arena": "duel"}),
+            (f"DELETE {ROOM}/players/{{player}}", None),
+            (f"POST {ROOM}/start", None),
+            (f"DELETE {ROOM}", None),
+        ):
+            self.assertEqual(self.call(route, 503, body, room="lost", player=player).json["error"], "not_stored")
+        folder.unlink()
+        aside.rename(folder)
 
     def public_room_in_play(self) -> Any:
         def playing() -> list[Any]:
