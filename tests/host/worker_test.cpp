@@ -52,11 +52,15 @@ class WorkerThread : public testing::Test {
     });
   }
 
+  void run_tasks() {
+    tasks_.take_all([](const Task& task) { task(real_now()); });
+  }
+
   /// Carries the tasks and datagrams that are due, both ways.
   void exchange() {
-    const Instant now = real_now();
-    tasks_.take_all([&](const Task& task) { task(now); });
+    run_tasks();
     if (!client_) return;
+    const Instant now = real_now();
     to_client_.take_all([&](const Bytes& datagram) {
       const ByteView payload = client_->receive(datagram, World::kServer, now).payload;
       if (!payload.empty()) session_.receive(payload, now);
@@ -70,8 +74,13 @@ class WorkerThread : public testing::Test {
 
   /// Stops the worker in its next turn, with its queue empty, for as long as the lock is held.
   [[nodiscard]] std::unique_lock<std::mutex> stall_worker() {
-    const std::uint64_t turns = worker_.stats().turns.get();
-    EXPECT_TRUE(wait_until([&] { return worker_.stats().turns.get() > turns + 1; }));
+    // It empties its queue between taking an order and handing over the reply.
+    const auto has_replied = std::make_shared<bool>(false);
+    worker_.post(order::AskRoom{.reply = [has_replied](const RoomAnswer&, Instant) { *has_replied = true; }});
+    EXPECT_TRUE(wait_until([&] {
+      run_tasks();
+      return *has_replied;
+    }));
     std::unique_lock stall{clock_mutex_};
     EXPECT_TRUE(wait_until([&] { return is_stalled_.load(); }));
     return stall;
