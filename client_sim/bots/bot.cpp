@@ -60,8 +60,8 @@ Instant Bot::wake_at() const {
       {client_.wake_at(), swipe_ ? swipe_->next_at() : think_at_, stop_by_.value_or(Instant::max())});
 }
 
-void Bot::stop(Instant now, Duration patience) {
-  stop_by_ = std::min(stop_by_.value_or(Instant::max()), now + patience);
+void Bot::stop(Instant now, Duration timeout) {
+  stop_by_ = std::min(stop_by_.value_or(Instant::max()), now + timeout);
   stopped_at_ = std::min(stopped_at_, now);
   skip_own_stall(now);
   think_at_ = polled_at_ = now;
@@ -179,7 +179,7 @@ void Bot::continue_swipe(Instant now) {
   swipe_.reset();
 }
 
-// In a sandbox it seconds anyone's vote, and calls one when all has been cut up and nothing new comes.
+// In a sandbox the bot joins any vote to reset, and starts one when it has seen nothing uncut for a while.
 void Bot::consider_reset(Instant now) {
   const Mirror& mirror = client_.mirror();
   if (mirror.welcome().scenery->mode != "sandbox") return;

@@ -27,8 +27,8 @@ class Bot {
   void poll(Instant now);
   [[nodiscard]] Instant wake_at() const;
 
-  /// Starts no more strokes, waits up to `patience` for the last results or a rejoin, and leaves its seat.
-  void stop(Instant now, Duration patience);
+  /// Starts no more strokes, waits up to `timeout` for the last results or a rejoin, and leaves its seat.
+  void stop(Instant now, Duration timeout);
 
   [[nodiscard]] bool ended() const { return client_.state() == ClientState::kEnded; }
   /// Set after the end, if the bot never reached its room, or was dropped for good before the room finished.

@@ -26,7 +26,7 @@ class Histogram {
   /// The time that this share of them did not exceed, rounded up to the end of its bucket; 0 if there are
   /// none.
   [[nodiscard]] Duration quantile(double share) const;
-  /// Those that are not empty. Adding each to a new histogram gives this one again.
+  /// The buckets that are not empty. Adding each to a new histogram gives this one again.
   [[nodiscard]] std::vector<Bucket> buckets() const;
 
  private:

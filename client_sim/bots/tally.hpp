@@ -12,9 +12,9 @@ struct Tally {
   std::uint64_t strokes_answered = 0;
   std::uint64_t strokes_lost = 0;        // In flight when a connection ended.
   std::uint64_t strokes_unanswered = 0;  // Skipped or never answered, on a live connection.
-  std::uint64_t strokes_refused = 0;  // Of those answered. One that came as its round ended is not counted.
-  std::uint64_t cuts = 0;             // Strokes that cut.
-  std::uint64_t strokes_unsent = 0;   // Due while the bot was rejoining.
+  std::uint64_t strokes_refused = 0;     // Answered with a refusal, other than for the round's end.
+  std::uint64_t cuts = 0;                // Strokes that cut.
+  std::uint64_t strokes_unsent = 0;      // Due while the bot was rejoining.
 
   /// From when a stroke, or a swipe's end, was due until its result. A stroke that was lost or unsent counts
   /// until its bot was back in the room, and an unanswered one until the bot gave up.

@@ -78,7 +78,7 @@ class Client {
   /// What happened in the time that the last poll passed.
   [[nodiscard]] const Effects& effects() const;
   [[nodiscard]] const Round& round() const;
-  /// Of the round's present phase; empty if it has no set end.
+  /// The time left in the round's present phase; empty if it has no set end.
   [[nodiscard]] std::optional<Duration> time_left() const;
   [[nodiscard]] const std::string& match() const;  // Its id, which names its result and replay.
   [[nodiscard]] const Roster& roster() const;

@@ -40,7 +40,7 @@ class ClientCore {
   /// Advances the mirror to the moment that should be drawn now. Strokes are aimed at that moment.
   void advance(Instant now) { session_->advance(now); }
 
-  /// Whether it is a connected player, in step, in a round that is in play.
+  /// Whether it is a connected player, with a synchronised mirror, in a round that is in play.
   [[nodiscard]] bool can_cut() const;
   /// These two give kNone, and send nothing, unless can_cut() or a swipe is open.
   GestureId stroke(std::span<const Point> points, Instant now);
@@ -62,7 +62,7 @@ class ClientCore {
   /// The latest join's ticket, without its token.
   [[nodiscard]] const JoinTicket& ticket() const { return ticket_; }
   [[nodiscard]] Instant heard_at() const { return heard_at_; }
-  /// Of the round's present phase; empty if it has no set end.
+  /// The time left in the round's present phase; empty if it has no set end.
   [[nodiscard]] std::optional<Duration> time_left(Instant now) const;
   /// `time_connected` is as of the last poll or datagram.
   [[nodiscard]] const ClientCounts& counts() const { return counts_; }

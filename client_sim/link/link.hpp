@@ -93,7 +93,7 @@ class Link {
   Instant burst_begins_;
   Instant burst_ends_;
   Instant wire_free_at_;
-  Instant last_arrival_;             // Of a stream.
+  Instant last_arrival_;             // Keeps a stream's frames in order.
   std::vector<InFlight> in_flight_;  // A heap, with the first to arrive on top.
   std::uint64_t launched_ = 0;
   LinkCounts counts_;

@@ -128,12 +128,12 @@ void BotThread::halt() {
   thread_.join();
 }
 
-void BotThread::assign(Slot slot, std::optional<BotSpec> next, Duration patience) {
-  post([this, slot, next = std::move(next), patience](Instant now) mutable {
+void BotThread::assign(Slot slot, std::optional<BotSpec> next, Duration timeout) {
+  post([this, slot, next = std::move(next), timeout](Instant now) mutable {
     SlotState& state = slots_[slot];
     state.next = next ? std::make_unique<BotSpec>(std::move(*next)) : nullptr;
     if (state.running) {
-      state.running->linked.bot().stop(now, patience);
+      state.running->linked.bot().stop(now, timeout);
       poll_bot(*state.running, now);
     } else {
       start_next(state, now);
@@ -151,11 +151,11 @@ void BotThread::start_next(SlotState& state, Instant now) {
   poll_bot(*state.running, now);
 }
 
-void BotThread::stop_bots(Duration patience) {
-  post([this, patience](Instant now) {
+void BotThread::stop_bots(Duration timeout) {
+  post([this, timeout](Instant now) {
     for (auto& [slot, state] : slots_) {
       state.next.reset();
-      state.running->linked.bot().stop(now, patience);
+      state.running->linked.bot().stop(now, timeout);
       poll_bot(*state.running, now);
     }
   });
@@ -184,10 +184,9 @@ void BotThread::watch(int descriptor, RunningBot* running) const {
 void BotThread::run() {
   std::array<epoll_event, 512> events{};
   while (!halted_) {
-    const std::span<epoll_event> ready = wait(events);
-    for (std::size_t i = 0; i < ready.size(); ++i) {
+    for (const epoll_event& event : wait(events)) {
       const Instant now = Clock::now();
-      if (auto* running = static_cast<RunningBot*>(ready[i].data.ptr)) {
+      if (auto* running = static_cast<RunningBot*>(event.data.ptr)) {
         running->read_socket(now);
         poll_bot(*running, now);
       } else {

@@ -34,7 +34,7 @@ class BotThread {
   /// At most a fifth of a second old.
   struct View {
     Figures figures;
-    std::string scoreboard;  // Of its first bot that has not ended.
+    std::string scoreboard;  // The scores that its first running bot sees.
     bool done = false;       // Each bot that was added has ended.
   };
 
@@ -43,9 +43,9 @@ class BotThread {
   ~BotThread();
 
   /// Stops the slot's bot, if it has one (see Bot::stop). Once that has gone, `next` starts there.
-  void assign(Slot slot, std::optional<BotSpec> next, Duration patience);
+  void assign(Slot slot, std::optional<BotSpec> next, Duration timeout);
   /// Stops them all.
-  void stop_bots(Duration patience);
+  void stop_bots(Duration timeout);
   /// Throws what ended the thread, if something did.
   [[nodiscard]] View view() const;
   /// Ends the thread at once. After that, answers to joins are ignored.

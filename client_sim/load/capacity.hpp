@@ -38,7 +38,7 @@ class CapacitySearch {
   std::size_t from_ = 0;
   std::size_t bots_;
   Duration began_{};
-  Figures at_start_;                // Of this step.
+  Figures at_start_;                // The figures when this step began.
   std::optional<Figures> settled_;  // When its hold began.
 };
 

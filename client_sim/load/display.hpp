@@ -15,7 +15,7 @@ using Rows = std::vector<std::vector<std::string>>;
 /// Such as "1:05" or "2:00:30".
 [[nodiscard]] std::string clock_text(std::int64_t seconds);
 
-/// In ASCII, and with no line end, as the next has none.
+/// One line of ASCII. Like scoreboard_line(), it has no line end.
 [[nodiscard]] std::string progress_line(const Figures& figures, const TargetLoad& target, Duration elapsed);
 /// The round, clock and scores of the client's room. Empty unless it is connected or rejoining.
 [[nodiscard]] std::string scoreboard_line(const ClientCore& client, Instant now);
@@ -25,7 +25,7 @@ using Rows = std::vector<std::vector<std::string>>;
 
 /// A label and a text in each.
 [[nodiscard]] Rows summary_rows(const Report& report);
-/// Those, and the verdict.
+/// The summary's rows and the verdict, as aligned text.
 [[nodiscard]] std::string summary_table(const Report& report);
 /// What a run would do.
 [[nodiscard]] std::string plan_table(const Plan& plan);

@@ -11,7 +11,7 @@ namespace kerf::sim {
 
 /// What the servers' metrics have added up to.
 struct ServerFigures {
-  double seconds = 0;  // For which they were watched; 0 if they were not.
+  double seconds = 0;  // How long the servers were scraped; 0 if they were not.
   double ticks = 0;
   double late_ticks = 0;
   double skipped_ticks = 0;  // Due but never run, so not among `ticks`.
@@ -36,7 +36,7 @@ struct Figures {
   std::map<std::string, std::uint64_t> failures;  // How many bots gave each reason for those two.
 
   std::uint64_t connected_now = 0;
-  std::uint64_t players_now = 0;  // Of those.
+  std::uint64_t players_now = 0;  // The connected bots that are players.
   std::string no_udp_answer;      // The error of a bot that got a token but no UDP answer.
   std::string refusal;            // What the server said to a bot that it has not let in.
 
@@ -90,7 +90,7 @@ void for_each_count(Visit visit, All&... all) {
   visit("moving_bodies", all.counts.moving_bodies...);
 }
 
-/// The same for the servers' sums.
+/// Calls `visit` for each of the servers' sums, as for_each_count() does for counts.
 template <typename Visit, typename... All>
 void for_each_server_sum(Visit visit, All&... all) {
   visit("seconds", all.seconds...);

@@ -16,7 +16,8 @@ struct Flags {
   std::optional<SearchSettings> search_settings;  // For a search for capacity.
   std::vector<std::string> reports;
   std::vector<Tolerance> tolerances;
-  std::string json;  // A file, "-" for standard output, or empty; as is the next.
+  // Each of these two is a file, "-" for standard output, or empty.
+  std::string json;
   std::string html;
   bool scores = false;
 };

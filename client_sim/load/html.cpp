@@ -45,7 +45,7 @@ path.bad { stroke-width: 1.2; stroke-dasharray: 6 5 } rect { fill: transparent }
 </style>
 )";
 
-// Of a plot, in the units of its viewBox.
+// The edges of a plot, in the units of its viewBox.
 constexpr double kLeft = 44;
 constexpr double kRight = 510;
 constexpr double kTop = 20;

@@ -108,7 +108,7 @@ std::optional<std::string> JoinClient::check(std::size_t players) {
     const HttpAnswer rooms = ask_admin("GET", "/v1/admin/rooms", "");
     failure = rooms.status == 200 ? read_roster() : failure_from(rooms);
   }
-  if (failure && failure->is_retryable()) return failure->message;
+  if (failure && (failure->is_retryable() || failure->status >= 500)) return failure->message;
   if (failure) throw BadSetup{failure->message};
   check_roster_size(players);
   return std::nullopt;

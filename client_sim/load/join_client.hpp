@@ -22,8 +22,8 @@ class JoinClient {
   /// `group` must outlive it.
   JoinClient(const Group& group, std::uint64_t seed);
 
-  /// Asks the server whether it has the group's arena or room, with space for `players`, and takes its admin
-  /// token. It changes nothing there. Throws BadSetup if not. If no answer came, it returns the reason.
+  /// Checks the group's arena, room, roster and admin token with its server, without changing anything there.
+  /// Throws BadSetup for a mistake. If the server is unavailable, it returns the reason.
   [[nodiscard]] std::optional<std::string> check(std::size_t players);
   /// Throws BadSetup if the room's roster has fewer free accounts than `players`. Call it after a join.
   void check_roster_size(std::size_t players) const;
@@ -48,8 +48,8 @@ class JoinClient {
   std::uint64_t seed_;
   std::string run_;  // Keeps this run's rooms and accounts apart from another's, even with the same seed.
   bool has_read_roster_ = false;
-  std::optional<std::vector<RosterEntry>>
-      roster_;                              // The accounts that bots play as, if the room has a roster.
+  // The accounts that bots play as, if the room has a roster.
+  std::optional<std::vector<RosterEntry>> roster_;
   std::atomic<std::size_t> room_size_ = 1;  // Known once a room has been opened.
   std::atomic<std::size_t> players_ = 0;
 };

@@ -7,7 +7,7 @@ namespace kerf::sim {
 
 /// docs/load-testing.md lists the keys.
 [[nodiscard]] std::string report_json(const Report& report);
-/// From a file that holds such a text. Throws BadSetup, which names the file and the cause.
+/// Reads a file that report_json() wrote. Throws BadSetup, which names the file and the cause.
 [[nodiscard]] Report read_report(const std::string& path);
 
 // For the admin API.

@@ -63,7 +63,7 @@ struct Threshold {
   friend bool operator==(const Threshold&, const Threshold&) = default;
 };
 
-/// Adds it, in place of one on the same side of the same measure.
+/// Adds the threshold. It replaces one on the same side of the same measure.
 void set_threshold(std::vector<Threshold>& thresholds, const Threshold& threshold);
 
 struct Plan {
@@ -77,7 +77,7 @@ struct Plan {
 
   [[nodiscard]] Duration length() const;
   [[nodiscard]] std::size_t most_bots() const;
-  /// For each group. They add up to `bots`, and none falls as that rises.
+  /// Shares `bots` out among the groups. No group's count falls when `bots` rises.
   [[nodiscard]] std::vector<Headcount> share_out(std::size_t bots) const;
 
   /// Multiplies the bots of each stage. One that had any keeps one.

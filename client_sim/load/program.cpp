@@ -21,7 +21,8 @@ void write_file(const std::string& path, const std::string& text, std::ios::open
   if (!file) throw BadSetup{"cannot write " + path + ": " + std::generic_category().message(errno)};
 }
 
-// Before the run, and without touching an earlier report. Opening a pipe would end it for its reader.
+// This check comes before the run, and leaves an earlier report as it is. It skips a named pipe, since
+// opening and closing one would give its reader an end of file.
 void check_writable(const std::string& path) {
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::symlink_status(path, error);

@@ -14,7 +14,7 @@ inline constexpr int kExitToolLimited = 3;
 struct Streams {
   std::ostream& out;
   std::ostream& err;
-  int columns = 0;  // Of the terminal that `err` is; 0 if it is none.
+  int columns = 0;  // The terminal's width; 0 if `err` is no terminal.
 };
 
 /// While the bots play, SIGINT, SIGTERM and SIGHUP end the run, so the process's other threads must block

@@ -156,8 +156,8 @@ class Run {
   }
 
   const Plan& plan_;
-  Swarm swarm_;          // Its first joins may take long, so a signal still ends them.
-  StopSignals signals_;  // Before any thread starts.
+  Swarm swarm_;          // It is made before signals are blocked, since its first joins can be slow.
+  StopSignals signals_;  // It must be made before any thread starts.
   MetricsScraper scraper_;
   ProgressDisplay display_;
   std::optional<CapacitySearch> search_;

@@ -11,8 +11,8 @@ namespace kerf::sim {
 struct Progress {
   std::ostream& lines;     // For scores and steps.
   std::ostream& terminal;  // For one line that is redrawn.
-  int columns = 0;         // Of that; 0 if it is none.
-  bool scores = false;     // A room's scores, in place of that line.
+  int columns = 0;         // The terminal's width; 0 if it is no terminal.
+  bool scores = false;     // Shows a room's scores instead of the progress line.
 };
 
 /// Plays the plan's stages, or with `search_settings` searches for capacity with its groups. Meanwhile

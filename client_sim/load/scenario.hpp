@@ -9,7 +9,7 @@ namespace kerf::sim {
 /// group. Throws a std::runtime_error whose text is "FILE:LINE: KEY: CAUSE".
 [[nodiscard]] Plan parse_scenario(std::string_view toml, const std::string& file, const Plan& given);
 
-/// The same from a file; or if there is none of that name, from the scenario that comes with the tool.
+/// Parses the file `name`, or the built-in scenario of that name if there is no such file.
 [[nodiscard]] Plan load_scenario(const std::string& name, const Plan& given);
 
 }  // namespace kerf::sim

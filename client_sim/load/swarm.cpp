@@ -8,9 +8,9 @@ namespace {
 constexpr std::size_t kJoinThreads = 16;                     // At 100 ms a join, 160 joins a second.
 constexpr Duration kStartTimeout = std::chrono::seconds{2};  // For a server that was started a moment ago.
 constexpr Duration kJoinTimeout = std::chrono::seconds{30};  // For a server that limits the rate of joins.
-constexpr Duration kStopTimeout = std::chrono::seconds{12};  // A timeout and a rejoin, with time to spare.
+constexpr Duration kStopTimeout = std::chrono::seconds{12};  // Covers a connection's timeout and a rejoin.
 constexpr Duration kUrgentStopTimeout = std::chrono::seconds{3};
-constexpr Duration kTicketLife = std::chrono::seconds{15};  // Half of a token's.
+constexpr Duration kTicketLife = std::chrono::seconds{15};  // Half of a token's lifetime.
 
 void raise_file_limit(std::size_t bots, std::size_t threads) {
   const rlim_t needed = bots + 5 * threads + 4 * kJoinThreads + 64;

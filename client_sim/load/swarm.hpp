@@ -25,7 +25,7 @@ class Swarm {
   void replace_one();
   /// Stops them all for good. If it is urgent, they wait less long for their last results.
   void stop(bool is_urgent);
-  /// Of all threads together.
+  /// The views of all threads, combined.
   [[nodiscard]] BotThread::View view() const;
 
  private:

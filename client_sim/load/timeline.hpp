@@ -9,14 +9,14 @@ namespace kerf::sim {
 
 /// One interval of a run. What was not measured is NaN.
 struct Sample {
-  double second = 0;  // Of its end.
+  double second = 0;  // When the interval ends.
   double wanted = NAN;
   double connected = NAN;
   double strokes_per_second = NAN;
   double stroke_p50_ms = NAN;
   double stroke_p99_ms = NAN;
   double lateness_p99_ms = NAN;
-  double down_mbps = NAN;  // Of all bots together, as is the next.
+  double down_mbps = NAN;  // This and the next are summed over all bots.
   double up_mbps = NAN;
   double tool_busy_percent = NAN;
   double tick_ms = NAN;

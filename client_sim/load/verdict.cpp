@@ -11,7 +11,7 @@ constexpr double kLeastSaturatedSeconds = 2;  // Starting thousands of bots at o
 constexpr double kSaturatedShare = 0.1;
 constexpr double kTimerSlackMs = 5;  // Lateness up to this is the system's timers, and excuses nothing.
 constexpr double kGrossLatenessMs = 100;
-constexpr std::uint64_t kFewestStrokes = 100;  // For a tenth of them to mean something.
+constexpr std::uint64_t kFewestStrokes = 100;  // With fewer, the 90th percentile is mostly noise.
 
 double quantile_ms(const Histogram& times, double share) {
   return times.count() > 0 ? 1000 * in_seconds(times.quantile(share)) : NAN;

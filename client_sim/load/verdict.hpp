@@ -12,7 +12,7 @@ struct Measure {
   double (*of)(const Figures&);
   bool needs_metrics = false;
   bool more_is_better = false;
-  double quantile = 0;  // For one of the strokes' times.
+  double quantile = 0;  // Set for a measure that is a quantile of stroke time.
 };
 
 [[nodiscard]] std::span<const Measure> measures();
@@ -42,7 +42,7 @@ struct Verdict {
   [[nodiscard]] std::vector<std::string> complaints() const;
 };
 
-/// A threshold on `disconnects` or `clients_failed` takes the place of the rule that there may be none.
+/// A threshold on `disconnects` or `clients_failed` replaces the rule that there may be none.
 [[nodiscard]] Verdict judge(const Figures& figures, std::span<const Threshold> thresholds);
 
 /// To three or four digits, or whole if it is larger; "unknown" for NaN.

@@ -220,7 +220,7 @@ export interface View {
   /** Null until the room has been entered. */
   readonly scenery: Scenery | null;
   readonly round: Round;
-  /** Of the round's present phase; null if it has no set end. */
+  /** The time left in the round's present phase; null if it has no set end. */
   readonly timeLeft: number | null;
   /** The id that names its result and replay; empty before the first. */
   readonly match: string;
