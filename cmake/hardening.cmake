@@ -12,7 +12,7 @@ check_pie_supported()
 
 add_compile_options(-fstack-protector-strong)
 # Some files are compiled with -O0, where glibc cannot fortify and may warn. __OPTIMIZE__ counts as 0 there.
-add_compile_options(-U_FORTIFY_SOURCE "-D_FORTIFY_SOURCE=2*__OPTIMIZE__")
+add_compile_options(-U_FORTIFY_SOURCE "-D_FORTIFY_SOURCE=(2*__OPTIMIZE__)")
 
 # These depend on the processor: the second is x86's CET, and the third is its counterpart on ARM.
 foreach(flag -fstack-clash-protection -fcf-protection=full -mbranch-protection=standard)

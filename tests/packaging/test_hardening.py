@@ -34,5 +34,5 @@ class HardeningTest(unittest.TestCase):
     def test_no_file_is_left_out(self) -> None:
         # One protected function, even in a library of the system's, would satisfy the tests above.
         for entry in json.loads((BUILD / "compile_commands.json").read_text()):
-            for flag in "-fstack-protector-strong", "-fstack-clash-protection", "-D_FORTIFY_SOURCE=2":
+            for flag in "-fstack-protector-strong", "-fstack-clash-protection", "-D_FORTIFY_SOURCE=(2":
                 self.assertIn(flag, entry["command"], entry["file"])
