@@ -35,7 +35,7 @@ struct Round {
   std::uint32_t number = 0;
   Phase phase{};
   Tick ends_at = 0;               // The room's tick at which the phase ends; 0 if that is not known.
-  std::vector<Standing> ranking;  // In Phase::kResults, once `storage` is no longer pending.
+  std::vector<Standing> ranking;  // In Phase::kResults, once `storage` is kStored.
   Storage storage{};
 };
 

@@ -208,7 +208,7 @@ export interface Round {
   readonly phase: Phase;
   /** The tick at which the phase ends, or 0. See `View.timeLeft`. */
   readonly endsAt: number;
-  /** In the results phase, once `storage` is no longer pending. */
+  /** In the results phase, once `storage` is "stored". While it is "failed", the server keeps trying. */
   readonly ranking: readonly Standing[];
   readonly storage: "pending" | "stored" | "failed" | "unknown";
 }

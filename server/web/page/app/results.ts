@@ -8,7 +8,7 @@ import { type Members, scoreRows, teamName } from "./scoreboard.js";
 const STORAGE: Readonly<Record<Round["storage"], string>> = {
   pending: "Saving the result…",
   stored: "The result is saved.",
-  failed: "The server could not save this result.",
+  failed: "The server cannot save this result yet, and keeps trying.",
   unknown: "",
 };
 
