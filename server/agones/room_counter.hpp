@@ -1,6 +1,6 @@
 // Keeps Agones's room counter at the open rooms, plus the allocations whose rooms have yet to be opened.
 // Allocations write that counter too. So each change is a difference from a fresh reading, and none is ever
-// sent again: a write whose result is unknown is judged by the next readings.
+// sent again: the next readings show whether a write that got no answer took effect.
 #pragma once
 
 #include <deque>

@@ -78,8 +78,7 @@ struct SettingBuilder {
     return top;
   }
 
-  /// Fills in one setting. Its children get their keys and lines; their nodes are returned, to be filled
-  /// next.
+  /// Fills in one setting, and adds its children. Returns the children's nodes, which are filled in next.
   static std::vector<const toml::node*> fill(Setting& setting, const toml::node& node) {
     std::vector<const toml::node*> nodes;
     const auto add_child = [&](const toml::node& child) -> Setting& {
