@@ -29,13 +29,13 @@ ReplayPosition BlockWriter::open(Bytes& out) {
   return {FileFormat::kPreambleBytes, last_word(out)};
 }
 
-void BlockWriter::put(Bytes& out, ReplayPosition& place, BlockKind kind, ByteView content) {
+void BlockWriter::put(Bytes& out, ReplayPosition& position, BlockKind kind, ByteView content) {
   ByteView stored = content;
   if (content.size() <= kMaxInflatedBytes) {
-    squeezed_.resize(std::max(squeezed_.size(), ZSTD_compressBound(content.size())));
-    const std::size_t size = ZSTD_compressCCtx(context_.get(), squeezed_.data(), squeezed_.size(),
+    compressed_.resize(std::max(compressed_.size(), ZSTD_compressBound(content.size())));
+    const std::size_t size = ZSTD_compressCCtx(context_.get(), compressed_.data(), compressed_.size(),
                                                content.data(), content.size(), kCompressionLevel);
-    if (ZSTD_isError(size) == 0 && may_inflate(size, content.size())) stored = {squeezed_.data(), size};
+    if (ZSTD_isError(size) == 0 && may_inflate(size, content.size())) stored = {compressed_.data(), size};
   }
 
   const std::size_t begin = out.size();
@@ -45,24 +45,24 @@ void BlockWriter::put(Bytes& out, ReplayPosition& place, BlockKind kind, ByteVie
   put_word(out, static_cast<std::uint32_t>(content.size()));
   put_word(out, static_cast<std::uint32_t>(checksum_of(so_far())));
   put_bytes(out, stored);
-  place.checksum = checksum_of(so_far(), place.checksum);
-  put_word(out, place.checksum);
-  place.size += so_far().size();
-  place.broken_off = kind == BlockKind::kBreak;
+  position.checksum = checksum_of(so_far(), position.checksum);
+  put_word(out, position.checksum);
+  position.size += so_far().size();
+  position.broken_off = kind == BlockKind::kBreak;
 }
 
 BlockReader::BlockReader(const ReplaySource& source, std::uint64_t from)
     : source_{source}, context_{ZSTD_createDCtx(), ZSTD_freeDCtx} {
   if (!context_) throw std::bad_alloc{};
   kReplayFormat.check(source.read(0, FileFormat::kPreambleBytes));
-  place_.size = std::max<std::uint64_t>(from, FileFormat::kPreambleBytes);
-  place_.checksum = last_word(fetch(place_.size - kBlockTailBytes, kBlockTailBytes));
+  position_.size = std::max<std::uint64_t>(from, FileFormat::kPreambleBytes);
+  position_.checksum = last_word(fetch(position_.size - kBlockTailBytes, kBlockTailBytes));
 }
 
 std::optional<Block> BlockReader::next() {
-  if (place_.size == source_.size) return std::nullopt;
+  if (position_.size == source_.size) return std::nullopt;
   // The head has its own check, or a flipped length would look like a file that was cut off.
-  const Bytes head = fetch(place_.size, kBlockHeadBytes);
+  const Bytes head = fetch(position_.size, kBlockHeadBytes);
   ByteReader reader{head};
   const BlockKind kind{read_word<std::uint32_t>(reader)};
   const std::size_t stored_size = read_word<std::uint32_t>(reader);
@@ -73,9 +73,9 @@ std::optional<Block> BlockReader::next() {
     damaged("claims " + std::to_string(size) + " bytes, which is over the limit");
   }
 
-  stored_ = fetch(place_.size, kBlockHeadBytes + stored_size + kBlockTailBytes);
+  stored_ = fetch(position_.size, kBlockHeadBytes + stored_size + kBlockTailBytes);
   const ByteView covered = ByteView{stored_}.first(kBlockHeadBytes + stored_size);
-  if (checksum_of(covered, place_.checksum) != last_word(stored_)) damaged("fails its checksum");
+  if (checksum_of(covered, position_.checksum) != last_word(stored_)) damaged("fails its checksum");
   ByteView content = covered.subspan(kBlockHeadBytes);
   if (stored_size != size) {
     inflated_.resize(size);
@@ -84,7 +84,7 @@ std::optional<Block> BlockReader::next() {
     }
     content = inflated_;
   }
-  place_ = {place_.size + stored_.size(), last_word(stored_), kind == BlockKind::kBreak};
+  position_ = {position_.size + stored_.size(), last_word(stored_), kind == BlockKind::kBreak};
   return Block{kind, content};
 }
 
@@ -92,14 +92,15 @@ Bytes BlockReader::fetch(std::uint64_t offset, std::size_t count) const {
   Bytes bytes;
   if (offset <= source_.size && count <= source_.size - offset) bytes = source_.read(offset, count);
   if (bytes.size() != count) {
-    throw BadFile{BadFile::Kind::kCutOff, "cut off within the block at byte " + std::to_string(place_.size)};
+    throw BadFile{BadFile::Kind::kCutOff,
+                  "cut off within the block at byte " + std::to_string(position_.size)};
   }
   return bytes;
 }
 
 void BlockReader::damaged(std::string_view how) const {
   throw BadFile{BadFile::Kind::kDamaged,
-                "damaged: the block at byte " + std::to_string(place_.size) + " " + std::string{how}};
+                "damaged: the block at byte " + std::to_string(position_.size) + " " + std::string{how}};
 }
 
 std::optional<std::uint64_t> checksum_before(const ReplaySource& source, std::uint64_t size) {

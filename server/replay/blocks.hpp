@@ -17,7 +17,7 @@ inline constexpr FileFormat kReplayFormat{"KERFPLAY", 1, "replay"};
 
 enum class BlockKind : std::uint32_t {
   kArena = 1,  // The first.
-  kRecords,    // One take of the recorder.
+  kRecords,    // One chunk of the recorder.
   kResult,     // Its JSON. This or the next is the last.
   kBreak,      // Why the rest was not stored.
 };
@@ -40,14 +40,14 @@ class BlockWriter {
  public:
   BlockWriter();
 
-  /// Appends the preamble, and gives the place after it.
+  /// Appends the preamble, and gives the position after it.
   static ReplayPosition open(Bytes& out);
-  /// Appends a block that follows `place`, and moves that on. `content` is at most kMaxBlockBytes.
-  void put(Bytes& out, ReplayPosition& place, BlockKind kind, ByteView content);
+  /// Appends a block that follows `position`, and moves that on. `content` is at most kMaxBlockBytes.
+  void put(Bytes& out, ReplayPosition& position, BlockKind kind, ByteView content);
 
  private:
   std::unique_ptr<ZSTD_CCtx_s, std::size_t (*)(ZSTD_CCtx_s*)> context_;
-  Bytes squeezed_;
+  Bytes compressed_;
 };
 
 struct Block {
@@ -58,13 +58,13 @@ struct Block {
 /// Throws BadFile, and the source's DiskError.
 class BlockReader {
  public:
-  /// `source` is borrowed. `from` is 0, or the size of an earlier place.
+  /// `source` is borrowed. `from` is 0, or the size of an earlier position.
   explicit BlockReader(const ReplaySource& source, std::uint64_t from = 0);
 
   /// Empty where the file ends between two blocks.
   std::optional<Block> next();
   /// After the last block that was read.
-  [[nodiscard]] const ReplayPosition& place() const { return place_; }
+  [[nodiscard]] const ReplayPosition& position() const { return position_; }
 
  private:
   [[nodiscard]] Bytes fetch(std::uint64_t offset, std::size_t count) const;
@@ -72,7 +72,7 @@ class BlockReader {
 
   const ReplaySource& source_;
   std::unique_ptr<ZSTD_DCtx_s, std::size_t (*)(ZSTD_DCtx_s*)> context_;
-  ReplayPosition place_;
+  ReplayPosition position_;
   Bytes stored_;
   Bytes inflated_;
 };

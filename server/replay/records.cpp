@@ -79,7 +79,7 @@ TickRecord read_tick_record(ByteReader& reader) {
 
 }  // namespace
 
-RawRecord read_raw_record(ByteReader& take) { return {RecordKind{take.byte()}, read_sized(take)}; }
+RawRecord read_raw_record(ByteReader& chunk) { return {RecordKind{chunk.byte()}, read_sized(chunk)}; }
 
 Bytes arena_block(const Arena& arena) {
   Bytes content;
@@ -93,8 +93,8 @@ std::optional<ReplayRecord> RecordReader::next() {
   try {
     while (true) {
       std::optional<ReplayRecord> record;
-      if (take_.left() > 0) {
-        record = read(read_raw_record(take_));
+      if (chunk_.left() > 0) {
+        record = read(read_raw_record(chunk_));
       } else if (const std::optional<Block> block = next_block()) {
         record = open(*block);
       } else {
@@ -109,7 +109,7 @@ std::optional<ReplayRecord> RecordReader::next() {
 }
 
 std::optional<Block> RecordReader::next_block() {
-  block_at_ = blocks_.place().size;
+  block_at_ = blocks_.position().size;
   try {
     // Not into a variable outside the try: g++ 12 at -O2 drops its empty first value if the call throws.
     if (const std::optional<Block> block = blocks_.next()) return block;
@@ -133,7 +133,7 @@ std::optional<ReplayRecord> RecordReader::open(const Block& block) {
       stage_ = Stage::kStart;
       return ArenaRecord{as_text(read_sized(reader)), as_text(read_sized(reader)), read_sized(reader)};
     case BlockKind::kRecords:
-      take_ = reader;
+      chunk_ = reader;
       break;
     case BlockKind::kResult:
       if (std::exchange(stage_, Stage::kEnd) != Stage::kPlay) throw Malformed{"a result has no match"};

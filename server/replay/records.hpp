@@ -68,7 +68,7 @@ struct RawRecord {
 };
 
 /// Throws Malformed.
-[[nodiscard]] RawRecord read_raw_record(ByteReader& take);
+[[nodiscard]] RawRecord read_raw_record(ByteReader& chunk);
 
 /// The content of a replay's first block.
 [[nodiscard]] Bytes arena_block(const Arena& arena);
@@ -94,7 +94,7 @@ class RecordReader {
 
   BlockReader blocks_;
   std::uint64_t block_at_ = 0;
-  ByteReader take_{{}};
+  ByteReader chunk_{{}};
   Stage stage_ = Stage::kArena;
   std::string unfinished_ = "it has no end: the match is still running, or its server stopped";
 };

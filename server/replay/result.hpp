@@ -73,6 +73,7 @@ struct ResultPage {
   std::vector<StoredResult> results;
   std::uint64_t cursor = 0;          // Where the next page starts.
   std::vector<std::string> skipped;  // A message for each file that is no longer a result.
+  bool is_last = false;  // Nothing follows, for now. Any other page may be empty, where results were deleted.
 };
 
 }  // namespace kerf

@@ -41,6 +41,7 @@ Engine::Engine(const ServeSettings& settings, const ArenaCatalog& arenas, Storag
   const auto unix_now = static_cast<netcode::UnixSeconds>(std::time(nullptr));
   front_ = std::make_unique<host::Front>(settings.front, arenas, shards_, outgoing_, netcode::system_random(),
                                          now, unix_now);
+  front_->directory().watch(storage);
   await_work(0, now);
 }
 

@@ -42,6 +42,7 @@ class Server {
       : lock_{settings.data_dir}, settings_{completed(std::move(settings))}, log_{std::move(log)} {
     listen();
     StorageQueue& storage = storage_.emplace(*disk_, settings_.retention, log_).storage();
+    for (const char* secret : {"admin-token", "seat-key"}) storage.keep_file(secret);
     engine_.emplace(settings_, arenas, storage, *socket_, loop_, log_);
     engine_->front().resume(storage_->take_recovered(), std::chrono::steady_clock::now());
     const PublicAddress public_address = [this](const HttpRequest& request) {
@@ -76,6 +77,10 @@ class Server {
               admin_http_->address().to_string() + '\n');
     monitor();
     loop_.run();
+    if (const std::size_t lost = storage_->stop(); lost > 0) {
+      throw std::runtime_error{std::to_string(lost) +
+                               " result(s) could not be stored, and are only in the log"};
+    }
     log_({LogLevel::kInfo, "stopped"});
   }
 
@@ -275,7 +280,7 @@ class Server {
   std::optional<net::UdpSocket> socket_;
   std::optional<HttpServer> game_http_;
   std::optional<HttpServer> admin_http_;
-  std::unique_ptr<Disk> disk_ = open_folder_disk(settings_.data_dir);
+  std::unique_ptr<Disk> disk_ = open_folder_disk(settings_.data_dir, &lock_);
   std::atomic<std::uint64_t> results_collected_{0};  // The storage thread writes it.
   std::optional<StorageThread> storage_;
   std::optional<Engine> engine_;
@@ -310,6 +315,8 @@ void serve(ServeSettings settings, const ArenaCatalog& arenas) {
   raise_file_limit();
   // A closed pipe for the log must not end the matches.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  // A limit on the size of files then fails the write, as a full disk does.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   ProcessSignals signals;
   BackgroundWriter out{STDOUT_FILENO};
   const LogWriter log_writer{settings.json_logs, settings.log_level};

@@ -159,12 +159,18 @@ void CheckpointStore::set_aside(RoomKey key, UnixSeconds now) {
 }
 
 void CheckpointStore::save(const RoomCheckpoint& room, const ReplayPosition& replay, Durability durability) {
+  if (durability == Durability::kSynced) {
+    // The caller relies on this one, so it must not go to a file that was deleted since the last check.
+    forget_deleted_arenas();
+    disk_.release(slot_path(room.key, rooms_[room.key].newest + 1));
+  }
   const std::uint64_t arena = stored_arenas_.of(room.arena, [&] { return store_arena(*room.arena); });
   Generations& generations = rooms_[room.key];
   write_checkpoint(room, {generations.newest + 1, arena, replay}, file_);
   // After a failure the same slot is tried again, so the sound one is never touched.
   disk_.write(slot_path(room.key, generations.newest + 1), 0, file_);
   ++generations.newest;
+  ++generations.saves;
 
   const bool due = generations.synced == 0 || generations.newest >= generations.synced + kSavesPerSyncedCopy;
   const bool routine = due && drafts_.size() < kMaxRoutineDrafts && !drafts_.contains(room.key);
@@ -185,6 +191,29 @@ std::uint64_t CheckpointStore::store_arena(const Arena& arena) {
   }
   disk_.sync_folder("checkpoints/arenas");
   return checksum;
+}
+
+bool CheckpointStore::forget_deleted_arenas() {
+  return stored_arenas_.forget_if(
+             [&](std::uint64_t checksum) { return !disk_.size(stored_arena_path(checksum)); }) > 0;
+}
+
+// A write to an open file succeeds after the file is deleted, so only a look at the folder can tell.
+bool CheckpointStore::check_files() {
+  std::set<std::string> paths;
+  const std::unique_ptr<FolderReader> folder = disk_.open_folder("checkpoints");
+  while (const std::optional<std::string> name = folder->next()) paths.insert("checkpoints/" + *name);
+  bool deleted = forget_deleted_arenas();
+  for (auto& [key, room] : rooms_) {
+    const bool missing = (room.saves > 0 && !paths.contains(slot_path(key, room.newest))) ||
+                         (room.saves > 1 && !paths.contains(slot_path(key, room.newest - 1))) ||
+                         (room.synced > 0 && !paths.contains(synced_copy_path(key)));
+    if (!missing || removed_.contains(key)) continue;
+    for (const std::string& path : checkpoint_paths(key)) disk_.release(path);
+    room = {.newest = room.newest};
+    deleted = true;
+  }
+  return deleted;
 }
 
 void CheckpointStore::remove(RoomKey key) { removed_.insert(key); }

@@ -22,6 +22,12 @@ class ArenaMemo {
     return values_.emplace(arena, make()).first->second;
   }
 
+  template <typename Test>
+  std::size_t forget_if(Test test) {
+    return std::erase_if(values_,
+                         [&](const auto& entry) { return !entry.first.expired() && test(entry.second); });
+  }
+
  private:
   std::map<std::weak_ptr<const Arena>, Value, std::owner_less<>> values_;
 };
@@ -36,6 +42,8 @@ class CheckpointStore {
   void remove(RoomKey key);
   /// As Store::commit_rooms.
   RoomFaults commit();
+  /// Looks for files that were deleted, so that the next saves write them again. Says whether any were.
+  bool check_files();
 
  private:
   using Arenas = std::map<std::uint64_t, std::shared_ptr<const Arena>>;
@@ -43,11 +51,13 @@ class CheckpointStore {
   struct Generations {
     std::uint64_t newest = 0;  // Of the room's newest sound file.
     std::uint64_t synced = 0;  // Of its synced copy; 0 if this process has not written one.
+    std::uint64_t saves = 0;   // By this process, since its files were last found missing.
   };
 
   void recover_room(RoomKey key, Arenas& arenas, UnixSeconds now, Recovery& recovery);
   void make_playable(CheckpointFile& file, Arenas& arenas);
   void set_aside(RoomKey key, UnixSeconds now);
+  bool forget_deleted_arenas();
   std::uint64_t store_arena(const Arena& arena);
 
   Disk& disk_;

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "server/replay/framing.hpp"
+
 namespace kerf {
 namespace {
 
@@ -25,7 +27,7 @@ class OpenFile {
  public:
   OpenFile(const fs::path& path, int flags)
       : descriptor_{::open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)} {}
-  OpenFile(OpenFile&& other) noexcept : descriptor_{other.give_up()} {}
+  OpenFile(OpenFile&& other) noexcept : descriptor_{std::exchange(other.descriptor_, -1)} {}
   OpenFile& operator=(OpenFile&&) = delete;
   ~OpenFile() {
     if (is_open()) ::close(descriptor_);
@@ -33,7 +35,6 @@ class OpenFile {
 
   [[nodiscard]] bool is_open() const { return descriptor_ >= 0; }
   [[nodiscard]] int descriptor() const { return descriptor_; }
-  int give_up() noexcept { return std::exchange(descriptor_, -1); }
 
  private:
   int descriptor_;
@@ -63,11 +64,33 @@ std::size_t files_to_hold() {
   return ::getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur / 4 : 0;
 }
 
+class DirectoryReader final : public FolderReader {
+ public:
+  explicit DirectoryReader(fs::path folder) : folder_{std::move(folder)}, at_{folder_, error_} {}
+
+  std::optional<std::string> next() override {
+    while (!error_ && at_ != fs::directory_iterator{}) {
+      std::error_code ignored;
+      const bool is_file = at_->is_regular_file(ignored);
+      std::string name = at_->path().filename();
+      at_.increment(error_);
+      if (is_file) return name;
+    }
+    if (error_ && error_.value() != ENOENT) fail_on("list", folder_, error_.value());
+    return std::nullopt;
+  }
+
+ private:
+  fs::path folder_;
+  std::error_code error_;
+  fs::directory_iterator at_;
+};
+
 class FolderDisk final : public Disk {
  public:
-  explicit FolderDisk(fs::path root) : root_{std::move(root)} {}
+  FolderDisk(fs::path root, FolderLock* lock) : root_{std::move(root)}, lock_{lock} {}
 
-  std::optional<std::uint64_t> size(const std::string& path) override {
+  std::optional<DiskEntry> stat(const std::string& path) override {
     const fs::path whole = root_ / path;
     struct stat status{};
     if (::stat(whole.c_str(), &status) != 0) {
@@ -76,7 +99,7 @@ class FolderDisk final : public Disk {
     }
     if (!S_ISREG(status.st_mode))
       throw DiskError{"cannot read " + whole.string() + ": it is not a plain file"};
-    return status.st_size;
+    return DiskEntry{whole.filename(), static_cast<std::uint64_t>(status.st_size), status.st_mtime};
   }
 
   Bytes read(const std::string& path, std::uint64_t offset, std::size_t count) override {
@@ -96,22 +119,12 @@ class FolderDisk final : public Disk {
     return bytes;
   }
 
-  std::vector<DiskEntry> list(const std::string& folder) override {
-    std::vector<DiskEntry> entries;
-    std::error_code error;
-    for (fs::directory_iterator at{root_ / folder, error}; !error && at != fs::directory_iterator{};
-         at.increment(error)) {
-      struct stat status{};
-      if (::stat(at->path().c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
-      entries.push_back({at->path().filename(), static_cast<std::uint64_t>(status.st_size), status.st_mtime});
-    }
-    if (error && error.value() != ENOENT) fail_on("list", root_ / folder, error.value());
-    std::ranges::sort(entries, {}, &DiskEntry::name);
-    return entries;
+  std::unique_ptr<FolderReader> open_folder(const std::string& folder) override {
+    return std::make_unique<DirectoryReader>(root_ / folder);
   }
 
   void write(const std::string& path, std::uint64_t offset, ByteView bytes) override {
-    const int descriptor = hold(path);
+    const int descriptor = hold(path, offset == 0);
     while (!bytes.empty()) {
       const ssize_t put = ::pwrite(descriptor, bytes.data(), bytes.size(), static_cast<off_t>(offset));
       if (put < 0 && errno == EINTR) continue;
@@ -129,8 +142,14 @@ class FolderDisk final : public Disk {
 
   void release(const std::string& path) override { held_.erase(path); }
 
+  void allocate(const std::string& path, std::uint64_t size) override {
+    const int error = ::posix_fallocate(hold(path, true), 0, static_cast<off_t>(size));
+    release(path);
+    if (error != 0) fail_on("set space aside for", root_ / path, error);
+  }
+
   void truncate(const std::string& path, std::uint64_t size) override {
-    const fs::path whole = root_ / path;
+    const fs::path whole = path_to_change(path);
     if (::truncate(whole.c_str(), static_cast<off_t>(size)) != 0) fail_on("shorten", whole);
   }
 
@@ -138,14 +157,14 @@ class FolderDisk final : public Disk {
     release(from);
     release(to);
     const fs::path source = root_ / from;
-    const fs::path target = root_ / to;
+    const fs::path target = path_to_change(to);
     make_private_folders(target.parent_path());
     if (::rename(source.c_str(), target.c_str()) != 0) fail_on("rename", source);
   }
 
   void remove(const std::string& path) override {
     release(path);
-    const fs::path whole = root_ / path;
+    const fs::path whole = path_to_change(path);
     // A read-only file system refuses before it looks whether the file is there.
     if (size(path) && ::unlink(whole.c_str()) != 0) fail_on("remove", whole);
   }
@@ -164,38 +183,97 @@ class FolderDisk final : public Disk {
   void sync_folder(const std::string& folder) override { sync_names_in(root_ / folder); }
 
  private:
-  int hold(const std::string& path) {
+  // The folder may have been deleted, and nothing is changed in a new one before that is locked too.
+  fs::path path_to_change(const std::string& path) {
+    if (lock_ != nullptr) lock_->renew();
+    return root_ / path;
+  }
+
+  int hold(const std::string& path, bool create) {
     if (const auto held = held_.find(path); held != held_.end()) return held->second.descriptor();
-    const fs::path whole = root_ / path;
-    make_private_folders(whole.parent_path());
-    OpenFile file{whole, O_WRONLY | O_CREAT};
+    const fs::path whole = path_to_change(path);
+    if (create) make_private_folders(whole.parent_path());
+    OpenFile file{whole, O_WRONLY | (create ? O_CREAT : 0)};
     if (!file.is_open()) fail_on("write", whole);
     return held_.emplace(path, std::move(file)).first->second.descriptor();
   }
 
   fs::path root_;
+  FolderLock* lock_;
   std::size_t most_held_ = files_to_hold();
   std::unordered_map<std::string, OpenFile> held_;
 };
 
-// The folder itself is locked, which needs no room on the disk and leaves nothing for anyone to delete.
-int locked_folder(const fs::path& folder) {
-  make_private_folders(folder);
-  OpenFile file{folder, O_RDONLY | O_DIRECTORY};
-  if (!file.is_open()) fail_on("open the data folder", folder);
-  if (::flock(file.descriptor(), LOCK_EX | LOCK_NB) == 0) return file.give_up();
-  if (errno != EWOULDBLOCK) fail_on("lock the data folder", folder);
+[[noreturn]] void refuse_folder_in_use(const fs::path& folder) {
   throw DiskError{"the data folder " + folder.string() +
                   " is in use by another server: stop that one, or give this one its own --data-dir"};
 }
 
-}  // namespace
-
-std::unique_ptr<Disk> open_folder_disk(const std::filesystem::path& folder) {
-  return std::make_unique<FolderDisk>(folder);
+OpenFile locked_folder(const fs::path& folder) {
+  make_private_folders(folder);
+  OpenFile file{folder, O_RDONLY | O_DIRECTORY};
+  if (!file.is_open()) fail_on("open the data folder", folder);
+  if (::flock(file.descriptor(), LOCK_EX | LOCK_NB) == 0) return file;
+  if (errno != EWOULDBLOCK) fail_on("lock the data folder", folder);
+  refuse_folder_in_use(folder);
 }
 
-FolderLock::FolderLock(const std::filesystem::path& folder) : descriptor_{locked_folder(folder)} {}
-FolderLock::~FolderLock() { ::close(descriptor_); }
+bool is_mount_point(const fs::path& folder) {
+  struct statx status{};
+  return ::statx(AT_FDCWD, folder.c_str(), 0, 0, &status) == 0 &&
+         (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
+}
+
+}  // namespace
+
+std::unique_ptr<Disk> open_folder_disk(const std::filesystem::path& folder, FolderLock* lock) {
+  return std::make_unique<FolderDisk>(folder, lock);
+}
+
+// Both locks are on folders, so they need no space on the disk and leave no file for anyone to delete.
+struct FolderLock::Locks {
+  OpenFile folder;
+  OpenFile parent;  // With a lock on one byte, which stands for the folder's name.
+};
+
+FolderLock::FolderLock(std::filesystem::path folder) : folder_{std::move(folder)} { lock(); }
+FolderLock::~FolderLock() = default;
+
+void FolderLock::renew() {
+  struct stat locked{};
+  struct stat named{};
+  if (locks_ && ::fstat(locks_->folder.descriptor(), &locked) == 0 && ::stat(folder_.c_str(), &named) == 0 &&
+      locked.st_dev == named.st_dev && locked.st_ino == named.st_ino) {
+    return;
+  }
+  locks_ = nullptr;
+  lock();
+}
+
+// The name's lock is a shared one, since a folder cannot be opened for writing. So it is tested first, and
+// set by whoever gets the folder's own. Where the parent cannot be read or locked, the folder's lock has to
+// do.
+void FolderLock::lock() {
+  std::error_code ignored;
+  fs::path whole = fs::weakly_canonical(fs::absolute(folder_, ignored), ignored);
+  if (!whole.has_filename()) whole = whole.parent_path();
+  make_private_folders(whole.parent_path());
+  // A mount point cannot be deleted, and its name can stand for another folder in another container.
+  OpenFile parent{is_mount_point(whole) ? fs::path{} : whole.parent_path(), O_RDONLY | O_DIRECTORY};
+  const auto name_lock = [&](short type) {
+    struct flock range{};
+    range.l_type = type;
+    range.l_start = static_cast<off_t>(checksum_of(as_view(whole.filename().native())) >> 2U);
+    range.l_len = 1;
+    return range;
+  };
+  struct flock other = name_lock(F_WRLCK);
+  if (::fcntl(parent.descriptor(), F_OFD_GETLK, &other) == 0 && other.l_type != F_UNLCK)
+    refuse_folder_in_use(folder_);
+  OpenFile folder = locked_folder(folder_);
+  struct flock ours = name_lock(F_RDLCK);
+  ::fcntl(parent.descriptor(), F_OFD_SETLK, &ours);
+  locks_ = std::make_unique<Locks>(Locks{std::move(folder), std::move(parent)});
+}
 
 }  // namespace kerf

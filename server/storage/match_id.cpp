@@ -5,6 +5,7 @@
 #include <sodium.h>
 
 #include "server/base/random_text.hpp"
+#include "server/replay/stored.hpp"
 
 namespace kerf {
 
@@ -15,6 +16,12 @@ std::string match_id_of(const RoomSecret& secret, std::uint32_t round) {
     crypto_generichash(out.data(), out.size(), number.data(), number.size(), secret.data(), secret.size());
   };
   return random_text(derive, kMatchIdLength);
+}
+
+std::optional<std::string> match_of_file(std::string_view name, std::string_view extension) {
+  const std::string_view match = name.substr(0, kMatchIdLength);
+  if (!is_match_id(match) || name.substr(kMatchIdLength) != extension) return std::nullopt;
+  return std::string{match};
 }
 
 }  // namespace kerf

@@ -1,62 +1,51 @@
 #include "server/storage/result_store.hpp"
 
-#include <map>
+#include <algorithm>
+#include <charconv>
 
 #include "server/replay/framing.hpp"
+#include "server/storage/fault.hpp"
 #include "server/storage/whole_file.hpp"
 
 namespace kerf {
 namespace {
 
-constexpr FileFormat kIndexFormat{"KERFLIST", 1, "index of results"};
-constexpr const char* kIndexPath = "results.index";
-// A match's id and six bytes of checksum. The preamble takes the place of number 0.
-constexpr std::size_t kIndexEntryBytes = 32;
-constexpr std::string_view kNoMatch = "--------------------------";
-// A mangled number in one result must not make a rebuilt index huge.
-constexpr std::uint64_t kMaxSequence = std::uint64_t{1} << 26U;
-constexpr std::size_t kMaxRecentMisses = 1024;
+constexpr std::size_t kResultsPerSlice = 64;
+// How many numbers without a result one call passes over. The operator may have deleted millions.
+constexpr std::size_t kMaxPageMisses = 1024;
 
-Bytes index_entry(std::uint64_t sequence, std::string_view match) {
-  Bytes entry{match.begin(), match.end()};
-  put_word(entry, checksum_of(entry, sequence));
-  entry.resize(kIndexEntryBytes);
-  return entry;
+std::string result_draft_path(std::size_t number) { return "results/.new" + std::to_string(number); }
+
+StoredResult with_sequence(MatchResult result, std::uint64_t sequence) {
+  result.sequence = sequence;
+  std::string json = result_json(result) + "\n";
+  return {std::move(result), std::move(json)};
 }
 
-Bytes index_head() {
-  Bytes head = kIndexFormat.preamble();
-  head.resize(kIndexEntryBytes);
-  return head;
+/// The number in a file that starts as this server writes one. Parsing all of it would take ten times as
+/// long.
+std::optional<std::uint64_t> sequence_at_start(std::string_view text, const std::string& match) {
+  constexpr std::string_view kStart = R"({"format":1,"sequence":)";
+  if (!text.starts_with(kStart)) return std::nullopt;
+  std::uint64_t sequence = 0;
+  const auto [end, error] = std::from_chars(text.data() + kStart.size(), text.data() + text.size(), sequence);
+  const bool names_match = text.substr(end - text.data()).starts_with(R"(,"match":")" + match + '"');
+  return error == std::errc{} && names_match ? std::optional{sequence} : std::nullopt;
 }
 
 }  // namespace
 
 bool ResultStore::has(std::string_view match) {
+  load_reserve();
+  if (reserved_.contains(match)) return true;
   if (!disk_.size(result_path(match))) return false;
-  settle();
+  sync_names();
   return true;
-}
-
-void ResultStore::put(MatchResult result) {
-  open_index();
-  result.sequence = *last_ + 1;
-  const std::string draft = "results/.new";
-  write_whole(disk_, draft, as_view(result_json(result) + "\n"));
-  disk_.sync(draft);
-  if (result.sequence == 1) disk_.write(kIndexPath, 0, index_head());
-  disk_.write(kIndexPath, result.sequence * kIndexEntryBytes, index_entry(result.sequence, result.match));
-  disk_.release(kIndexPath);
-  disk_.sync(kIndexPath);
-  // A rename that reports a failure may have happened, so its number is spent either way.
-  last_ = result.sequence;
-  settled_ = false;
-  disk_.rename(draft, result_path(result.match));
-  settle();
 }
 
 std::optional<StoredResult> ResultStore::find(std::string_view match) {
   if (!has(match)) return std::nullopt;
+  if (const auto reserved = reserved_.find(match); reserved != reserved_.end()) return reserved->second;
   std::string json = as_text(disk_.read(result_path(match), 0, kMaxResultBytes + 1));
   try {
     MatchResult result = parse_result(json);
@@ -67,92 +56,250 @@ std::optional<StoredResult> ResultStore::find(std::string_view match) {
   }
 }
 
+Attempt<std::size_t> ResultStore::put(std::vector<MatchResult> group) {
+  if (group.empty()) return {};
+  // One slice is all that a small folder needs. A fault here only delays the numbering.
+  fault_of([&] {
+    check_index();
+    if (!scanned_) advance_scan();
+  });
+  std::vector<StoredResult> files;
+  files.reserve(group.size());
+  for (MatchResult& result : group) {
+    files.push_back(with_sequence(std::move(result), scanned_ ? index_.last() + 1 + files.size() : 0));
+  }
+  Attempt<std::size_t> stored{files.size(), fault_of([&] { write_files(files, true); })};
+  if (!stored.fault.empty()) stored.value = attempt([&] { return write_to_reserve(files); }).value;
+  return stored;
+}
+
+// Each file is synced before it gets its name. The group shares the syncs of the index and of the folder.
+void ResultStore::write_files(std::span<const StoredResult> group, bool is_new) {
+  try {
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      write_whole(disk_, result_draft_path(i), as_view(group[i].json));
+      disk_.begin_sync(result_draft_path(i));
+    }
+    for (std::size_t i = 0; i < group.size(); ++i) disk_.sync(result_draft_path(i));
+  } catch (const DiskError&) {
+    for (std::size_t i = 0; i < group.size(); ++i) disk_.remove(result_draft_path(i));
+    throw;
+  }
+  if (is_new) {
+    // A rename that reports a failure may have happened, so the numbers are spent before it.
+    for (const StoredResult& file : group) list(file.result);
+    // The index can be rebuilt, so its fault keeps no result from being stored. advance() meets it again.
+    if (scanned_) fault_of([&] { index_.flush(); });
+  }
+  names_synced_ = false;
+  for (std::size_t i = 0; i < group.size(); ++i)
+    disk_.rename(result_draft_path(i), result_path(group[i].result.match));
+  sync_names();
+}
+
+void ResultStore::list(const MatchResult& result) {
+  if (result.sequence == 0) {
+    unnumbered_.insert(result.match);
+  } else {
+    index_.set(result.sequence, result.match);
+  }
+}
+
+void ResultStore::sync_names() {
+  if (!names_synced_) disk_.sync_folder("results");
+  names_synced_ = true;
+}
+
+std::size_t ResultStore::write_to_reserve(std::span<const StoredResult> group) {
+  load_reserve();
+  std::vector<std::string> lines;
+  lines.reserve(group.size());
+  for (const StoredResult& stored : group) lines.push_back(stored.json);
+  const std::size_t count = reserve_.append(lines);
+  if (count > 0 && reserved_.empty()) {
+    log_({LogLevel::kWarning, "results go to results.reserve until the disk takes their files again"});
+  }
+  for (const StoredResult& stored : group.first(count)) {
+    list(stored.result);
+    reserved_.emplace(stored.result.match, stored);
+  }
+  return count;
+}
+
+void ResultStore::load_reserve() {
+  if (reserve_loaded_) return;
+  for (std::string& json : reserve_.load()) {
+    MatchResult result = parse_result(json);
+    const std::string match = result.match;
+    if (is_match_id(match) && !disk_.size(result_path(match))) {
+      reserved_.try_emplace(match, StoredResult{std::move(result), std::move(json)});
+    }
+  }
+  reserve_loaded_ = true;
+}
+
+void ResultStore::empty_reserve() {
+  std::vector<StoredResult> group;
+  for (auto at = reserved_.begin(); at != reserved_.end() && group.size() < kResultsPerSlice; ++at) {
+    group.push_back(at->second);
+  }
+  write_files(group, false);
+  for (const StoredResult& stored : group) reserved_.erase(stored.result.match);
+  if (!reserved_.empty()) return;
+  reserve_.clear();
+  log_({LogLevel::kInfo, "the results that were in results.reserve have their files now"});
+}
+
+void ResultStore::grow_reserve() {
+  load_reserve();
+  reserve_.grow();
+}
+
+bool ResultStore::check_files() {
+  check_index();
+  return reserve_.was_lost();
+}
+
+void ResultStore::check_index() {
+  if ((!scanned_ && !scan_) || !index_.has_shrunk()) return;
+  if (scanned_) log_({LogLevel::kError, "results.index was deleted or cut short under the running server"});
+  scanned_ = false;
+  scan_.reset();
+}
+
+bool ResultStore::advance() {
+  refused_ = true;
+  if (!scanned_) {
+    advance_scan();
+  } else if (!reserved_.empty() || reserve_.used() > 0) {
+    empty_reserve();
+  } else if (!unnumbered_.empty()) {
+    renumber();
+  } else {
+    index_.flush();
+  }
+  refused_ = false;
+  return !scanned_ || !reserved_.empty() || reserve_.used() > 0 || !unnumbered_.empty() ||
+         !index_.is_flushed();
+}
+
+void ResultStore::advance_scan() {
+  if (!scan_) {
+    load_reserve();
+    std::vector<std::string> reserved;
+    reserved.reserve(reserved_.size());
+    for (const auto& [match, stored] : reserved_) reserved.push_back(match);
+    scan_.emplace(
+        disk_, index_, [this](const std::string& match) { return read_sequence(match); }, reserved, log_);
+  }
+  if (!scan_->advance()) return;
+  unnumbered_.insert(scan_->unnumbered().begin(), scan_->unnumbered().end());
+  scan_.reset();
+  scanned_ = true;
+}
+
+std::optional<std::uint64_t> ResultStore::read_sequence(const std::string& match) {
+  constexpr std::size_t kStartBytes = 96;
+  if (const auto reserved = reserved_.find(match); reserved != reserved_.end())
+    return reserved->second.result.sequence;
+  const std::optional<Bytes> start = read_whole(disk_, result_path(match), kStartBytes);
+  if (!start) return std::nullopt;
+  if (const std::optional<std::uint64_t> sequence = sequence_at_start(as_text(*start), match))
+    return sequence;
+  try {
+    const std::optional<StoredResult> stored = find(match);
+    return stored ? std::optional{stored->result.sequence} : std::nullopt;
+  } catch (const BadFile&) {
+    return std::nullopt;
+  }
+}
+
+void ResultStore::renumber() {
+  std::vector<StoredResult> group;
+  std::vector<std::string> notices;
+  std::vector<std::string> damaged;
+  auto end = unnumbered_.begin();
+  for (std::size_t tried = 0; end != unnumbered_.end() && tried < kResultsPerSlice; ++end, ++tried) {
+    try {
+      std::optional<StoredResult> stored = find(*end);
+      if (!stored) continue;
+      const std::uint64_t old = stored->result.sequence;
+      // A try that reported a failure may have renumbered it all the same.
+      if (is_listed(stored->result)) continue;
+      group.push_back(with_sequence(std::move(stored->result), index_.last() + 1 + group.size()));
+      if (old == 0) continue;
+      notices.push_back("the result of match " + *end + " is renumbered from " + std::to_string(old) +
+                        " to " + std::to_string(group.back().result.sequence) +
+                        ", since the index cannot list it under the old number");
+    } catch (const BadFile&) {
+      damaged.push_back(*end);
+    }
+  }
+  write_files(group, true);
+  unnumbered_.erase(unnumbered_.begin(), end);
+  for (std::string& match : damaged) index_.set(index_.last() + 1, std::move(match));
+  for (std::string& notice : notices) log_({LogLevel::kWarning, std::move(notice)});
+}
+
+void ResultStore::prepare_to_page() {
+  while (!scanned_) advance_scan();
+  // Results that a full disk keeps from being numbered hold up no others.
+  while (!can_page()) fault_of([&] { advance(); });
+}
+
 ResultPage ResultStore::after(std::uint64_t cursor, std::size_t limit) {
-  open_index();
+  prepare_to_page();
   ResultPage page{.cursor = cursor};
-  while (page.cursor < *last_ && page.results.size() < limit) collect(++page.cursor, page);
+  check_index();
+  if (!scanned_) return page;
+  const std::uint64_t left = index_.last() - std::min(index_.last(), cursor);
+  const std::size_t count =
+      std::min<std::uint64_t>(left, std::min<std::uint64_t>(limit, left) + kMaxPageMisses);
+  std::uint64_t sequence = cursor;
+  for (const ResultIndex::Entry& entry : index_.read(cursor + 1, count)) {
+    scanned_ = entry.has_value();
+    if (!scanned_ || page.results.size() == limit) break;
+    if (collect(++sequence, *entry, page)) page.cursor = sequence;
+  }
+  page.is_last = can_page() && sequence >= index_.last();
+  // The cursor stays behind numbers at the end that have no result. If the index is lost, they are given out
+  // again.
+  if (sequence < index_.last()) page.cursor = sequence;
   return page;
 }
 
 std::vector<StoredResult> ResultStore::recent(std::size_t limit) {
-  open_index();
+  prepare_to_page();
+  const std::size_t count = std::min<std::uint64_t>(index_.last(), limit + kMaxPageMisses);
+  const std::uint64_t first = index_.last() + 1 - count;
+  const std::vector<ResultIndex::Entry> entries = index_.read(first, count);
   ResultPage page;
-  const std::uint64_t last = *last_;
-  for (std::uint64_t tried = 0;
-       tried < last && page.results.size() < limit && tried < page.results.size() + kMaxRecentMisses;
-       ++tried) {
-    collect(last - tried, page);
+  for (std::size_t i = count; i-- > 0 && page.results.size() < limit;) {
+    scanned_ = scanned_ && entries[i];
+    collect(first + i, entries[i].value_or(""), page);
   }
   return std::move(page.results);
 }
 
-void ResultStore::collect(std::uint64_t sequence, ResultPage& page) {
-  std::optional<std::string> match = read_entry(sequence);
-  if (!match) {
-    rebuild_index();
-    match = read_entry(sequence);
-  }
-  if (!match || !is_match_id(*match)) return;
+bool ResultStore::collect(std::uint64_t sequence, const std::string& match, ResultPage& page) {
   try {
-    // A crash may have left the entry behind, and the match was then stored under a later number.
-    std::optional<StoredResult> stored = find(*match);
-    if (stored && stored->result.sequence == sequence) page.results.push_back(std::move(*stored));
+    std::optional<StoredResult> stored = match.empty() ? std::nullopt : find(match);
+    if (!stored) return false;
+    if (stored->result.sequence != sequence) {
+      // The reader may be past the file's own number already, so an unlisted result goes to the end.
+      if (!is_listed(stored->result)) unnumbered_.insert(match);
+      return false;
+    }
+    page.results.push_back(std::move(*stored));
   } catch (const BadFile& error) {
     page.skipped.emplace_back(error.what());
   }
+  return true;
 }
 
-std::optional<std::string> ResultStore::read_entry(std::uint64_t sequence) {
-  if (!disk_.size(kIndexPath)) return std::nullopt;
-  const Bytes entry = disk_.read(kIndexPath, sequence * kIndexEntryBytes, kIndexEntryBytes);
-  std::string match = as_text(entry).substr(0, kNoMatch.size());
-  if (entry != index_entry(sequence, match)) return std::nullopt;
-  return match;
-}
-
-void ResultStore::open_index() {
-  if (last_) return;
-  if (read_whole(disk_, kIndexPath, kIndexEntryBytes) == index_head()) {
-    disk_.sync_folder("");  // It may just have been rebuilt.
-    last_ = disk_.size(kIndexPath).value_or(kIndexEntryBytes) / kIndexEntryBytes - 1;
-  } else {
-    rebuild_index();
-  }
-}
-
-void ResultStore::rebuild_index() {
-  std::map<std::uint64_t, std::string> matches;
-  for (const DiskEntry& entry : disk_.list("results")) {
-    const std::string match = entry.name.substr(0, kNoMatch.size());
-    if (!is_match_id(match) || !entry.name.ends_with(".json")) continue;
-    try {
-      const std::optional<StoredResult> stored = find(match);
-      if (stored && stored->result.sequence <= kMaxSequence) matches.emplace(stored->result.sequence, match);
-    } catch (const BadFile&) {
-      continue;  // It has no number to go by. Asking for it by its match says what is wrong with it.
-    }
-  }
-  const std::uint64_t entries =
-      std::max<std::uint64_t>(disk_.size(kIndexPath).value_or(0) / kIndexEntryBytes, 1);
-  const std::uint64_t last =
-      std::max({last_.value_or(0), entries - 1, matches.empty() ? 0 : matches.rbegin()->first});
-  if (last > 0) {
-    Bytes index = index_head();
-    for (std::uint64_t sequence = 1; sequence <= last; ++sequence) {
-      const auto found = matches.find(sequence);
-      put_bytes(index, index_entry(sequence, found == matches.end() ? kNoMatch : found->second));
-    }
-    const std::string draft = std::string{kIndexPath} + ".new";
-    last_.reset();
-    replace_whole(disk_, draft, kIndexPath, index);
-  }
-  disk_.sync_folder("");
-  last_ = last;
-}
-
-void ResultStore::settle() {
-  if (!settled_) disk_.sync_folder("results");
-  settled_ = true;
+bool ResultStore::is_listed(const MatchResult& result) {
+  return result.sequence > 0 && result.sequence <= index_.last() &&
+         index_.read(result.sequence, 1).front() == result.match;
 }
 
 }  // namespace kerf

@@ -1,9 +1,15 @@
-// The results folder, and an index that lists its matches by sequence number. A number is in the index before
-// its result has a name, so a crash can skip a number but never hide a result.
+// The results folder, with its index and its reserve. A result's file holds its sequence number, and is the
+// truth.
 #pragma once
 
+#include <map>
+#include <set>
+#include <span>
+
+#include "server/base/log.hpp"
 #include "server/replay/result.hpp"
-#include "server/storage/disk.hpp"
+#include "server/storage/index_scan.hpp"
+#include "server/storage/result_reserve.hpp"
 
 namespace kerf {
 
@@ -11,31 +17,65 @@ namespace kerf {
   return "results/" + std::string{match} + ".json";
 }
 
-/// Every call may throw DiskError, and takes ids that have passed is_match_id. It shows no result that a
-/// power cut could still take.
+/// Every call but `put` may throw DiskError, and ids have passed is_match_id. It shows no result that a power
+/// cut could still undo.
 class ResultStore {
  public:
-  explicit ResultStore(Disk& disk) : disk_{disk} {}
+  ResultStore(Disk& disk, Logger log) : disk_{disk}, log_{std::move(log)} {}
 
   [[nodiscard]] bool has(std::string_view match);
-  /// For a match that has none.
-  void put(MatchResult result);
+  /// Stores a group of results for matches that have none, in their files or else in the reserve. It gives
+  /// how many are stored, from the first on, and the fault that kept the group from its files.
+  Attempt<std::size_t> put(std::vector<MatchResult> group);
 
   /// Throws BadFile too.
   [[nodiscard]] std::optional<StoredResult> find(std::string_view match);
+  /// These two first do whatever keeps can_page() false, however long that takes.
   [[nodiscard]] ResultPage after(std::uint64_t cursor, std::size_t limit);
   [[nodiscard]] std::vector<StoredResult> recent(std::size_t limit);
 
+  /// False while the index is being checked, or results are being numbered.
+  [[nodiscard]] bool can_page() const { return scanned_ && (unnumbered_.empty() || refused_); }
+  /// Does one slice of checking the index, emptying the reserve or numbering, and says whether more is left.
+  bool advance();
+  /// Looks for an index or a reserve that was deleted, and says whether the reserve was.
+  bool check_files();
+  void grow_reserve();
+
+  [[nodiscard]] std::size_t unnumbered() const { return unnumbered_.size(); }
+  /// Whether over half of the reserve is used.
+  [[nodiscard]] bool reserve_is_low() const { return reserve_.used() > reserve_.size() / 2; }
+
  private:
-  void open_index();
-  void rebuild_index();
-  void settle();
-  std::optional<std::string> read_entry(std::uint64_t sequence);
-  void collect(std::uint64_t sequence, ResultPage& page);
+  void load_reserve();
+  void advance_scan();
+  void check_index();
+  void prepare_to_page();
+  std::optional<std::uint64_t> read_sequence(const std::string& match);
+
+  void write_files(std::span<const StoredResult> group, bool is_new);
+  void list(const MatchResult& result);
+  std::size_t write_to_reserve(std::span<const StoredResult> group);
+  void empty_reserve();
+  void renumber();
+  void sync_names();
+
+  [[nodiscard]] bool is_listed(const MatchResult& result);
+  /// Says whether it added anything to the page.
+  bool collect(std::uint64_t sequence, const std::string& match, ResultPage& page);
 
   Disk& disk_;
-  std::optional<std::uint64_t> last_;  // The last number that was given out; empty until the index is opened.
-  bool settled_ = false;  // Every name in the folder is synced. A killed server may have left one.
+  Logger log_;
+  ResultIndex index_{disk_};
+  ResultReserve reserve_{disk_};
+  bool reserve_loaded_ = false;
+  std::map<std::string, StoredResult, std::less<>> reserved_;  // In the reserve, and not yet in their files.
+
+  std::optional<IndexScan> scan_;
+  bool scanned_ = false;  // Until then, the highest number is not known, and new results get 0.
+  std::set<std::string> unnumbered_;
+  bool refused_ = false;       // The disk refused the last slice.
+  bool names_synced_ = false;  // A killed server may have left a name in the folder that is not.
 };
 
 }  // namespace kerf

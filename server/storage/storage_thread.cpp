@@ -11,10 +11,11 @@ StorageThread::StorageThread(Disk& disk, Retention retention, Logger log)
       recovered_{storage_.recover(std::time(nullptr))},
       thread_{[this] { work(); }} {}
 
-StorageThread::~StorageThread() {
+std::size_t StorageThread::stop() {
   stopping_ = true;
   waker_.wake();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
+  return lost_results_;
 }
 
 void StorageThread::work() {
@@ -25,7 +26,7 @@ void StorageThread::work() {
     storage_.work(std::chrono::steady_clock::now(), std::time(nullptr));
     waker_.wait(kPeriod);
   }
-  storage_.close(std::chrono::steady_clock::now(), std::time(nullptr));
+  lost_results_ = storage_.close(std::chrono::steady_clock::now(), std::time(nullptr));
 }
 
 }  // namespace kerf

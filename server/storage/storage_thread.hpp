@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <thread>
 
 #include "server/base/waker.hpp"
@@ -7,14 +8,16 @@
 
 namespace kerf {
 
-/// An archive with the thread that waits for its disk.
+/// A storage queue, with the thread that waits for its disk.
 class StorageThread {
  public:
   /// Recovers the last run's rooms, and then starts. `disk` is borrowed, and `log` must be safe on any
   /// thread.
   StorageThread(Disk& disk, Retention retention, Logger log);
-  /// Stores what was posted, and ends the thread.
-  ~StorageThread();
+  ~StorageThread() { stop(); }
+
+  /// Stores what was posted, and ends the thread. Gives the number of results that could not be stored.
+  std::size_t stop();
 
   [[nodiscard]] StorageQueue& storage() { return storage_; }
   [[nodiscard]] std::vector<RecoveredRoom> take_recovered() { return std::move(recovered_); }
@@ -26,6 +29,7 @@ class StorageThread {
   StorageQueue storage_;
   std::vector<RecoveredRoom> recovered_;
   std::atomic<bool> stopping_{false};
+  std::size_t lost_results_ = 0;
   std::thread thread_;
 };
 

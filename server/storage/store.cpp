@@ -1,21 +1,31 @@
 #include "server/storage/store.hpp"
 
+#include <algorithm>
+#include <tuple>
+
 #include "server/replay/records.hpp"
 #include "server/storage/checkpoint_store.hpp"
 #include "server/storage/fault.hpp"
 #include "server/storage/live_replays.hpp"
 #include "server/storage/replay_file.hpp"
+#include "server/storage/replay_pruning.hpp"
 #include "server/storage/result_store.hpp"
+#include "server/storage/whole_file.hpp"
 
 namespace kerf {
 namespace {
 
 constexpr const char* kNotAMatch = "a match's id is 26 digits and small letters";
 
-std::string pin_path(std::string_view match) { return "pins/" + std::string{match}; }
+bool same_standings(const MatchResult& a, const MatchResult& b) {
+  const auto standing = [](const Placing& row) {
+    return std::tie(row.player, row.team, row.points, row.rank);
+  };
+  return std::ranges::equal(a.ranking, b.ranking, {}, standing, standing);
+}
 
-void append_packets(Bytes& out, ByteView take) {
-  for (ByteReader reader{take}; reader.left() > 0;) {
+void append_packets(Bytes& out, ByteView chunk) {
+  for (ByteReader reader{chunk}; reader.left() > 0;) {
     const RawRecord record = read_raw_record(reader);
     if (record.kind != RecordKind::kPacket) continue;
     put_word(out, static_cast<std::uint32_t>(record.body.size()));
@@ -31,7 +41,7 @@ ReplayPiece stream_piece(const ReplaySource& source, std::uint64_t from, std::si
       if (block->kind != BlockKind::kRecords) continue;
       append_packets(piece.bytes, block->content);
       if (piece.bytes.size() <= about) continue;
-      piece.next = reader.place().size;
+      piece.next = reader.position().size;
       break;
     }
   } catch (const BadFile& error) {
@@ -44,9 +54,35 @@ ReplayPiece stream_piece(const ReplaySource& source, std::uint64_t from, std::si
 
 struct Store::Parts {
   Disk& disk;
+  Logger log;
   CheckpointStore checkpoints{disk};
-  LiveReplays replays{disk};
-  ResultStore results{disk};
+  ResultStore results{disk, log};
+  LiveReplays replays{disk, [this](std::string_view match) { return results.has(match); }};
+  std::map<std::string, Bytes> kept_files;
+  int restoring_checks = 0;  // For how many more checks the kept files are written again if they are missing.
+
+  void restore_kept_files() {
+    for (const auto& [name, bytes] : kept_files) {
+      if (disk.size(name)) continue;
+      replace_whole(disk, name + ".new", name, bytes);
+      disk.sync_folder("");
+    }
+    --restoring_checks;
+  }
+
+  /// Ends the match's replay, and says whether its result is still to be stored.
+  bool end_replay(const FinishedMatch& ended, FinishFaults& faults) {
+    const MatchResult& result = *ended.result;
+    if (!is_match_id(result.match)) throw std::runtime_error{kNotAMatch};
+    faults.replay = replays.append(result.match, ended.recorded, ended.arena, std::nullopt);
+    if (results.has(result.match)) {
+      const std::optional<StoredResult> stored = attempt([&] { return results.find(result.match); }).value;
+      faults = {.superseded = !stored || !same_standings(stored->result, result)};
+      return false;
+    }
+    if (std::string fault = replays.end(result); !fault.empty()) faults.replay = std::move(fault);
+    return true;
+  }
 
   bool has_replay(std::string_view match) {
     return is_match_id(match) && !replays.has(match) && disk.size(replay_path(match));
@@ -65,7 +101,7 @@ struct Store::Parts {
   }
 };
 
-Store::Store(Disk& disk) : parts_{new Parts{disk}} {}
+Store::Store(Disk& disk, Logger log) : parts_{new Parts{disk, std::move(log)}} {}
 Store::~Store() = default;
 
 Recovery Store::recover(UnixSeconds now) {
@@ -84,8 +120,9 @@ SaveFaults Store::save(const RoomCheckpoint& checkpoint, ByteView recorded, Dura
   if (!is_match_id(checkpoint.match)) return {kNotAMatch};
   SaveFaults faults{.replay =
                         parts_->replays.append(checkpoint.match, recorded, checkpoint.arena, checkpoint.key)};
-  faults.checkpoint = fault_of(
-      [&] { parts_->checkpoints.save(checkpoint, parts_->replays.place_of(checkpoint.match), durability); });
+  faults.checkpoint = fault_of([&] {
+    parts_->checkpoints.save(checkpoint, parts_->replays.position_of(checkpoint.match), durability);
+  });
   return faults;
 }
 
@@ -93,21 +130,32 @@ void Store::break_off_replay(std::string_view match, std::string_view why) {
   parts_->replays.break_off(match, why);
 }
 
+std::vector<FinishFaults> Store::finish(std::span<const FinishedMatch> group) {
+  std::vector<FinishFaults> faults(group.size());
+  std::vector<std::size_t> unstored;
+  std::vector<MatchResult> results;
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    const Attempt<bool> is_new = attempt([&] { return parts_->end_replay(group[i], faults[i]); });
+    faults[i].result = is_new.fault;
+    if (!is_new.value) continue;
+    unstored.push_back(i);
+    results.push_back(*group[i].result);
+  }
+  const std::map<std::string, std::string> unsynced = parts_->replays.sync();
+  const Attempt<std::size_t> stored = parts_->results.put(std::move(results));
+  for (const std::size_t i : std::span{unstored}.subspan(stored.value)) faults[i].result = stored.fault;
+  for (std::size_t i = 0; i < group.size(); ++i) {
+    const std::string& match = group[i].result->match;
+    if (const auto fault = unsynced.find(match); fault != unsynced.end()) faults[i].replay = fault->second;
+    if (faults[i].result.empty()) parts_->replays.close(match);
+  }
+  return faults;
+}
+
 FinishFaults Store::finish(const MatchResult& result, ByteView recorded,
                            const std::shared_ptr<const Arena>& arena) {
-  if (!is_match_id(result.match)) return {kNotAMatch};
-  FinishFaults faults{.replay = parts_->replays.append(result.match, recorded, arena, std::nullopt)};
-  faults.result = fault_of([&] {
-    if (parts_->results.has(result.match)) {
-      faults.replay.clear();
-    } else {
-      std::string fault = parts_->replays.end(result);
-      if (!fault.empty()) faults.replay = std::move(fault);
-      parts_->results.put(result);
-    }
-    parts_->replays.close(result.match);
-  });
-  return faults;
+  const FinishedMatch ended{&result, recorded, arena};
+  return finish({&ended, 1}).front();
 }
 
 void Store::remove_room(RoomKey key) {
@@ -170,32 +218,45 @@ Attempt<bool> Store::pin(std::string_view match, bool pinned) {
   });
 }
 
-Attempt<Pruned> Store::prune(const Retention& retention, UnixSeconds now) {
-  Attempt<Pruned> outcome;
-  Pruned& pruned = outcome.value;
-  Disk& disk = parts_->disk;
-  outcome.fault = fault_of([&] {
-    const auto match_of = [](const DiskEntry& file) { return file.name.substr(0, file.name.find('.')); };
-    std::vector<DiskEntry> files = disk.list("replays");
-    std::erase_if(files, [&](const DiskEntry& file) {
-      return !is_match_id(match_of(file)) || file.name != match_of(file) + ".kerf";
-    });
-    std::ranges::sort(files, {}, [](const DiskEntry& file) { return std::tie(file.modified, file.name); });
-    for (const DiskEntry& file : files) pruned.bytes_kept += file.size;
+bool Store::replay_is_live(std::string_view match) const { return parts_->replays.has(match); }
 
-    for (const DiskEntry& file : files) {
-      const bool too_old = retention.max_age > 0 && file.modified < now - retention.max_age;
-      const bool too_much = retention.max_bytes > 0 && pruned.bytes_kept > retention.max_bytes;
-      if (!too_old && !too_much) break;
-      const std::string match = match_of(file);
-      if (parts_->replays.has(match) || disk.size(pin_path(match))) continue;
-      disk.remove(replay_path(match));
-      ++pruned.replays;
-      pruned.bytes += file.size;
-      pruned.bytes_kept -= file.size;
+Attempt<bool> Store::advance_results() {
+  return attempt([&] { return parts_->results.advance(); });
+}
+
+bool Store::can_page_results() const { return parts_->results.can_page(); }
+std::size_t Store::unnumbered_results() const { return parts_->results.unnumbered(); }
+bool Store::reserve_is_low() const { return parts_->results.reserve_is_low(); }
+
+void Store::keep_file(const std::string& name) {
+  constexpr std::size_t kMaxKeptBytes = 4096;
+  std::optional<Bytes> bytes = attempt([&] { return read_whole(parts_->disk, name, kMaxKeptBytes); }).value;
+  if (bytes) parts_->kept_files[name] = std::move(*bytes);
+}
+
+std::string Store::check_files() {
+  // Deleting a large folder takes a while, and the kept files may go last.
+  constexpr int kRestoringChecks = 30;
+  const Logger& log = parts_->log;
+  return fault_of([&] {
+    if (parts_->checkpoints.check_files()) {
+      log({LogLevel::kError,
+           "checkpoints were deleted under the running server, and are being written again"});
     }
+    if (const std::size_t lost = parts_->replays.check_files(); lost > 0) {
+      log({LogLevel::kError, "the replays of " + std::to_string(lost) +
+                                 " running match(es) were deleted or cut short, and are broken off"});
+    }
+    // Deleting a key by itself is how it is changed, so keys come back only when the reserve went too.
+    if (parts_->results.check_files()) {
+      log({LogLevel::kError,
+           "results.reserve was deleted under the running server, perhaps with the whole data "
+           "folder; what the server still has is being written again"});
+      parts_->restoring_checks = kRestoringChecks;
+    }
+    if (parts_->restoring_checks > 0) parts_->restore_kept_files();
+    parts_->results.grow_reserve();
   });
-  return outcome;
 }
 
 }  // namespace kerf

@@ -4,10 +4,12 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "server/base/log.hpp"
 #include "server/replay/result.hpp"
 #include "server/storage/checkpoint.hpp"
 #include "server/storage/disk.hpp"
@@ -28,27 +30,23 @@ enum class Durability : std::uint8_t {
 /// The fault of each room that has one.
 using RoomFaults = std::map<RoomKey, std::string>;
 
+/// A match that has ended. All of it is borrowed.
+struct FinishedMatch {
+  const MatchResult* result = nullptr;
+  ByteView recorded;                   // The last chunk of its replay.
+  std::shared_ptr<const Arena> arena;  // Needed only if no chunk of this match has been saved.
+};
+
 struct FinishFaults {
   std::string result;
   std::string replay;
+  bool superseded = false;  // The match has a result already, and that has another ranking.
 };
 
 struct Recovery {
   std::vector<RoomCheckpoint> rooms;  // In order of key. Match::restore takes each one's state.
   std::vector<std::string> messages;  // What was damaged, and what was done about it.
   std::size_t set_aside = 0;          // Rooms.
-};
-
-/// 0 is no limit.
-struct Retention {
-  UnixSeconds max_age = 0;
-  std::uint64_t max_bytes = 0;
-};
-
-struct Pruned {
-  std::size_t replays = 0;
-  std::uint64_t bytes = 0;
-  std::uint64_t bytes_kept = 0;
 };
 
 struct ReplayPiece {
@@ -67,26 +65,28 @@ class Store {
   static constexpr std::size_t kMaxTotalBacklog = 64 << 20;
 
   /// `disk` is borrowed, and is not touched yet.
-  explicit Store(Disk& disk);
+  explicit Store(Disk& disk, Logger log = [](const LogLine&) {});
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   ~Store();
 
   /// Every room's newest sound checkpoint. Call it first.
   [[nodiscard]] Recovery recover(UnixSeconds now);
-  /// Cuts a recovered room's replay back to its place, so that it can go on. Call it for each room whose
+  /// Cuts a recovered room's replay back to its position, so that it can go on. Call it for each room whose
   /// match has begun and has no result. If it fails, the next save tries again. Gives the fault, if any.
   std::string resume_replay(const RoomCheckpoint& checkpoint);
 
-  /// Appends a take of the room's recorder, which may be empty, and then writes the checkpoint, which
-  /// commit_rooms syncs if need be. Never pass a take again: the store keeps what it could not write.
+  /// Appends a chunk of the room's recorder, which may be empty, and then writes the checkpoint, which
+  /// commit_rooms syncs if need be. Never pass a chunk again: the store keeps what it could not write.
   SaveFaults save(const RoomCheckpoint& checkpoint, ByteView recorded,
                   Durability durability = Durability::kWritten);
-  /// A take was dropped on its way here, so the replay ends before it, and says why. Later takes are ignored.
+  /// A chunk was dropped on its way here, so the replay ends before it, and says why. Later chunks are
+  /// ignored.
   void break_off_replay(std::string_view match, std::string_view why);
-  /// Ends the replay, then stores the result, both synced. While `result` has a fault, call it again: the
-  /// last take counts only once. For a match that has a result, nothing changes. `arena` is needed only if no
-  /// take of this match has been saved.
+  /// Ends the replays, then stores the results, all synced as one group. Pass a match again while its
+  /// `result` has a fault: the last chunk counts only once. For a match that has a result, nothing changes. A
+  /// power cut during the call may keep any of the results, so a group should have only one from each room.
+  std::vector<FinishFaults> finish(std::span<const FinishedMatch> group);
   FinishFaults finish(const MatchResult& result, ByteView recorded,
                       const std::shared_ptr<const Arena>& arena = nullptr);
   /// Has commit_rooms remove the room's checkpoints.
@@ -102,7 +102,7 @@ class Store {
 
   /// With a fault, it is not known whether there is one.
   [[nodiscard]] Attempt<std::optional<StoredResult>> result(std::string_view match);
-  /// Oldest first. Start with cursor 0; a page with no results is the end, for now.
+  /// Oldest first. Start with cursor 0. Unless can_page_results(), this and the next can take long.
   [[nodiscard]] Attempt<ResultPage> results_after(std::uint64_t cursor, std::size_t limit);
   /// Newest first.
   [[nodiscard]] Attempt<std::vector<StoredResult>> recent_results(std::size_t limit);
@@ -113,14 +113,30 @@ class Store {
   [[nodiscard]] Attempt<std::optional<ReplayPiece>> read_replay(std::string_view match, std::uint64_t from,
                                                                 std::size_t most);
   /// The spectator's stream: whole packets, each after its length as four little-endian bytes. It stops at
-  /// the first end of a take past `about` bytes. Start at 0.
+  /// the first end of a chunk past `about` bytes. Start at 0.
   [[nodiscard]] Attempt<std::optional<ReplayPiece>> read_stream(std::string_view match, std::uint64_t from,
                                                                 std::size_t about);
 
   /// False if there is no such replay, live or finished.
   Attempt<bool> pin(std::string_view match, bool pinned);
-  /// Removes replays that are too old, and then the oldest until the rest fit; never a pinned or a live one.
-  Attempt<Pruned> prune(const Retention& retention, UnixSeconds now);
+  /// Whether it is still being written.
+  [[nodiscard]] bool replay_is_live(std::string_view match) const;
+
+  /// Does one slice of the work that results leave for later: checking and rebuilding the index, moving
+  /// results from the reserve to their files, and numbering. Says whether more is left.
+  Attempt<bool> advance_results();
+  [[nodiscard]] bool can_page_results() const;
+  /// Results that are stored, but are on no page until they have a number.
+  [[nodiscard]] std::size_t unnumbered_results() const;
+  /// Whether over half of the reserve for results is used.
+  [[nodiscard]] bool reserve_is_low() const;
+
+  /// Remembers a small file in the data folder itself, if it is there, to write it again if the folder is
+  /// emptied.
+  void keep_file(const std::string& name);
+  /// Sets the reserve aside, and looks for files that were deleted under the server, which are logged and
+  /// written again. Call it every second or so. Gives the fault, if any.
+  std::string check_files();
 
  private:
   struct Parts;

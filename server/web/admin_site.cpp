@@ -161,6 +161,7 @@ void AdminSite::health(const Call& call) const {
 
 void AdminSite::readiness(const Call& call) const {
   if (front_.directory().draining()) throw Refused{{503, "draining", "the server is shutting down"}};
+  or_refuse(front_.directory().storage_refusal(call.now));
   if (!hooks_.has_address())
     throw Refused{{503, "starting", "Agones has not given the server an address yet"}};
   health(call);

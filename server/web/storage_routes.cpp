@@ -13,15 +13,20 @@ constexpr std::uint64_t kMaxPage = 1000;
 
 using ReadJob = std::function<std::optional<HttpResponse>(Store&)>;
 
-// The job's answer, if it has one yet, goes out. What it throws as a Refused does too.
-void read_archive(StorageQueue& storage, const Answer& answer, ReadJob job) {
-  const bool queued = storage.read([answer, job = std::move(job)](Store& store) {
+enum class ReadKind : std::uint8_t { kByMatch, kPages };
+
+// Sends the job's answer, if it has one yet, or the refusal that it throws.
+void read_storage(StorageQueue& storage, const Answer& answer, ReadJob job,
+                  ReadKind kind = ReadKind::kByMatch) {
+  auto run = [answer, job = std::move(job)](Store& store) {
     try {
       if (std::optional<HttpResponse> response = job(store)) answer(std::move(*response));
     } catch (const Refused& refused) {
       answer(response_to(refused.refusal));
     }
-  });
+  };
+  const bool queued =
+      kind == ReadKind::kPages ? storage.read_pages(std::move(run)) : storage.read(std::move(run));
   if (!queued) answer(response_to({503, "busy", "too many reads are waiting for the disk"}));
 }
 
@@ -52,7 +57,7 @@ std::string results_member(std::span<const StoredResult> results) {
 }
 
 void serve_result(StorageQueue& storage, const Call& call) {
-  read_archive(storage, call.answer, [match = call.arguments.at(0)](Store& store) {
+  read_storage(storage, call.answer, [match = call.arguments.at(0)](Store& store) {
     std::optional<StoredResult> stored = read_value(store.result(match));
     if (!stored) throw Refused{{404, "no_such_result", "no finished match has this id"}};
     return HttpResponse::json(std::move(stored->json));
@@ -62,26 +67,48 @@ void serve_result(StorageQueue& storage, const Call& call) {
 void serve_recent(StorageQueue& storage, const Call& call) {
   constexpr std::size_t kLookedAt = 100;
   static constexpr std::size_t kListed = 20;
-  read_archive(storage, call.answer, [](Store& store) {
+  const auto job = [](Store& store) {
     std::vector<StoredResult> results = read_value(store.recent_results(kLookedAt));
     std::erase_if(results, [](const StoredResult& stored) { return !stored.result.is_public; });
     results.resize(std::min(results.size(), kListed));
     return HttpResponse::json("{" + results_member(results) + "}");
-  });
+  };
+  read_storage(storage, call.answer, job, ReadKind::kPages);
+}
+
+struct PageRequest {
+  std::uint64_t after = 0;
+  std::uint64_t limit = 0;
+  Answer answer;
+  OnCollected collected;
+  std::size_t unreadable = 0;  // So far.
+};
+
+// An empty page tells a backend that it has every result. So a stretch of deleted ones is passed in several
+// reads, and only then is the answer sent.
+void read_page(StorageQueue& storage, const PageRequest& request) {
+  const auto job = [&storage, request](Store& store) {
+    const ResultPage page = read_value(store.results_after(request.after, request.limit));
+    const std::size_t unreadable = request.unreadable + page.skipped.size();
+    if (page.results.empty() && !page.is_last) {
+      read_page(storage, {page.cursor, request.limit, request.answer, request.collected, unreadable});
+      return std::nullopt;
+    }
+    const std::size_t waiting = storage.unstored_results() + store.unnumbered_results();
+    // The answer goes first, since the server may stop once its results are collected.
+    request.answer(HttpResponse::json(
+        "{" + results_member(page.results) + ",\"cursor\":" + std::to_string(page.cursor) +
+        ",\"unreadable\":" + std::to_string(unreadable) + ",\"waiting\":" + std::to_string(waiting) + "}"));
+    if (page.results.empty() && waiting == 0) request.collected(storage.stats().results.get());
+    return std::nullopt;
+  };
+  read_storage(storage, request.answer, job, ReadKind::kPages);
 }
 
 void serve_page_of_results(StorageQueue& storage, const Call& call, const OnCollected& collected) {
   const std::uint64_t after = query_number(call, "after", 0, std::numeric_limits<std::int64_t>::max());
   const std::uint64_t limit = std::max<std::uint64_t>(query_number(call, "limit", 100, kMaxPage), 1);
-  read_archive(storage, call.answer, [&storage, after, limit, collected, answer = call.answer](Store& store) {
-    const ResultPage page = read_value(store.results_after(after, limit));
-    // The answer goes first, since the server may stop once its results are collected.
-    answer(HttpResponse::json("{" + results_member(page.results) +
-                              ",\"cursor\":" + std::to_string(page.cursor) +
-                              ",\"unreadable\":" + std::to_string(page.skipped.size()) + "}"));
-    if (page.results.empty()) collected(storage.stats().results.get());
-    return std::nullopt;
-  });
+  read_page(storage, {after, limit, call.answer, collected});
 }
 
 // One port's downloads. Each has its own, so that strangers cannot keep the operator waiting.
@@ -103,7 +130,7 @@ class Download : public std::enable_shared_from_this<Download> {
   ~Download() { all_->held_bytes -= bytes_.size(); }
 
   void read_from(std::uint64_t place) {
-    read_archive(all_->storage, answer_,
+    read_storage(all_->storage, answer_,
                  [self = shared_from_this(), place](Store& store) { return self->read(store, place); });
   }
 
@@ -153,7 +180,7 @@ void serve_download(const std::shared_ptr<Downloads>& all, const Call& call, boo
 }
 
 void serve_pin(StorageQueue& storage, const Call& call) {
-  read_archive(storage, call.answer,
+  read_storage(storage, call.answer,
                [match = call.arguments.at(0), pinned = call.request.method == "PUT"](Store& store) {
                  if (!read_value(store.pin(match, pinned)))
                    throw Refused{{404, "no_such_replay", "there is no replay with this id"}};
@@ -161,12 +188,12 @@ void serve_pin(StorageQueue& storage, const Call& call) {
                });
 }
 
-using ArchiveHandler = std::function<void(StorageQueue&, const Call&)>;
+using StorageHandler = std::function<void(StorageQueue&, const Call&)>;
 
 }  // namespace
 
 std::vector<HttpRoute> public_storage_routes(StorageQueue& storage, host::Front& front) {
-  const auto open = [&](const ArchiveHandler& serve) {
+  const auto open = [&](const StorageHandler& serve) {
     return [&storage, &front, serve](const Call& call) {
       or_refuse(front.require_open());
       or_refuse(front.throttle(host::RequestKind::kReadStored, call.client, call.now));
@@ -185,7 +212,7 @@ std::vector<HttpRoute> public_storage_routes(StorageQueue& storage, host::Front&
 }
 
 std::vector<HttpRoute> admin_storage_routes(StorageQueue& storage, const OnCollected& collected) {
-  const auto with = [&](const ArchiveHandler& serve) {
+  const auto with = [&](const StorageHandler& serve) {
     return [&storage, serve](const Call& call) { serve(storage, call); };
   };
   return {{"GET", "/v1/admin/results",

@@ -53,9 +53,9 @@ void expect_verdict(ByteView file, Verdict verdict, const std::string& words) {
 /// Writes the honest replay again with its checksums mended, after `edit` has had each record.
 Bytes forged(const std::function<void(ReplayRecord&)>& edit) {
   Bytes file;
-  ReplayPosition place = BlockWriter::open(file);
+  ReplayPosition position = BlockWriter::open(file);
   BlockWriter writer;
-  writer.put(file, place, BlockKind::kArena, arena_block(*short_arena("frenzy", 4)));
+  writer.put(file, position, BlockKind::kArena, arena_block(*short_arena("frenzy", 4)));
   ReplayRecorder recorder;
   const ReplaySource source = ReplaySource::of(honest_replay());
   RecordReader reader{source};
@@ -71,8 +71,8 @@ Bytes forged(const std::function<void(ReplayRecord&)>& edit) {
                note && note->kind == RecordKind::kName) {
       recorder.name(note->player, note->text, note->account);
     } else if (const auto* result = std::get_if<MatchResult>(&*record)) {
-      writer.put(file, place, BlockKind::kRecords, recorder.take());
-      writer.put(file, place, BlockKind::kResult, as_view(result_json(*result)));
+      writer.put(file, position, BlockKind::kRecords, recorder.take());
+      writer.put(file, position, BlockKind::kResult, as_view(result_json(*result)));
     }
   }
   return file;
@@ -88,13 +88,13 @@ Bytes forged_in(const std::function<void(Record&)>& edit) {
 /// A preamble and one block with sound checksums, whatever it claims.
 Bytes with_block(ByteView stored, std::uint32_t claimed_stored, std::uint32_t claimed_size) {
   Bytes file;
-  const ReplayPosition place = BlockWriter::open(file);
+  const ReplayPosition position = BlockWriter::open(file);
   Bytes block;
   for (const std::uint32_t word : {raw(BlockKind::kArena), claimed_stored, claimed_size})
     put_word(block, word);
   put_word(block, static_cast<std::uint32_t>(checksum_of(block)));
   put_bytes(block, stored);
-  put_word(block, checksum_of(block, place.checksum));
+  put_word(block, checksum_of(block, position.checksum));
   put_bytes(file, block);
   return file;
 }
@@ -301,8 +301,8 @@ TEST(BadReplay, ABombIsRefusedUnopened) {
 
   // So the writer stores what would compress that well as it is.
   Bytes file;
-  ReplayPosition place = BlockWriter::open(file);
-  BlockWriter{}.put(file, place, BlockKind::kArena, zeros);
+  ReplayPosition position = BlockWriter::open(file);
+  BlockWriter{}.put(file, position, BlockKind::kArena, zeros);
   const ReplaySource source = ReplaySource::of(file);
   EXPECT_EQ(BlockReader{source}.next()->content.size(), zeros.size());
 }
@@ -315,13 +315,13 @@ TEST(BadReplay, NoNoiseBehindMendedChecksumsCrashesAReader) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     Rng rng{seed};
     Bytes file;
-    ReplayPosition place = BlockWriter::open(file);
+    ReplayPosition position = BlockWriter::open(file);
     BlockWriter writer;
     BlockReader reader{source};
     for (std::uint64_t index = 0; const std::optional<Block> block = reader.next(); ++index) {
       Bytes content{block->content.begin(), block->content.end()};
       if (index == seed % 4) content[rng.bits() % content.size()] = static_cast<std::uint8_t>(rng.bits());
-      writer.put(file, place, block->kind, content);
+      writer.put(file, position, block->kind, content);
     }
     caught += verified(file).verdict == Verdict::kProved ? 0 : 1;
     try {

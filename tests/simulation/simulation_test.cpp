@@ -5,10 +5,10 @@
 namespace kerf::test {
 namespace {
 
-TEST(Simulation, KeepsEveryPromiseThroughFixedSeeds) {
-  OrdealCounts total;
+TEST(Simulation, KeepsEveryInvariantThroughFixedSeeds) {
+  SimulationCounts total;
   for (std::uint64_t seed = 1; seed <= 6; ++seed) {
-    const OrdealReport report = run_ordeal(seed);
+    const SimulationReport report = run_simulation(seed);
     EXPECT_EQ(report.failure, "");
     total += report.counts;
   }
@@ -18,11 +18,14 @@ TEST(Simulation, KeepsEveryPromiseThroughFixedSeeds) {
   EXPECT_GT(total.mirrors_compared, 1000U);
   EXPECT_GT(total.crashes, 10U);
   EXPECT_GT(total.rejoins, 50U);
+  for (std::size_t i = 0; i < kFaultNames.size(); ++i) EXPECT_GT(total.faults.at(i), 0U) << kFaultNames.at(i);
 }
 
 TEST(Simulation, RepeatsASeedExactly) {
-  const OrdealReport first = run_ordeal(7);
-  const OrdealReport second = run_ordeal(7);
+  const SimulationReport first = run_simulation(7);
+  const SimulationReport second = run_simulation(7);
+  EXPECT_EQ(first.failure, "");
+  EXPECT_EQ(second.failure, "");
   EXPECT_EQ(first.trace, second.trace);
   EXPECT_EQ(first.counts, second.counts);
   EXPECT_NE(first.trace, 0U);

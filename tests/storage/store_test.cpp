@@ -58,7 +58,7 @@ class StoreTest : public testing::Test {
       const Attempt<ResultPage> page = store->results_after(cursor, 2);
       for (const StoredResult& stored : page.value.results) matches.push_back(stored.result.match);
       cursor = page.value.cursor;
-      more = !page.value.results.empty();
+      more = !page.value.is_last && page.fault.empty();
     }
     return matches;
   }
@@ -260,6 +260,44 @@ TEST_F(StoreTest, AReplayThatIsShorterThanItsCheckpointEndsWhereItIsSound) {
   EXPECT_THAT(verify().message, HasSubstr("50 ticks agree, and then the rest was not stored"));
 }
 
+TEST_F(StoreTest, ASyncThatFailsNeverLeavesADamagedReplay) {
+  std::set<Verdict> verdicts;
+  for (std::uint64_t seed = 0; seed < 16; ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    disk = MemoryDisk{seed};
+    restart();
+    PlayedRoom played{short_arena("pile", 1)};
+    played.play(10);
+    played.save(*store);
+    disk.sync(replay_path(match_called(1)));
+    played.play(10);
+    played.save(*store);
+    disk.fail_next_sync("replays/");
+    if (seed % 2 == 0) {
+      EXPECT_THAT(played.finish(*store).replay, HasSubstr("Input/output error"));
+      store->retry();
+    } else {
+      // The process that saw the failure is killed, and the next knows nothing of it.
+      EXPECT_THROW(disk.sync(replay_path(match_called(1))), DiskError);
+      PlayedRoom{restart().rooms.at(0)}.finish(*store);
+    }
+    disk.crash(MemoryDisk::Crash::kPowerCut);
+    disk.restart();
+    verdicts.insert(verify().verdict);
+  }
+  // It is unfinished where the pages had left the cache.
+  EXPECT_THAT(verdicts, testing::UnorderedElementsAre(Verdict::kProved, Verdict::kUnfinished));
+}
+
+TEST_F(StoreTest, PinsOnlyAReplayThatIsThere) {
+  play_and_save(1);
+  EXPECT_TRUE(store->pin(match_called(1), true).value);
+  EXPECT_FALSE(store->pin(match_called(8), true).value);
+  EXPECT_THAT(disk.list("pins"), ElementsAre(testing::Field(&DiskEntry::name, match_called(1))));
+  store->pin(match_called(1), false);
+  EXPECT_THAT(disk.list("pins"), IsEmpty());
+}
+
 TEST_F(StoreTest, AResultAndItsReplayAreFinal) {
   room.finish(*store);
   const Bytes replay = disk.contents(replay_path(room.room.match));
@@ -325,6 +363,8 @@ TEST_F(StoreTest, ACrashAtAnyOperationLosesAndDoublesNoResult) {
     for (const auto& [match, json] : seen) ASSERT_EQ(store->result(match).value->json, json);
     for (const std::uint64_t match : {1, 2}) {
       if (!kill && !store->has_replay(match_called(match))) continue;
+      // A crash may come before what a failed sync dropped is written again.
+      if (failing && disk.sync_failed(replay_path(match_called(match)))) continue;
       const Verification found = verify(match);
       // A crash may end the tries to write a replay before any of its ticks is stored.
       if (failing && found.segments == 0 &&
@@ -443,34 +483,6 @@ TEST_F(StoreTest, WhatIsNoMatchIdNeverReachesTheDisk) {
   }
 }
 
-TEST_F(StoreTest, PrunesByAgeAndSizeButNeverWhatIsPinnedOrLive) {
-  play_and_save(1);
-  const std::uint64_t live = disk.contents(replay_path(match_called(1))).size();
-  for (std::uint64_t match = 2; match <= 6; ++match) {
-    disk.set_time(static_cast<UnixSeconds>(match) * 100);
-    disk.put(replay_path(match_called(match)), Bytes(1000));
-    add_result(match);
-  }
-  disk.put("replays/notes.txt", Bytes(9000));
-  EXPECT_TRUE(store->pin(match_called(2), true).value);
-  EXPECT_FALSE(store->pin(match_called(8), true).value);
-  restart();
-  const auto left = [&] {
-    std::string digits;
-    for (const DiskEntry& file : disk.list("replays")) digits += file.name.size() > 26 ? file.name[25] : '+';
-    return digits;
-  };
-  EXPECT_EQ(store->prune({}, 1000).value.replays, 0U);
-  store->prune({.max_age = 600}, 1000);
-  EXPECT_EQ(left(), "12456+");
-  EXPECT_EQ(store->prune({.max_bytes = live + 2000}, 1000).value.bytes_kept, live + 2000);
-  EXPECT_EQ(left(), "126+");
-  store->pin(match_called(2), false);
-  store->prune({.max_bytes = 1}, 1000);
-  EXPECT_EQ(left(), "1+");
-  EXPECT_EQ(store->recent_results(10).value.size(), 5U);
-}
-
 TEST(MemoryDisk, APowerCutKeepsWhatWasSyncedAndSomeFirstPartOfTheRest) {
   std::set<std::string> outcomes;
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
@@ -502,7 +514,6 @@ TEST(FolderDisk, HoldsAResumedMatchForItsOwnerAlone) {
   EXPECT_EQ(store.resume_replay(saved), "");
   EXPECT_EQ(PlayedRoom{saved}.finish(store).result, "");
   EXPECT_TRUE(store.pin(saved.match, true).value);
-  EXPECT_EQ(store.prune({.max_bytes = 1}, 0).value.replays, 0U);
   store.remove_room(saved.key);
   EXPECT_THAT(store.commit_rooms(), IsEmpty());
   EXPECT_THAT(disk->list("checkpoints"), IsEmpty());
@@ -532,6 +543,35 @@ TEST(FolderLock, KeepsASecondServerOutUntilTheFirstIsGone) {
   EXPECT_THAT(lock, testing::ThrowsMessage<DiskError>(HasSubstr("in use by another server")));
   first.reset();
   EXPECT_NO_THROW(lock());
+}
+
+TEST(FolderLock, OutlivesItsFolderAndLeavesOtherFoldersFree) {
+  const ArenaFolder folder;
+  const std::filesystem::path data = folder.path() / "data";
+  FolderLock first{data};
+  const std::unique_ptr<Disk> disk = open_folder_disk(data, &first);
+  std::filesystem::remove_all(data);
+  const auto lock = [](const std::filesystem::path& path) {
+    return [path] { const FolderLock second{path}; };
+  };
+  EXPECT_THAT(lock(data), testing::ThrowsMessage<DiskError>(HasSubstr("in use by another server")));
+  EXPECT_NO_THROW(lock(folder.path() / "other")());
+
+  // Under another name, only the lock on the new folder itself can keep a server out.
+  disk->write("file", 0, as_view("x"));
+  std::filesystem::rename(data, folder.path() / "moved");
+  EXPECT_THROW(lock(folder.path() / "moved")(), DiskError);
+}
+
+TEST(FolderLock, ThatAnotherServerGotFirstStopsAllChanges) {
+  const ArenaFolder folder;
+  const std::filesystem::path data = folder.path() / "parent/data";
+  FolderLock first{data};
+  const std::unique_ptr<Disk> disk = open_folder_disk(data, &first);
+  std::filesystem::remove_all(data.parent_path());
+  const FolderLock second{data};
+  EXPECT_THAT([&] { disk->write("file", 0, as_view("x")); },
+              testing::ThrowsMessage<DiskError>(HasSubstr("in use by another server")));
 }
 
 }  // namespace

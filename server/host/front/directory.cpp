@@ -67,7 +67,14 @@ bool Directory::has_stalled_worker(Instant now) const {
   return std::ranges::any_of(worker_states(now), &WorkerState::stalled);
 }
 
+std::optional<Refusal> Directory::storage_refusal(Instant now) const {
+  if (storage_ == nullptr || storage_->accepts_rooms(now)) return std::nullopt;
+  return Refusal{503, "storage_failed",
+                 "the server cannot store results: its disk is full, failing or stalled"};
+}
+
 Refusable<std::size_t> Directory::choose_shard(Instant now) const {
+  if (std::optional<Refusal> refusal = storage_refusal(now)) return *refusal;
   const std::vector<WorkerState> workers = worker_states(now);
   if (std::optional<Refusal> refusal = placement_.refuse_at_once(rooms_.size(), workers)) return *refusal;
   std::vector<RoomProgress> rooms;

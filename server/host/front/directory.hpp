@@ -10,6 +10,7 @@
 #include "server/host/front/opening_gate.hpp"
 #include "server/host/front/placement.hpp"
 #include "server/host/shard_port.hpp"
+#include "server/storage/storage_queue.hpp"
 
 namespace kerf::host {
 
@@ -66,7 +67,10 @@ class Directory {
   [[nodiscard]] const Listing* find_closed(std::string_view id, Instant now) const;
 
   [[nodiscard]] DirectoryCounts counts() const;
-  /// Whether the limits allow no further room.
+  /// `storage` is borrowed. No room opens while it could not keep that room's results.
+  void watch(const StorageQueue& storage) { storage_ = &storage; }
+  [[nodiscard]] std::optional<Refusal> storage_refusal(Instant now) const;
+  /// Whether the limits, or the disk, allow no further room.
   [[nodiscard]] bool full(Instant now) const { return std::holds_alternative<Refusal>(choose_shard(now)); }
   [[nodiscard]] bool has_stalled_worker(Instant now) const;
   [[nodiscard]] OpeningGate& gate() { return gate_; }
@@ -116,6 +120,7 @@ class Directory {
   std::map<std::string, RoomKey, std::less<>> by_invite_;
   std::deque<Closed> closed_;
   std::uint64_t opened_ = 0;
+  const StorageQueue* storage_ = nullptr;
   OpeningGate gate_;
   Service service_ = Service::kOpen;
 };

@@ -95,12 +95,12 @@ Bytes seed_of_replay(const Bytes& file, bool first_as_stored) {
   const ReplaySource source = ReplaySource::of(file);
   BlockReader reader{source};
   Bytes seed;
-  for (std::uint64_t at = reader.place().size; const std::optional<Block> block = reader.next();
-       at = reader.place().size) {
+  for (std::uint64_t at = reader.position().size; const std::optional<Block> block = reader.next();
+       at = reader.position().size) {
     const int kind = static_cast<int>(block->kind);
     if (std::exchange(first_as_stored, false)) {
       write(seed, Framing::kStored, kind,
-            copied(ByteView{file}.subspan(at + 16, reader.place().size - at - 24)),
+            copied(ByteView{file}.subspan(at + 16, reader.position().size - at - 24)),
             static_cast<std::uint32_t>(block->content.size()));
     } else {
       write(seed, Framing::kWritten, kind, copied(block->content));

@@ -54,7 +54,8 @@ World::World(WorldSetup setup)
 World::~World() = default;
 
 UnixSeconds World::date() const {
-  return 1'800'000'000 + std::chrono::duration_cast<std::chrono::seconds>(now_.time_since_epoch()).count();
+  return 1'800'000'000 + clock_offset +
+         std::chrono::duration_cast<std::chrono::seconds>(now_.time_since_epoch()).count();
 }
 
 void World::start_server() {
@@ -64,7 +65,7 @@ void World::start_server() {
     log_.push_back(std::move(line));
   };
   disk_.restart();
-  storage_ = std::make_unique<StorageQueue>(disk_, Retention{}, log, [this] { storage_due_ = now_; });
+  storage_ = std::make_unique<StorageQueue>(disk_, setup_.retention, log, [this] { storage_due_ = now_; });
   storage_due_ = started_at_ = now_;
   ShardWiring wiring{
       *this,
@@ -82,6 +83,7 @@ void World::start_server() {
   }
   front_ = std::make_unique<Front>(setup_.front, *arenas, ports, static_cast<net::DatagramOutlet&>(*this),
                                    random_, now_, date());
+  front_->directory().watch(*storage_);
   front_->resume(storage_->recover(date()), now_);
   settle();
 }
@@ -91,14 +93,16 @@ void World::crash(MemoryDisk::Crash kind) {
   forget_server();
 }
 
-void World::stop_server() {
+std::optional<std::size_t> World::stop_server() {
   front_->directory().stop();
   std::size_t running = shards_.size();
   for (const auto& shard : shards_) shard->post(order::Stop{[&running](Instant) { --running; }});
   run_until([&] { return running == 0 || !server_is_up(); }, 1min);
-  if (!server_is_up()) return;
-  storage_->close(now_, date());
+  if (!server_is_up()) return std::nullopt;
+  disk_.set_time(date());
+  const std::size_t lost = storage_->close(now_, date());
   forget_server();
+  return lost;
 }
 
 void World::forget_server() {

@@ -27,6 +27,7 @@ struct WorldSetup {
   bool pairs_ticks = false;  // As a busy thread does.
   FrontSettings front{.seat_key = "a key that is only for tests"};
   const ArenaCatalog* arenas = &test_arenas();
+  Retention retention;
 };
 
 /// Anything that talks to the server.
@@ -68,8 +69,8 @@ class World final : private net::DatagramOutlet {
 
   /// As kill -9, or a power cut. The disk's own doom, from crash_after, ends the server too.
   void crash(MemoryDisk::Crash kind = MemoryDisk::Crash::kKill);
-  /// As SIGINT.
-  void stop_server();
+  /// As SIGINT. Gives the number of results that it could not store, or nothing if it crashed on the way.
+  std::optional<std::size_t> stop_server();
   void start_server();
   [[nodiscard]] bool server_is_up() const { return front_ != nullptr; }
   [[nodiscard]] Instant started_at() const { return started_at_; }
@@ -77,6 +78,8 @@ class World final : private net::DatagramOutlet {
   [[nodiscard]] StorageQueue& storage() { return *storage_; }
   /// While it is set, nothing that is posted reaches the disk.
   bool disk_stalled = false;
+  /// Added to the server's wall clock, so that a change is a jump.
+  UnixSeconds clock_offset = 0;
   /// What the server offers from its next start.
   const ArenaCatalog* arenas;
 

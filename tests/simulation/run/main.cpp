@@ -7,11 +7,11 @@
 
 namespace {
 
-double hours_in(const kerf::test::OrdealCounts& counts) {
+double hours_in(const kerf::test::SimulationCounts& counts) {
   return static_cast<double>(counts.match_ticks) / kerf::kTicksPerSecond / 3600;
 }
 
-void print_totals(std::uint64_t first, std::uint64_t last, const kerf::test::OrdealCounts& counts) {
+void print_totals(std::uint64_t first, std::uint64_t last, const kerf::test::SimulationCounts& counts) {
   std::cout << "seeds " << first << " to " << last << ": " << hours_in(counts) << " match-hours, "
             << counts.results << " results (" << counts.replays_proved << " proved by their replays), "
             << counts.strokes << " strokes, " << counts.crashes << " restarts, " << counts.rejoins
@@ -20,10 +20,10 @@ void print_totals(std::uint64_t first, std::uint64_t last, const kerf::test::Ord
 }
 
 int soak(double hours, std::uint64_t first) {
-  kerf::test::OrdealCounts total;
+  kerf::test::SimulationCounts total;
   int failures = 0;
   for (std::uint64_t seed = first;; ++seed) {
-    const kerf::test::OrdealReport report = kerf::test::run_ordeal(seed);
+    const kerf::test::SimulationReport report = kerf::test::run_simulation(seed);
     if (!report.failure.empty()) std::cout << "FAILED: " << report.failure << '\n' << std::flush;
     failures += report.failure.empty() ? 0 : 1;
     total += report.counts;

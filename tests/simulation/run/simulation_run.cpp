@@ -1,39 +1,48 @@
 #include "tests/simulation/run/simulation_run.hpp"
 
+#include <algorithm>
+#include <functional>
+#include <set>
+
 #include "server/game/mode.hpp"
 #include "tests/simulation/run/auditor.hpp"
 
 namespace kerf::test {
 namespace {
 
-constexpr Duration kOrdealLength = 5min;
+constexpr Duration kRunLength = 5min;
 constexpr Duration kAuditPeriod = 250ms;
-constexpr std::size_t kMostBots = 8;
+constexpr UnixSeconds kSecondsPerDay = 24 * 3600;
+constexpr std::size_t kMaxBots = 8;
 
 class SimulationRun {
  public:
   explicit SimulationRun(std::uint64_t seed)
       : luck_{seed},
-        world_{{.seed = seed, .shards = 2, .pairs_ticks = seed % 2 == 1}},
+        world_{{.seed = seed,
+                .shards = 2,
+                .pairs_ticks = seed % 2 == 1,
+                .retention = {.max_age = 14 * kSecondsPerDay}}},
         faulty_disk_{luck_.happens(0.5)} {}
 
   void run() {
-    while (world_.now() - start_ < kOrdealLength) {
+    while (world_.now() - start_ < kRunLength) {
       act();
       watch_for(luck_.wait(2s));
     }
-    mend_disk();
-    if (!world_.server_is_up()) world_.start_server();
+    repair_disk();
+    if (!world_.server_is_up()) start_server();
     for (SimBot* bot : bots_) bot->bot().stop(world_.now(), 1min);
     while (!bots_.empty()) watch_for(1s);
     watch_for(2s);
-    world_.stop_server();
+    auditor_.check_stop(world_.stop_server(), true);
     auditor_.check_storage(!faulty_disk_);
   }
 
-  [[nodiscard]] OrdealReport report(std::string failure) const {
-    OrdealReport report{std::move(failure), auditor_.counts(), auditor_.trace()};
+  [[nodiscard]] SimulationReport report(std::string failure) const {
+    SimulationReport report{std::move(failure), auditor_.counts(), auditor_.trace()};
     report.counts.crashes = crashes_;
+    report.counts.faults = faults_;
     return report;
   }
 
@@ -54,12 +63,13 @@ class SimulationRun {
   }
 
   void act() {
-    if (world_.now() > mend_at_) mend_disk();
+    if (world_.now() > repair_at_) repair_disk();
     if (!world_.server_is_up()) {
       ++crashes_;
       watch_for(luck_.happens(0.9) ? luck_.between(1ms, 3s) : luck_.between(3s, 70s));
-      mend_disk();
-      world_.start_server();
+      repair_disk();
+      if (luck_.happens(0.25)) restore_stale_index();
+      start_server();
     }
     const double pick = luck_.share();
     if (pick < 0.45)
@@ -72,6 +82,8 @@ class SimulationRun {
       end_server();
     else if (pick < 0.70 && faulty_disk_)
       break_disk();
+    else if (pick > 0.98)
+      rare_fault();
     else
       auditor_.collect();
   }
@@ -99,7 +111,7 @@ class SimulationRun {
   }
 
   void add_bot(std::optional<JoinTicket> ticket = std::nullopt) {
-    if (bots_.size() >= kMostBots) return;
+    if (bots_.size() >= kMaxBots) return;
     sim::BotSetup setup{.client = {{"bot", pick_arena()}, std::move(ticket)}};
     if (luck_.happens(0.1)) setup.client.join.role = Role::kSpectator;
     if (luck_.happens(0.2)) setup.client.choice.encoding = Encoding::kPlain;
@@ -148,15 +160,112 @@ class SimulationRun {
         faulty_disk_ && luck_.happens(0.5) ? MemoryDisk::Crash::kPowerCut : MemoryDisk::Crash::kKill;
     const double pick = luck_.share();
     if (pick < 0.2)
-      world_.stop_server();
+      auditor_.check_stop(world_.stop_server(), !faulty_disk_ && !crash_planned_);
     else if (pick < 0.4)
       world_.crash(kind);
     else
-      world_.disk().crash_after(luck_.below(60), kind);
+      plan_crash(kind);
+  }
+
+  void plan_crash(MemoryDisk::Crash kind) {
+    world_.disk().crash_after(luck_.below(60), kind);
+    crash_planned_ = true;
+  }
+
+  void cancel_crash() {
+    world_.disk().cancel_crash();
+    crash_planned_ = false;
+  }
+
+  void start_server() {
+    crash_planned_ = false;
+    world_.disk().restart();
+    auditor_.check_before_start();
+    world_.start_server();
+  }
+
+  void count(Fault fault) { ++faults_.at(raw(fault)); }
+
+  // As a backup that was made during play has it: cut anywhere, or missing.
+  void restore_stale_index() {
+    const std::vector<std::string> paths = world_.disk().paths();
+    if (std::ranges::find(paths, "results.index") == paths.end()) return;
+    count(Fault::kStaleIndex);
+    Bytes index = world_.disk().contents("results.index");
+    index.resize(luck_.below(index.size() + 1));
+    world_.disk().put("results.index", index);
+    if (luck_.happens(0.2)) world_.disk().erase("results.index");
+  }
+
+  // Each starts from a sound disk, so that what follows has one cause.
+  void rare_fault() {
+    repair_disk();
+    cancel_crash();
+    watch_for(1100ms);
+    const std::size_t pick = luck_.below(faulty_disk_ ? 6 : 3);
+    if (pick < 2)
+      jump_clock();
+    else if (pick == 2)
+      delete_files();
+    else if (pick == 3)
+      stop_on_full_disk();
+    else if (pick == 4)
+      tear_slots();
+    else
+      fail_replay_sync();
+  }
+
+  void jump_clock() {
+    count(Fault::kClockJump);
+    const auto days = static_cast<UnixSeconds>(15 + luck_.below(400));
+    world_.clock_offset += (luck_.happens(0.5) ? days : -days) * kSecondsPerDay;
+  }
+
+  void delete_files() {
+    count(Fault::kDeletedFiles);
+    constexpr std::array<std::string_view, 3> kPrefixes{"checkpoints/", "checkpoints/arenas/", "replays/"};
+    world_.disk().erase(kPrefixes.at(luck_.below(faulty_disk_ ? 3 : 2)));
+    if (luck_.happens(0.5)) world_.disk().erase("results.index");
+    crash_and_expect_rooms([] {});
+  }
+
+  void tear_slots() {
+    count(Fault::kTornSlots);
+    crash_and_expect_rooms([this] {
+      world_.disk().crash(MemoryDisk::Crash::kPowerCut);
+      for (const std::string& path : world_.disk().paths()) {
+        if (path.ends_with(".0") || path.ends_with(".1")) world_.disk().put(path, Bytes(100));
+      }
+    });
+  }
+
+  // A resumed room stands still for up to 10 s, and writes no checkpoint in that time.
+  void crash_and_expect_rooms(const std::function<void()>& while_down) {
+    const std::set<RoomKey> before = auditor_.open_rooms();
+    watch_for(13s);
+    const std::set<RoomKey> after = auditor_.open_rooms();
+    ++crashes_;
+    world_.crash();
+    while_down();
+    watch_for(1ms);
+    start_server();
+    auditor_.check_resumed(std::ranges::count_if(after, [&](RoomKey room) { return before.contains(room); }));
+  }
+
+  void stop_on_full_disk() {
+    count(Fault::kStopOnFullDisk);
+    world_.disk().set_capacity(0);
+    watch_for(luck_.between(3s, 15s));
+    auditor_.check_stop(world_.stop_server(), true);
+  }
+
+  void fail_replay_sync() {
+    count(Fault::kFailedSync);
+    world_.disk().fail_next_sync("replays/");
   }
 
   void break_disk() {
-    mend_at_ = world_.now() + luck_.between(1s, 25s);
+    repair_at_ = world_.now() + luck_.between(1s, 25s);
     const double pick = luck_.share();
     if (pick < 0.25)
       world_.disk().set_read_only(true);
@@ -168,9 +277,8 @@ class SimulationRun {
       world_.disk_stalled = true;
   }
 
-  void mend_disk() {
-    if (world_.server_is_up() && world_.now() - start_ >= kOrdealLength)
-      world_.disk().restart();  // Calls off a doom.
+  void repair_disk() {
+    if (world_.now() - start_ >= kRunLength) cancel_crash();
     world_.disk().set_read_only(false);
     world_.disk().set_capacity(std::nullopt);
     world_.disk().set_failing(0);
@@ -182,15 +290,17 @@ class SimulationRun {
   bool faulty_disk_;  // Without, every replay must prove its result.
   Auditor auditor_{world_};
   Instant start_ = world_.now();
-  Instant mend_at_;
+  Instant repair_at_;
   std::vector<SimBot*> bots_;
   std::uint64_t managed_rooms_ = 0;
   std::uint64_t crashes_ = 0;
+  bool crash_planned_ = false;
+  std::array<std::uint64_t, kFaultNames.size()> faults_{};
 };
 
 }  // namespace
 
-OrdealCounts& OrdealCounts::operator+=(const OrdealCounts& other) {
+SimulationCounts& SimulationCounts::operator+=(const SimulationCounts& other) {
   match_ticks += other.match_ticks;
   results += other.results;
   results_seen += other.results_seen;
@@ -199,19 +309,20 @@ OrdealCounts& OrdealCounts::operator+=(const OrdealCounts& other) {
   strokes += other.strokes;
   rejoins += other.rejoins;
   crashes += other.crashes;
+  for (std::size_t i = 0; i < faults.size(); ++i) faults.at(i) += other.faults.at(i);
   return *this;
 }
 
-OrdealReport run_ordeal(std::uint64_t seed) {
-  SimulationRun ordeal{seed};
+SimulationReport run_simulation(std::uint64_t seed) {
+  SimulationRun simulation{seed};
   try {
-    ordeal.run();
+    simulation.run();
   } catch (const std::exception& error) {
-    return ordeal.report("seed " + std::to_string(seed) + ", after " +
-                         std::to_string(ordeal.elapsed() / 1ms) + " ms: " + error.what() +
-                         " (again: ./run soak 0 " + std::to_string(seed) + ")");
+    return simulation.report("seed " + std::to_string(seed) + ", after " +
+                             std::to_string(simulation.elapsed() / 1ms) + " ms: " + error.what() +
+                             " (again: ./run soak 0 " + std::to_string(seed) + ")");
   }
-  return ordeal.report("");
+  return simulation.report("");
 }
 
 }  // namespace kerf::test

@@ -20,7 +20,8 @@ std::string folder_of(const std::string& path) {
 
 void MemoryDisk::crash(Crash crash) {
   crashed_ = true;
-  doom_.reset();
+  planned_crash_.reset();
+  held_.clear();
   if (crash == Crash::kKill) return;
   for (auto& [folder, changes] : std::exchange(unsynced_names_, {})) {
     for (std::uint64_t lost = up_to(changes.size()); lost > 0; --lost, changes.pop_back())
@@ -31,6 +32,7 @@ void MemoryDisk::crash(Crash crash) {
     // A rename between folders that is half undone leaves two names, which must not share what comes later.
     file = std::make_shared<File>(*file);
     lose_unsynced(*file);
+    evict(*file);
     used_ += file->bytes.size();
   }
 }
@@ -47,7 +49,8 @@ void MemoryDisk::lose_unsynced(File& file) {
 
 void MemoryDisk::restart() {
   crashed_ = false;
-  doom_.reset();
+  held_.clear();
+  planned_crash_.reset();
 }
 
 std::vector<std::string> MemoryDisk::paths() const {
@@ -62,10 +65,20 @@ void MemoryDisk::put(const std::string& path, Bytes bytes) {
   unsynced_names_.erase(folder_of(path));
 }
 
-std::optional<std::uint64_t> MemoryDisk::size(const std::string& path) {
+void MemoryDisk::erase(std::string_view prefix) {
+  for (const std::string& path : paths()) {
+    if (!path.starts_with(prefix)) continue;
+    bind({{path, nullptr}});
+    unsynced_names_.erase(folder_of(path));
+    if (held_.contains(path)) held_[path] = true;
+  }
+}
+
+std::optional<DiskEntry> MemoryDisk::stat(const std::string& path) {
   begin_read(path);
   const auto found = files_.find(path);
-  return found == files_.end() ? std::nullopt : std::optional<std::uint64_t>{found->second->bytes.size()};
+  if (found == files_.end()) return std::nullopt;
+  return DiskEntry{path.substr(path.rfind('/') + 1), found->second->bytes.size(), found->second->modified};
 }
 
 Bytes MemoryDisk::read(const std::string& path, std::uint64_t offset, std::size_t count) {
@@ -73,36 +86,53 @@ Bytes MemoryDisk::read(const std::string& path, std::uint64_t offset, std::size_
   return ReplaySource::of(file_at(path).bytes).read(offset, count);
 }
 
-std::vector<DiskEntry> MemoryDisk::list(const std::string& folder) {
-  begin_read(folder);
-  std::vector<DiskEntry> entries;
-  for (const auto& [path, file] : files_) {
-    if (folder_of(path) != folder) continue;
-    entries.push_back({path.substr(path.rfind('/') + 1), file->bytes.size(), file->modified});
+class MemoryDisk::Reader final : public FolderReader {
+ public:
+  Reader(MemoryDisk& disk, const std::string& folder)
+      : disk_{disk}, prefix_{folder.empty() ? "" : folder + "/"}, last_{prefix_} {}
+
+  std::optional<std::string> next() override {
+    disk_.begin_read(prefix_);
+    for (auto at = disk_.files_.upper_bound(last_);
+         at != disk_.files_.end() && at->first.starts_with(prefix_); ++at) {
+      last_ = at->first;
+      if (last_.find('/', prefix_.size()) == std::string::npos) return last_.substr(prefix_.size());
+    }
+    return std::nullopt;
   }
-  return entries;
+
+ private:
+  MemoryDisk& disk_;
+  std::string prefix_;
+  std::string last_;
+};
+
+std::unique_ptr<FolderReader> MemoryDisk::open_folder(const std::string& folder) {
+  return std::make_unique<Reader>(*this, folder);
 }
 
 template <typename Apply>
 void MemoryDisk::change(const std::string& path, Apply apply) {
   if (crashed_) refuse_path(path, "the machine has crashed");
-  const bool doomed = doom_ && doom_->at == operations_;
+  const bool crashes = planned_crash_ && planned_crash_->at == operations_;
   ++operations_;
-  const bool torn = doomed || happens(failing_.changes);
+  const bool torn = crashes || happens(failing_.changes);
   try {
     apply(torn);
   } catch (const DiskError&) {
-    if (!doomed) throw;
+    if (!crashes) throw;
   }
-  if (doomed) crash(doom_->crash);
-  if (torn) refuse_path(path, doomed ? "the machine has crashed" : "Input/output error");
+  if (crashes) crash(planned_crash_->crash);
+  if (torn) refuse_path(path, crashes ? "the machine has crashed" : "Input/output error");
 }
 
 void MemoryDisk::write(const std::string& path, std::uint64_t offset, ByteView bytes) {
   change(path, [&](bool torn) {
     check_writable(path);
-    if (!files_.contains(path)) rebind(folder_of(path), {{path, std::make_shared<File>()}});
+    if (held_.contains(path) && held_[path]) return;
+    if (offset == 0 && !files_.contains(path)) rebind(folder_of(path), {{path, std::make_shared<File>()}});
     File& file = file_at(path);
+    held_[path] = false;
     const std::uint64_t size = file.bytes.size();
     std::uint64_t count = torn ? up_to(bytes.size()) : bytes.size();
     const std::uint64_t furthest =
@@ -114,8 +144,22 @@ void MemoryDisk::write(const std::string& path, std::uint64_t offset, ByteView b
     if (count > 0) {
       resize(file, std::max(size, offset + count));
       std::copy_n(bytes.begin(), count, &file.bytes[offset]);
+      file.dropped.erase(file.dropped.lower_bound(offset), file.dropped.lower_bound(offset + count));
     }
     if (full) refuse_path(path, "No space left on device");
+  });
+}
+
+void MemoryDisk::allocate(const std::string& path, std::uint64_t size) {
+  change(path, [&](bool torn) {
+    check_writable(path);
+    if (!files_.contains(path)) rebind(folder_of(path), {{path, std::make_shared<File>()}});
+    File& file = file_at(path);
+    if (torn || size <= file.bytes.size()) return;
+    if (capacity_ && used_ + size - file.bytes.size() > *capacity_)
+      refuse_path(path, "No space left on device");
+    remember(file, 0, 0);
+    resize(file, size);
   });
 }
 
@@ -131,6 +175,8 @@ void MemoryDisk::truncate(const std::string& path, std::uint64_t size) {
 }
 
 void MemoryDisk::rename(const std::string& from, const std::string& to) {
+  release(from);
+  release(to);
   change(from, [&](bool torn) {
     check_writable(from);
     file_at(from);
@@ -139,6 +185,7 @@ void MemoryDisk::rename(const std::string& from, const std::string& to) {
 }
 
 void MemoryDisk::remove(const std::string& path) {
+  release(path);
   change(path, [&](bool torn) {
     if (!files_.contains(path)) return;
     check_writable(path);
@@ -147,18 +194,46 @@ void MemoryDisk::remove(const std::string& path) {
 }
 
 void MemoryDisk::sync(const std::string& path) {
+  ++syncs_;
   change(path, [&](bool torn) {
-    if (!torn) file_at(path).unsynced.clear();
+    File& file = file_at(path);
+    const bool chosen = failing_sync_ && path.starts_with(*failing_sync_);
+    file.sync_failed = torn || chosen;
+    if (!file.sync_failed) {
+      file.unsynced.clear();
+    } else if (!planned_crash_ || planned_crash_->at != operations_ - 1) {
+      drop_unsynced(file);
+      if (happens(0.25)) evict(file);
+    }
+    if (!chosen) return;
+    failing_sync_.reset();
+    refuse_path(path, "Input/output error");
   });
 }
 
+void MemoryDisk::drop_unsynced(File& file) {
+  for (; !file.unsynced.empty(); file.unsynced.pop_back()) {
+    const Undo& undo = file.unsynced.back();
+    for (std::uint64_t i = 0; i < undo.written; ++i)
+      file.dropped[undo.offset + i] = i < undo.bytes.size() ? undo.bytes[i] : 0;
+  }
+}
+
+void MemoryDisk::evict(File& file) {
+  for (const auto& [offset, byte] : std::exchange(file.dropped, {})) {
+    if (offset < file.bytes.size()) file.bytes[offset] = byte;
+  }
+}
+
 void MemoryDisk::sync_folder(const std::string& folder) {
+  ++syncs_;
   change(folder, [&](bool torn) {
     if (!torn) unsynced_names_.erase(folder);
   });
 }
 
 void MemoryDisk::begin_read(const std::string& path) {
+  ++reads_;
   if (crashed_) refuse_path(path, "the machine has crashed");
   if (happens(failing_.reads)) refuse_path(path, "Input/output error");
 }

@@ -24,31 +24,48 @@ class MemoryDisk final : public Disk {
   /// This share of the operations that change something fails, and of those that read. A write fails part
   /// way.
   void set_failing(double changes, double reads = 0) { failing_ = {changes, reads}; }
+  /// Fails the next sync of a file whose path starts with `prefix`. As on Linux, a sync that fails drops what
+  /// it should have written: that reads back until a power cut or until it leaves the cache, and no later
+  /// sync writes it.
+  void fail_next_sync(std::string prefix) { failing_sync_ = std::move(prefix); }
   /// What files are stamped with.
   void set_time(UnixSeconds now) { now_ = now; }
 
   /// After so many more operations that change something, the next is torn. It fails, as does every call
   /// after it until `restart`, so a process that has not noticed does no more harm than a dead one.
-  void crash_after(std::uint64_t operations, Crash crash) { doom_ = {operations_ + operations, crash}; }
+  void crash_after(std::uint64_t operations, Crash crash) {
+    planned_crash_ = {operations_ + operations, crash};
+  }
+  void cancel_crash() { planned_crash_.reset(); }
   /// Between two operations.
   void crash(Crash crash);
   [[nodiscard]] bool crashed() const { return crashed_; }
-  /// Also calls off a crash that has not come yet.
+  /// Also cancels a crash that has not come yet.
   void restart();
 
   [[nodiscard]] std::uint64_t operations() const { return operations_; }  // That change something.
+  [[nodiscard]] std::uint64_t reads() const {
+    return reads_;
+  }  // Of a file, its size, or one name in a folder.
+  [[nodiscard]] std::uint64_t syncs() const { return syncs_; }
   [[nodiscard]] std::uint64_t used() const { return used_; }
+  /// Whether the last sync of this file failed.
+  [[nodiscard]] bool sync_failed(const std::string& path) const { return files_.at(path)->sync_failed; }
   /// These two never fail. The second throws std::out_of_range if there is no such file.
   [[nodiscard]] std::vector<std::string> paths() const;
   [[nodiscard]] const Bytes& contents(const std::string& path) const { return files_.at(path)->bytes; }
   /// Makes or replaces a file, for good.
   void put(const std::string& path, Bytes bytes);
+  /// Deletes every file whose path starts with `prefix`, for good, as an operator might. Writes to one that
+  /// is held open still succeed, and are lost.
+  void erase(std::string_view prefix);
 
-  std::optional<std::uint64_t> size(const std::string& path) override;
+  std::optional<DiskEntry> stat(const std::string& path) override;
   Bytes read(const std::string& path, std::uint64_t offset, std::size_t count) override;
-  std::vector<DiskEntry> list(const std::string& folder) override;
+  std::unique_ptr<FolderReader> open_folder(const std::string& folder) override;
   void write(const std::string& path, std::uint64_t offset, ByteView bytes) override;
-  void release(const std::string& /*path*/) override {}
+  void release(const std::string& path) override { held_.erase(path); }
+  void allocate(const std::string& path, std::uint64_t size) override;
   void truncate(const std::string& path, std::uint64_t size) override;
   void rename(const std::string& from, const std::string& to) override;
   void remove(const std::string& path) override;
@@ -56,6 +73,8 @@ class MemoryDisk final : public Disk {
   void sync_folder(const std::string& folder) override;
 
  private:
+  class Reader;
+
   /// Older changes to a file or a folder count as written back, as a kernel does within half a minute.
   static constexpr std::size_t kMaxUnsynced = 32;
 
@@ -70,10 +89,13 @@ class MemoryDisk final : public Disk {
     Bytes bytes;
     UnixSeconds modified = 0;
     std::vector<Undo> unsynced;
+    bool sync_failed = false;
+    std::map<std::uint64_t, std::uint8_t>
+        dropped;  // What the disk has, where a failed sync left it unlike the cache.
   };
   /// What each name stood for before one change of a folder; null for nothing.
   using Names = std::map<std::string, std::shared_ptr<File>>;
-  struct Doom {
+  struct PlannedCrash {
     std::uint64_t at = 0;
     Crash crash{};
   };
@@ -93,6 +115,8 @@ class MemoryDisk final : public Disk {
   void rebind(const std::string& folder, const Names& names);
   Names bind(const Names& names);
   void lose_unsynced(File& file);
+  static void drop_unsynced(File& file);
+  static void evict(File& file);
   [[nodiscard]] std::uint64_t up_to(std::uint64_t most) { return random_() % (most + 1); }
   [[nodiscard]] bool happens(double share);
 
@@ -101,11 +125,15 @@ class MemoryDisk final : public Disk {
   std::map<std::string, std::vector<Names>> unsynced_names_;  // By folder.
   std::uint64_t used_ = 0;
   std::uint64_t operations_ = 0;
+  std::uint64_t reads_ = 0;
+  std::uint64_t syncs_ = 0;
+  std::map<std::string, bool> held_;  // The open files, and whether each has been deleted since.
+  std::optional<std::string> failing_sync_;
   std::optional<std::uint64_t> capacity_;
   bool read_only_ = false;
   Failing failing_;
   UnixSeconds now_ = 0;
-  std::optional<Doom> doom_;
+  std::optional<PlannedCrash> planned_crash_;
   bool crashed_ = false;
 };
 
