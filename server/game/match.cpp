@@ -38,6 +38,7 @@ std::span<const Score> Match::scores() const { return simulation_->players(); }
 std::span<const TeamScore> Match::team_scores() const { return simulation_->scoreboard().teams(); }
 ByteView Match::mode_state() const { return simulation_->published(); }
 std::uint64_t Match::hash() const { return simulation_->hash(); }
+std::uint64_t Match::saved_hash() const { return simulation_->saved_state_hash().value(); }
 Ledger Match::ledger() const { return simulation_->field().store().ledger(); }
 std::uint64_t Match::cuts() const { return simulation_->cuts(); }
 

@@ -17,7 +17,7 @@ inline constexpr Tick kMaxSwipeTicks = 5 * kTicksPerSecond;
 /// With no segment for longer than this, a swipe's blade is lifted. A resting blade repeats its point.
 inline constexpr Tick kMaxSwipeSilence = kTicksPerSecond * 3 / 4;
 
-/// Where all area went, in m².
+/// Accounts for all the area that a match has had, in m².
 struct Ledger {
   double spawned = 0;
   double live = 0;
@@ -62,8 +62,8 @@ class Match {
   ~Match();
 
   /// Advances one tick: inputs, the mode, physics. Births are posed as at the end of it, and a fragment that
-  /// came and went within it is in both lists. Once the match is finished, only the physics goes on.
-  /// Strokes get kNotPlaying then, and from a player who has not joined.
+  /// came and went within it is in both lists, or past kMaxReportedPerTick in neither. Once the match is
+  /// finished, only the physics goes on. Strokes get kNotPlaying then, and from a player who has not joined.
   const TickReport& step(const Inputs& inputs);
 
   /// Answers the strokes that still wait their turn: kNotPlaying, or kCut for one that got part of the way.
@@ -95,8 +95,11 @@ class Match {
   [[nodiscard]] ByteView mode_state() const;
   /// Best first.
   [[nodiscard]] std::vector<Standing> ranking() const;
-  /// Of the whole state at this tick, as `save` would keep it.
+  /// Of the whole state at this tick: what `save` keeps and, from version 2, unanswered strokes and open
+  /// swipes.
   [[nodiscard]] std::uint64_t hash() const;
+  /// Of only what `save` keeps, so a match that is restored from that starts with this hash.
+  [[nodiscard]] std::uint64_t saved_hash() const;
   [[nodiscard]] Ledger ledger() const;
   /// How many fragments have been split so far.
   [[nodiscard]] std::uint64_t cuts() const;

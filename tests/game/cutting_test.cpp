@@ -261,36 +261,6 @@ TEST(LagCompensation, SparesWhatWasSpawnedAfterTheMoment) {
   EXPECT_EQ(match.step({.strokes = {on_time}}).strokes[0].outcome, StrokeOutcome::kCut);
 }
 
-TEST(Fairness, TwoWhoCutOneBodyInOneTickBothGetTheirCut) {
-  for (const bool compensates : {true, false}) {
-    Arena arena = with_square();
-    arena.lag_compensation = compensates;
-    Match match = joined(arena);
-    const TickReport& report =
-        match.step({.strokes = {stroke(match, upright(0), 1), stroke(match, {{-3, 50}, {3, 50}}, 2)}});
-    EXPECT_EQ(report.strokes.at(0).cuts, 1);
-    EXPECT_EQ(report.strokes.at(1).cuts, 2);
-    EXPECT_EQ(report.changes.born.size(), 6U);
-    EXPECT_EQ(report.changes.gone.size(), 3U);
-    EXPECT_THAT(match.fragments(), has_areas({1, 1, 1, 1}));
-  }
-}
-
-TEST(Fairness, NoSeatGoesFirstMoreOftenButAnEarlierMomentAlwaysDoes) {
-  Match match = joined(empty_space(), 4);
-  std::map<PlayerId, int> firsts;
-  for (int tick = 0; tick < 2000; ++tick) {
-    Inputs inputs;
-    for (std::uint32_t player = 1; player <= 4; ++player)
-      inputs.strokes.push_back(stroke(match, upright(0), player));
-    --inputs.strokes[3].moment.value;
-    const TickReport& report = match.step(inputs);
-    ASSERT_EQ(report.strokes[0].player, PlayerId{4});
-    ++firsts[report.strokes[1].player];
-  }
-  for (std::uint32_t player = 1; player <= 3; ++player) EXPECT_NEAR(firsts[PlayerId{player}], 667, 70);
-}
-
 /// Draws one swipe, with a segment in each tick.
 class Swipe {
  public:

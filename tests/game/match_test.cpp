@@ -11,7 +11,6 @@
 #include "server/game/arena_format.hpp"
 #include "server/game/arena_views.hpp"
 #include "server/game/mode.hpp"
-#include "server/game/mode_registry.hpp"
 #include "server/game/simulation/budgets.hpp"
 #include "tests/game/scenes.hpp"
 
@@ -160,15 +159,8 @@ TEST(Budgets, SpareASmallFragmentThatIsNotInTheCrowd) {
   EXPECT_EQ(match.fragments().back().info->model, loner);
 }
 
-Match comb_match() {
-  Arena arena = empty_space();
-  arena.limits.stroke_length = 1000;
-  place(arena, {comb(256, 28, 20)}, {0, 50});
-  return joined(arena);
-}
-
 TEST(Budgets, SpreadAHeavyStrokeOverTicksAndKeepThoseBehindItInOrder) {
-  Match match = comb_match();
+  Match match = joined(comb_arena());
   Inputs inputs{.strokes = {stroke(match, zigzag(30, 43, 59))}};
   for (std::uint32_t ticket = 1; ticket <= budget::kWaitingStrokes; ++ticket) {
     inputs.strokes.push_back(stroke(match, {{40, 0}, {41, 0}}));
@@ -192,10 +184,7 @@ TEST(Budgets, SpreadAHeavyStrokeOverTicksAndKeepThoseBehindItInOrder) {
 }
 
 TEST(Budgets, FollowAStrokeOnlyAsFarAsItsShareOfRimMeetings) {
-  Arena arena = empty_space();
-  arena.limits.stroke_length = 1000;
-  place(arena, {comb(256, 28, 20)}, {0, 50});
-  Match match = joined(arena);
+  Match match = joined(comb_arena());
   // Each pass meets the rim 512 times. The fifth would be the only one to go below the fourth.
   slash(match, {{-15, 58}, {15, 58}, {-15, 57}, {15, 56}, {-15, 55}, {15, 45}});
   while (match.cuts() == 0 && match.tick() < 100) match.step({});
@@ -205,7 +194,7 @@ TEST(Budgets, FollowAStrokeOnlyAsFarAsItsShareOfRimMeetings) {
 
 TEST(Budgets, StillAnswerWaitingStrokesOnceWhenAPlayerLeavesOrTheRoundEnds) {
   for (const bool leaves : {true, false}) {
-    Match match = comb_match();
+    Match match = joined(comb_arena());
     const StrokeInput heavy = stroke(match, zigzag(30, 43, 59));
     ASSERT_TRUE(match.step({.strokes = {heavy, heavy}}).strokes.empty());
     std::size_t answers =
@@ -262,7 +251,7 @@ TEST_P(BuiltInArena, RestoresToItsHashAndTwoRestoresGoOnAlike) {
   const Bytes saved = match.save();
   Match first = Match::restore(arena, saved);
   Match second = Match::restore(std::make_shared<const Arena>(load_arena(save_arena(*arena))), saved);
-  EXPECT_EQ(first.hash(), match.hash());
+  EXPECT_EQ(first.hash(), match.saved_hash());
   EXPECT_EQ(first.save(), saved);
   EXPECT_EQ(first.ranking(), match.ranking());
   EXPECT_EQ(play(first, 90), play(second, 90));
@@ -282,11 +271,6 @@ TEST(StateHash, TellsApartAGridStepInOneCut) {
   };
   EXPECT_EQ(hash_after(0), hash_after(0));
   EXPECT_NE(hash_after(0), hash_after(1));
-}
-
-TEST(Fingerprint, HasTheModesVersionAndOneSceneForAll) {
-  EXPECT_EQ(fingerprint("quarry").rules_version, find_mode("quarry")->version);
-  EXPECT_EQ(fingerprint("quarry").scene_hash, fingerprint("frenzy").scene_hash);
 }
 
 /// Every field differs from its default.

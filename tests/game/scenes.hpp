@@ -80,22 +80,32 @@ inline Arena empty_space(std::string mode = "sandbox") {
           .cut_push = 0};
 }
 
+/// A comb at (0, 50), through which zigzag(30, 43, 59) is the work of many ticks.
+inline Arena comb_arena() {
+  Arena arena = empty_space();
+  arena.limits.stroke_length = 1000;
+  place(arena, {comb(256, 28, 20)}, {0, 50});
+  return arena;
+}
+
 inline std::shared_ptr<const Arena> checked(Arena arena) {
   check_arena(arena);
   return std::make_shared<const Arena>(std::move(arena));
 }
 
 /// At tick 1, with the players 1 to `players`.
-inline Match joined(std::shared_ptr<const Arena> arena, std::uint32_t players = 2, std::uint64_t seed = 1) {
-  Match match{std::move(arena), seed};
+inline Match joined(std::shared_ptr<const Arena> arena, std::uint32_t players = 2, std::uint64_t seed = 1,
+                    SimulationVersion version = kNewestSimulation) {
+  Match match{std::move(arena), seed, version};
   Inputs inputs;
   for (std::uint32_t player = 1; player <= players; ++player) inputs.joins.push_back({PlayerId{player}});
   match.step(inputs);
   return match;
 }
 
-inline Match joined(Arena arena, std::uint32_t players = 2, std::uint64_t seed = 1) {
-  return joined(checked(std::move(arena)), players, seed);
+inline Match joined(Arena arena, std::uint32_t players = 2, std::uint64_t seed = 1,
+                    SimulationVersion version = kNewestSimulation) {
+  return joined(checked(std::move(arena)), players, seed, version);
 }
 
 /// Aimed at the match as it is now.

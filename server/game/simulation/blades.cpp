@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
 #include <utility>
 
 #include "server/aiming/aim.hpp"
@@ -27,9 +26,14 @@ constexpr std::size_t kLoopPoints = 4;
 
 }  // namespace
 
-Blades::Blades(const Arena& arena, const FragmentStore& store, Referee& referee, TickReport& report,
-               Tick first_tick)
-    : arena_{arena}, store_{store}, referee_{referee}, report_{report}, first_tick_{first_tick} {}
+Blades::Blades(const Arena& arena, SimulationVersion version, const FragmentStore& store, Referee& referee,
+               TickReport& report, Tick first_tick)
+    : arena_{arena},
+      store_{store},
+      referee_{referee},
+      report_{report},
+      first_tick_{first_tick},
+      queue_{version} {}
 
 std::optional<StrokeOutcome> Blades::refusal_of(const StrokeInput& stroke) const {
   if (!referee_.plays(stroke.player)) return StrokeOutcome::kNotPlaying;
@@ -37,86 +41,76 @@ std::optional<StrokeOutcome> Blades::refusal_of(const StrokeInput& stroke) const
   if (stroke.points.size() > kMaxStrokePoints) return StrokeOutcome::kTooManyPoints;
   if (!std::ranges::all_of(stroke.points, in_range)) return StrokeOutcome::kOutOfRange;
   if (length_of_path(stroke.points) > arena_.limits.stroke_length) return StrokeOutcome::kTooLong;
-  const auto queued =
-      std::ranges::count(waiting_, stroke.player, [](const Waiting& w) { return w.stroke.player; });
-  if (static_cast<std::size_t>(queued) >= budget::kWaitingStrokes) return StrokeOutcome::kTooFrequent;
+  if (queue_.waiting_for(stroke.player) >= budget::kWaitingStrokes) return StrokeOutcome::kTooFrequent;
   return std::nullopt;
 }
 
 // Strokes come before the physics, so the newest view that there can be is of the tick before.
-Moment Blades::held(Moment moment) const {
-  return rewound_moment(moment, first_tick_, report_.changes.tick - 1,
+Moment Blades::rewound(Moment claimed) const {
+  return rewound_moment(claimed, first_tick_, report_.changes.tick - 1,
                         arena_.lag_compensation ? kMaxRewindTicks : 0);
 }
 
-void Blades::take(std::span<const StrokeInput> strokes, std::uint64_t lots) {
-  const auto earlier = static_cast<std::ptrdiff_t>(waiting_.size());
+void Blades::enqueue(std::span<const StrokeInput> strokes, std::uint64_t seed) {
+  queue_.begin_tick(report_.changes.tick, seed);
   for (const StrokeInput& stroke : strokes) {
     if (const auto refusal = refusal_of(stroke)) {
       report_.strokes.push_back({stroke.player, stroke.ticket, *refusal});
-      continue;
+    } else {
+      queue_.add(stroke, rewound(stroke.moment));
     }
-    Moment turn = held(stroke.moment);
-    for (auto other = waiting_.begin() + earlier; other != waiting_.end(); ++other) {
-      if (other->stroke.player == stroke.player) turn = std::max(turn, other->turn);
-    }
-    waiting_.push_back(
-        {stroke, report_.changes.tick, turn, scrambled(lots + raw(stroke.player)), waiting_.size()});
   }
-  std::ranges::sort(waiting_.begin() + earlier, waiting_.end(), {},
-                    [](const Waiting& w) { return std::tuple{w.turn, w.lot, w.place}; });
-}
-
-void Blades::spend(std::size_t work) {
-  credit_ -= static_cast<std::int64_t>(work);
-  work_done_ += work;
 }
 
 void Blades::work() {
-  credit_ = std::min(credit_, std::int64_t{0}) + budget::kWorkPerTick;
-  while (job_ || !waiting_.empty()) {
-    const bool is_splitting = job_ && job_->splitting != FragmentId::kNone;
-    if (job_ && !is_splitting && job_->next_target == targets_.size()) {
-      report_.strokes.push_back(job_->report);
-      job_.reset();
-    } else if (credit_ <= 0) {
-      return;
-    } else if (!job_) {
-      begin(std::move(waiting_.front()));
-      waiting_.pop_front();
-    } else if (!is_splitting) {
-      strike(targets_[job_->next_target++]);
-    } else if (job_->split.hulls.size() < job_->split.shapes.size()) {
-      prepare_piece();
-    } else {
-      finish_cut();
-    }
-  }
-  // Silence is judged only now, since a segment that waits here is not its player's fault.
+  queue_.run(*this);
   for (Blade& blade : blades_) {
     if (!blade.down || report_.changes.tick - blade.last_heard <= kMaxSwipeSilence) continue;
+    if (queue_.is_busy(blade.player)) continue;  // Its next segment may be waiting in the queue.
     blade.down = false;
     blade.paths.clear();
   }
 }
 
 void Blades::abandon(std::vector<StrokeReport>& reports) {
-  if (job_) {
-    if (job_->report.outcome != StrokeOutcome::kCut) job_->report.outcome = StrokeOutcome::kNotPlaying;
-    reports.push_back(job_->report);
+  for (Job& job : jobs_) {
+    if (job.report.player == PlayerId::kNone) continue;
+    if (job.report.outcome != StrokeOutcome::kCut) job.report.outcome = StrokeOutcome::kNotPlaying;
+    reports.push_back(job.report);
   }
-  for (const Waiting& waiting : waiting_) {
-    reports.push_back({waiting.stroke.player, waiting.stroke.ticket, StrokeOutcome::kNotPlaying});
-  }
-  job_.reset();
-  waiting_.clear();
+  jobs_.clear();
+  queue_.abandon(reports);
 }
 
 void Blades::forget(PlayerId player) {
   std::erase_if(blades_, [player](const Blade& blade) { return blade.player == player; });
-  if (job_ && job_->report.player == player) {
-    job_->splitting = FragmentId::kNone;
-    job_->next_target = targets_.size();
+  queue_.forget(player);
+  if (Job* job = job_of(player)) {
+    job->splitting = FragmentId::kNone;
+    job->next_target = job->targets.size();
+  }
+}
+
+void Blades::add_to(StateHash& hash) const {
+  queue_.add_to(hash);
+  for (const Job& job : jobs_) {
+    if (job.report.player == PlayerId::kNone) continue;
+    hash.add(raw(job.report.player), raw(job.splitting));
+    hash.add(job.targets.size() - job.next_target);
+    hash.add_points(job.traces);
+  }
+  for (const Blade& blade : blades_) {
+    if (!blade.down) continue;
+    hash.add(raw(blade.player), blade.swipe);
+    hash.add(blade.began, blade.last_heard);
+    hash.add(static_cast<std::uint64_t>(blade.moment.value));
+    hash.add_point(blade.tip);
+    hash.add_real(blade.length);
+    hash.add(blade.cuts, static_cast<std::uint32_t>(blade.own_pieces.size()));
+    for (const OpenPath& path : blade.paths) {
+      hash.add(raw(path.id), path.meetings);
+      hash.add_points(path.points);
+    }
   }
 }
 
@@ -125,16 +119,16 @@ Blades::Blade& Blades::blade_of(PlayerId player) {
   return found != blades_.end() ? *found : blades_.emplace_back(Blade{.player = player});
 }
 
-void Blades::begin(Waiting waiting) {
-  StrokeInput& stroke = waiting.stroke;
-  if (!referee_.plays(stroke.player)) {
-    report_.strokes.push_back({stroke.player, stroke.ticket, StrokeOutcome::kNotPlaying});
-    return;
-  }
-  Blade& blade = blade_of(stroke.player);
+Blades::Job* Blades::job_of(PlayerId player) {
+  const auto found = std::ranges::find(jobs_, player, [](const Job& job) { return job.report.player; });
+  return found != jobs_.end() ? &*found : nullptr;
+}
+
+// Starts a new swipe if the stroke is not part of the blade's last one, and checks the limits on a swipe.
+std::optional<StrokeOutcome> Blades::extend_swipe(Blade& blade, const StrokeInput& stroke, Tick arrived) {
   if (stroke.swipe == 0 || stroke.swipe != blade.swipe) {
     blade.swipe = stroke.swipe;
-    blade.began = waiting.arrived;
+    blade.began = arrived;
     blade.down = false;
     blade.length = 0;
     blade.cuts = 0;
@@ -142,36 +136,72 @@ void Blades::begin(Waiting waiting) {
   }
   if (!blade.down) {
     blade.paths.clear();
-    blade.moment = held(stroke.moment);
+    blade.moment = rewound(stroke.moment);
     blade.tip = stroke.points.front();
   }
-  blade.length +=
+  const double length =
       length_of_path(std::array{blade.tip, stroke.points.front()}) + length_of_path(stroke.points);
-  if (blade.length > arena_.limits.stroke_length || waiting.arrived - blade.began > kMaxSwipeTicks) {
+  blade.length += length;
+  if (blade.length > arena_.limits.stroke_length || arrived - blade.began > kMaxSwipeTicks) {
+    return StrokeOutcome::kTooLong;
+  }
+  return std::nullopt;
+}
+
+bool Blades::begin(StrokeInput stroke, Tick arrived) {
+  if (!referee_.plays(stroke.player)) {
+    report_.strokes.push_back({stroke.player, stroke.ticket, StrokeOutcome::kNotPlaying});
+    return false;
+  }
+  Blade& blade = blade_of(stroke.player);
+  if (const auto refusal = extend_swipe(blade, stroke, arrived)) {
     blade.down = false;
-    report_.strokes.push_back({stroke.player, stroke.ticket, StrokeOutcome::kTooLong});
-    return;
+    report_.strokes.push_back({stroke.player, stroke.ticket, *refusal});
+    return false;
   }
 
-  const bool lifts = stroke.swipe == 0 || stroke.lifts;
-  const Moment moment = std::max(held(stroke.moment), blade.moment);
-  aim(stroke.points, blade.moment, moment);
-  add_paths_left_behind(blade);
-  blade.down = !lifts;
+  const Moment moment = std::max(rewound(stroke.moment), blade.moment);
+  Job* unused = job_of(PlayerId::kNone);
+  Job& job = unused != nullptr ? *unused : jobs_.emplace_back();
+  job.report = {.player = stroke.player,
+                .ticket = stroke.ticket,
+                .outcome = StrokeOutcome::kMissed,
+                .rewind = Moment::of(report_.changes.tick - 1).value - moment.value};
+  job.lifts = stroke.swipe == 0 || stroke.lifts;
+  aim(job, stroke.points, blade.moment, moment);
+  target_paths_left_behind(job, blade);
+  blade.down = !job.lifts;
   blade.last_heard = report_.changes.tick;
   blade.moment = moment;
   blade.tip = stroke.points.back();
-  job_ = Job{.report = {.player = stroke.player,
-                        .ticket = stroke.ticket,
-                        .outcome = StrokeOutcome::kMissed,
-                        .rewind = Moment::of(report_.changes.tick - 1).value - moment.value},
-             .lifts = lifts};
-  report_.changes.slashes.push_back({stroke.player, !lifts, std::move(stroke.points)});
+  report_.changes.slashes.push_back({stroke.player, !job.lifts, std::move(stroke.points)});
+  return true;
 }
 
-void Blades::aim(std::span<const Point> points, Moment from, Moment to) {
-  targets_.clear();
-  traces_.clear();
+bool Blades::try_finish(PlayerId player) {
+  Job& job = *job_of(player);
+  if (job.splitting != FragmentId::kNone || job.next_target < job.targets.size()) return false;
+  report_.strokes.push_back(std::exchange(job.report, {}));
+  job.split = {};
+  return true;
+}
+
+void Blades::step(PlayerId player) {
+  Job& job = *job_of(player);
+  if (job.splitting == FragmentId::kNone) {
+    strike(job, job.targets[job.next_target++]);
+  } else if (job.split.hulls.size() < job.split.shapes.size()) {
+    prepare_piece(job);
+  } else {
+    finish_cut(job);
+  }
+}
+
+// Lists the live fragments that the stroke may cut, each with the stroke's path in its material frame.
+void Blades::aim(Job& job, std::span<const Point> points, Moment from, Moment to) {
+  job.targets.clear();
+  job.traces.clear();
+  job.next_target = 0;
   const TimedStroke stroke{points, from, to};
   spend(kWorkPerLook * store_.entries().size());
   for (const auto& owned : store_.entries()) {
@@ -185,48 +215,57 @@ void Blades::aim(std::span<const Point> points, Moment from, Moment to) {
       const bool is_now = !arena_.lag_compensation && (moment == to || !entry.announced());
       return is_now ? entry.motion.pose : entry.history.at(moment);
     };
-    const std::size_t first = traces_.size();
-    if (!aim_stroke(stroke, entry.info.centre, entry.radius, pose_at, traces_)) continue;
+    const std::size_t first = job.traces.size();
+    if (!aim_stroke(stroke, entry.info.centre, entry.radius, pose_at, job.traces)) continue;
     spend(kWorkPerPoint * points.size());
-    target_what_lives_of(entry, first);
+    target_live_descendants(job, entry, first);
   }
-  std::ranges::sort(targets_, {}, &Target::id);
+  std::ranges::sort(job.targets, {}, &Target::id);
 }
 
-void Blades::target_what_lives_of(const FragmentEntry& seen, std::size_t first) {
-  const std::span trace = std::span{traces_}.subspan(first);
+// What the player saw may have been cut since. Its pieces share its material frame, and so the same trace.
+void Blades::target_live_descendants(Job& job, const FragmentEntry& seen, std::size_t first) {
+  const std::span trace = std::span{job.traces}.subspan(first);
   const Rect bounds = bounds_of(trace);
-  lineage_.assign(1, &seen);
-  while (!lineage_.empty()) {
-    const FragmentEntry& entry = *lineage_.back();
-    lineage_.pop_back();
+  descendants_.assign(1, &seen);
+  while (!descendants_.empty()) {
+    const FragmentEntry& entry = *descendants_.back();
+    descendants_.pop_back();
     if (!rects_hit(entry.hull->bounds, bounds)) continue;
-    if (entry.alive()) targets_.push_back({entry.info.id, first, trace.size()});
+    if (entry.alive()) job.targets.push_back({entry.info.id, first, trace.size()});
     spend(kWorkPerLook * entry.piece_count);
     for (std::uint32_t i = 0; i < entry.piece_count; ++i) {
       if (const FragmentEntry* piece = store_.find(FragmentId{entry.first_piece + i}))
-        lineage_.push_back(piece);
+        descendants_.push_back(piece);
     }
   }
 }
 
 // Another player's cut can carry a piece off with this blade's path right across it.
-void Blades::add_paths_left_behind(const Blade& blade) {
-  const std::size_t aimed_at = targets_.size();
+void Blades::target_paths_left_behind(Job& job, const Blade& blade) {
+  const std::size_t aimed_at = job.targets.size();
   for (const OpenPath& path : blade.paths) {
-    if (!std::ranges::binary_search(std::span{targets_}.first(aimed_at), path.id, {}, &Target::id)) {
-      targets_.push_back({path.id});
+    if (!std::ranges::binary_search(std::span{job.targets}.first(aimed_at), path.id, {}, &Target::id)) {
+      job.targets.push_back({path.id});
     }
   }
 }
 
-void Blades::strike(const Target& target) {
-  const PlayerId player = job_->report.player;
+// Follows the blade through one fragment, and decides whether to set it off, cut it, or remember the path.
+//
+// A swipe arrives in segments, and a fragment may take many of them to cross. So the path inside it is kept
+// open from one segment to the next, with a count of how often it has met the rim. The cut itself is costly,
+// and is tried only when that count says that the path may have separated something.
+void Blades::strike(Job& job, Target target) {
+  const PlayerId player = job.report.player;
   Blade& blade = blade_of(player);
+
+  // Take over the path that earlier segments left open. It is put back at the end, if it stays open.
+  std::vector<Point>& path = job.path;
   std::uint32_t meetings = 0;
-  path_.clear();
+  path.clear();
   if (const auto open = std::ranges::find(blade.paths, target.id, &OpenPath::id); open != blade.paths.end()) {
-    path_.swap(open->points);
+    path.swap(open->points);
     meetings = open->meetings;
     blade.paths.erase(open);
   }
@@ -235,96 +274,107 @@ void Blades::strike(const Target& target) {
   if (entry->info.uncuttable && !entry->info.bomb) return;
   const Shape& shape = *entry->info.shape;
 
-  // A path that is open has the segment's first point as its last.
-  const std::span trace = std::span{traces_}.subspan(target.first, target.size);
-  const std::size_t known = path_.size();
-  path_.insert(path_.end(), trace.begin() + (known > 0 && !trace.empty() ? 1 : 0), trace.end());
-  const RimMeetings met = rim_meetings(shape, std::span{path_}.subspan(known > 0 ? known - 1 : 0));
+  // Append this segment, whose first point is an open path's last, and count only its own meetings.
+  const std::span trace = std::span{job.traces}.subspan(target.first, target.size);
+  const std::size_t known = path.size();
+  path.insert(path.end(), trace.begin() + (known > 0 && !trace.empty() ? 1 : 0), trace.end());
+  if (path.empty()) return;
+  const RimMeetings met = rim_meetings(shape, std::span{path}.subspan(known > 0 ? known - 1 : 0));
   meetings += met.count;
   spend(kWorkPerPiece + vertex_count(shape) * (trace.size() + 1) / 2);
 
+  // A bomb goes off at a touch.
   if (entry->info.bomb) {
-    const bool touched = met.count > 0 || locate(shape, path_.back()) != Whereabouts::kOutside;
+    const bool touched = met.count > 0 || locate(shape, path.back()) != Whereabouts::kOutside;
     if (!touched || !referee_.allows(player, *entry)) return;
     spend(kWorkPerLook * store_.entries().size());
-    job_->report.outcome = StrokeOutcome::kCut;
+    job.report.outcome = StrokeOutcome::kCut;
     const std::int64_t points = referee_.set_off(player, *entry);
-    job_->report.points = saturated(job_->report.points + points);
+    job.report.points = saturated(job.report.points + points);
     return;
   }
 
-  // In a hole the blade has not left: a ring falls apart only when it comes out on the far side.
-  const bool is_inside = locate(shape[0], path_.back()) != Whereabouts::kOutside;
+  // A blade in a hole counts as inside: a ring falls apart only when it comes out on the far side.
+  const bool is_inside = locate(shape[0], path.back()) != Whereabouts::kOutside;
   if (meetings == 0 && !is_inside) return;
-  if (known == 0 && met.first_segment > 0 && locate(shape[0], path_.front()) == Whereabouts::kOutside) {
-    path_.erase(path_.begin(), path_.begin() + static_cast<std::ptrdiff_t>(met.first_segment));
+
+  // Drop the segments before the first meeting, and thin the rest to as many points as a cut takes.
+  if (known == 0 && met.first_segment > 0 && locate(shape[0], path.front()) == Whereabouts::kOutside) {
+    path.erase(path.begin(), path.begin() + static_cast<std::ptrdiff_t>(met.first_segment));
   }
-  spend(path_.size() * (path_.size() - std::min(path_.size(), kMaxStrokePoints)));
-  thin_path(path_);
-  const bool ends = job_->lifts || !is_inside || trace.empty();
-  const bool may_split = ends ? meetings >= 2 || path_.size() >= kLoopPoints : meetings >= 2 && met.count > 0;
-  if (may_split && path_.size() >= kMinStrokePoints) try_cut(*entry);
-  if (!ends && job_->splitting == FragmentId::kNone) blade.paths.push_back({target.id, path_, meetings});
+  spend(path.size() * (path.size() - std::min(path.size(), kMaxStrokePoints)));
+  thin_path(path);
+
+  // A path that ends can cut if it met the rim twice, or may be a loop. One that stays open can cut only if
+  // this segment has just met the rim again, as when it reaches a hole.
+  const bool ends = job.lifts || !is_inside || trace.empty();
+  const bool may_split = ends ? meetings >= 2 || path.size() >= kLoopPoints : meetings >= 2 && met.count > 0;
+  if (may_split && path.size() >= kMinStrokePoints) try_cut(job, *entry);
+  if (!ends && job.splitting == FragmentId::kNone) blade.paths.push_back({target.id, path, meetings});
 }
 
-void Blades::try_cut(FragmentEntry& entry) {
-  if (!referee_.allows(job_->report.player, entry)) return;
+// Works out the pieces, if there are any. The fragment stays whole until finish_cut.
+void Blades::try_cut(Job& job, FragmentEntry& entry) {
+  if (!referee_.allows(job.report.player, entry)) return;
   const Shape& shape = *entry.info.shape;
+  const std::span<const Point> path = job.path;
   const std::size_t vertices = vertex_count(shape);
-  std::size_t followed = path_.size();
+  std::size_t followed = path.size();
   if (vertices * (followed - 1) > budget::kRimMeetings) {
     std::uint32_t meetings = 0;
-    for (followed = 1; followed < path_.size(); ++followed) {
-      meetings += rim_meetings(shape, std::span{path_}.subspan(followed - 1, 2)).count;
+    for (followed = 1; followed < path.size(); ++followed) {
+      meetings += rim_meetings(shape, path.subspan(followed - 1, 2)).count;
       if (meetings > budget::kRimMeetings) break;
     }
     spend(vertices * followed / 2);
   }
-  CutResult result = cut(shape, std::span{path_}.first(followed));
+  CutResult result = cut(shape, path.first(followed));
   spend(result.work);
   const auto is_too_fine = [](const Shape& piece) { return vertex_count(piece) > kMaxShapeVertices; };
   if (result.pieces.empty() || std::ranges::any_of(result.pieces, is_too_fine)) return;
-  job_->splitting = entry.info.id;
-  job_->split = {.shapes = std::move(result.pieces)};
-  job_->split.hulls.reserve(job_->split.shapes.size());
-  job_->live_pieces = 0;
+  job.splitting = entry.info.id;
+  job.split = {.shapes = std::move(result.pieces)};
+  job.split.hulls.reserve(job.split.shapes.size());
+  job.live_pieces = 0;
 }
 
-void Blades::prepare_piece() {
-  Split& split = job_->split;
+void Blades::prepare_piece(Job& job) {
+  Split& split = job.split;
   const Shape& shape = split.shapes[split.hulls.size()];
   // They come largest first, so those past the limit are the ones that it would take anyway.
   const auto& hull =
-      split.hulls.emplace_back(job_->live_pieces < arena_.limits.fragments ? live_hull(shape) : nullptr);
+      split.hulls.emplace_back(job.live_pieces < arena_.limits.fragments ? live_hull(shape) : nullptr);
   spend(kWorkPerPiece + vertex_count(shape));
   if (!hull) return;
-  ++job_->live_pieces;
+  ++job.live_pieces;
   spend(hull->work);
 }
 
-void Blades::finish_cut() {
-  FragmentEntry* parent = store_.live(std::exchange(job_->splitting, FragmentId::kNone));
+void Blades::finish_cut(Job& job) {
+  FragmentEntry* parent = store_.live(std::exchange(job.splitting, FragmentId::kNone));
   if (parent == nullptr) return;  // A budget or the mode took it while the cut was being worked out.
-  StrokeReport& report = job_->report;
+  StrokeReport& report = job.report;
   Blade& cutter = blade_of(report.player);
-  for (const auto& hull : job_->split.hulls) spend(hull ? kWorkPerPart * hull->parts.size() : 0);
+  for (const auto& hull : job.split.hulls) spend(hull ? kWorkPerPart * hull->parts.size() : 0);
   report.outcome = StrokeOutcome::kCut;
   ++report.cuts;
-  const std::int64_t points = referee_.make_cut(report.player, *parent, job_->split, ++cutter.cuts);
+  const std::int64_t points = referee_.make_cut(report.player, *parent, job.split, ++cutter.cuts);
   report.points = saturated(report.points + points);
   for (Blade& blade : blades_) {
-    if (!blade.down) continue;
+    Job* paused = &blade == &cutter ? nullptr : job_of(blade.player);
+    if (paused != nullptr) retarget_to_pieces(*paused, *parent);
+    if (!blade.down && paused == nullptr) continue;
     if (&blade == &cutter || std::ranges::binary_search(blade.own_pieces, parent->info.id)) {
       for (std::uint32_t i = 0; i < parent->piece_count; ++i) {
         blade.own_pieces.push_back(FragmentId{parent->first_piece + i});
       }
     } else {
-      hand_on(blade, *parent);
+      pass_path_to_pieces(blade, *parent);
     }
   }
 }
 
-void Blades::hand_on(Blade& blade, const FragmentEntry& parent) const {
+void Blades::pass_path_to_pieces(Blade& blade, const FragmentEntry& parent) const {
   const auto open = std::ranges::find(blade.paths, parent.info.id, &OpenPath::id);
   if (open == blade.paths.end()) return;
   const std::vector<Point> points = std::move(open->points);
@@ -336,6 +386,25 @@ void Blades::hand_on(Blade& blade, const FragmentEntry& parent) const {
     if (piece != nullptr && rects_hit(piece->hull->bounds, bounds)) {
       blade.paths.push_back({piece->info.id, points, 2});
     }
+  }
+}
+
+// Another player has cut `parent` while this stroke was paused. If the stroke has yet to cut it, it goes on
+// through the pieces.
+void Blades::retarget_to_pieces(Job& job, const FragmentEntry& parent) {
+  Target target;
+  if (job.splitting == parent.info.id) {
+    job.splitting = FragmentId::kNone;
+    target = {.first = job.traces.size(), .size = job.path.size()};
+    job.traces.insert(job.traces.end(), job.path.begin(), job.path.end());
+  } else {
+    const std::span ahead = std::span{job.targets}.subspan(job.next_target);
+    const auto found = std::ranges::find(ahead, parent.info.id, &Target::id);
+    if (found == ahead.end()) return;
+    target = *found;
+  }
+  for (std::uint32_t i = 0; i < parent.piece_count; ++i) {
+    job.targets.push_back({FragmentId{parent.first_piece + i}, target.first, target.size});
   }
 }
 

@@ -1,11 +1,12 @@
-// Strokes and swipes: their order, the view that each was aimed at, and the work that they may cost a tick.
+// Applies strokes and swipes: finds what each was aimed at, follows it through those fragments, and cuts.
 #pragma once
 
-#include <deque>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "server/game/simulation/field.hpp"
+#include "server/game/simulation/stroke_queue.hpp"
 
 namespace kerf {
 
@@ -22,37 +23,32 @@ class Referee {
   ~Referee() = default;
 };
 
-/// Strokes are applied one at a time, in small steps. A step speaks only of material frames, so a stroke that
-/// runs out of work goes on in the next tick, and cuts the same although everything has moved.
-class Blades {
+/// A stroke is aimed once, and then applied in small steps. The steps use only material frames, so a stroke
+/// that runs out of budget goes on in a later tick, and cuts the same although everything has moved.
+class Blades final : private StrokeWorker {
  public:
   /// All are borrowed. Results and slashes go into `report`. No stroke reaches back before `first_tick`.
-  Blades(const Arena& arena, const FragmentStore& store, Referee& referee, TickReport& report,
-         Tick first_tick);
+  Blades(const Arena& arena, SimulationVersion version, const FragmentStore& store, Referee& referee,
+         TickReport& report, Tick first_tick);
 
-  /// Queues a tick's strokes, or refuses them. `lots` settles the order of those with equal moments.
-  void take(std::span<const StrokeInput> strokes, std::uint64_t lots);
+  /// Queues a tick's strokes, or refuses them. `seed` decides who goes first. Call it once in each tick.
+  void enqueue(std::span<const StrokeInput> strokes, std::uint64_t seed);
   /// Applies what the tick's budget allows.
   void work();
+  /// Answers every stroke that waits or is in progress.
   void abandon(std::vector<StrokeReport>& reports);
   void forget(PlayerId player);
 
-  [[nodiscard]] std::uint64_t work_done() const { return work_done_; }
+  [[nodiscard]] std::uint64_t work_done() const override { return work_done_; }
+  /// Adds the strokes that are not yet answered, and the open swipes. With neither, it adds nothing.
+  void add_to(StateHash& hash) const;
 
  private:
-  struct Waiting {
-    StrokeInput stroke;
-    Tick arrived = 0;
-    Moment turn;  // Its moment, but never before that of the same player's earlier stroke.
-    std::uint64_t lot = 0;
-    std::size_t place = 0;  // In the order of arrival.
-  };
-
   /// Where a blade has been since it entered a fragment, in the material frame.
   struct OpenPath {
     FragmentId id{};
     std::vector<Point> points;
-    std::uint32_t meetings = 0;
+    std::uint32_t meetings = 0;  // With the fragment's rim.
   };
 
   /// A player's latest swipe. A stroke that stands alone is a swipe of one segment.
@@ -61,44 +57,55 @@ class Blades {
     std::uint32_t swipe = 0;
     Tick began = 0;
     Tick last_heard = 0;
-    bool down = false;
+    bool down = false;  // Whether the next segment continues from `tip`, at `moment`.
     Moment moment;
     Point tip;
     double length = 0;
     std::uint32_t cuts = 0;
     std::vector<OpenPath> paths;
-    std::vector<FragmentId> own_pieces;  // In order of id.
+    std::vector<FragmentId> own_pieces;  // What this swipe has cut off, and so spares. In order of id.
   };
 
-  /// A live fragment, and the stretch of `traces_` that the stroke draws in its frame.
+  /// A live fragment, and the range of Job::traces that the stroke draws in its material frame.
   struct Target {
     FragmentId id{};
     std::size_t first = 0;
     std::size_t size = 0;  // 0 when the blade has left it behind.
   };
 
+  /// A stroke in progress. Once done, it is reused for its vectors' memory.
   struct Job {
-    StrokeReport report;
+    StrokeReport report;  // Its player is kNone while the job is unused.
     bool lifts = false;
+    std::vector<Target> targets;
+    std::vector<Point> traces;
     std::size_t next_target = 0;
-    FragmentId splitting{};  // What `split` is of, or kNone.
+    std::vector<Point> path;  // The blade's whole path through the latest target.
+    FragmentId splitting{};   // What `split` is of, or kNone.
     Split split;
     std::size_t live_pieces = 0;
   };
 
+  bool begin(StrokeInput stroke, Tick arrived) override;
+  bool try_finish(PlayerId player) override;
+  void step(PlayerId player) override;
+
   [[nodiscard]] std::optional<StrokeOutcome> refusal_of(const StrokeInput& stroke) const;
-  [[nodiscard]] Moment held(Moment moment) const;
+  [[nodiscard]] std::optional<StrokeOutcome> extend_swipe(Blade& blade, const StrokeInput& stroke,
+                                                          Tick arrived);
+  [[nodiscard]] Moment rewound(Moment claimed) const;
   Blade& blade_of(PlayerId player);
-  void begin(Waiting waiting);
-  void aim(std::span<const Point> points, Moment from, Moment to);
-  void target_what_lives_of(const FragmentEntry& seen, std::size_t first);
-  void add_paths_left_behind(const Blade& blade);
-  void strike(const Target& target);
-  void try_cut(FragmentEntry& entry);
-  void prepare_piece();
-  void finish_cut();
-  void hand_on(Blade& blade, const FragmentEntry& parent) const;
-  void spend(std::size_t work);
+  Job* job_of(PlayerId player);
+  void aim(Job& job, std::span<const Point> points, Moment from, Moment to);
+  void target_live_descendants(Job& job, const FragmentEntry& seen, std::size_t first);
+  static void target_paths_left_behind(Job& job, const Blade& blade);
+  void strike(Job& job, Target target);
+  void try_cut(Job& job, FragmentEntry& entry);
+  void prepare_piece(Job& job);
+  void finish_cut(Job& job);
+  void pass_path_to_pieces(Blade& blade, const FragmentEntry& parent) const;
+  static void retarget_to_pieces(Job& job, const FragmentEntry& parent);
+  void spend(std::size_t work) { work_done_ += work; }
 
   const Arena& arena_;
   const FragmentStore& store_;
@@ -106,17 +113,11 @@ class Blades {
   TickReport& report_;
   Tick first_tick_;
 
-  std::deque<Waiting> waiting_;
+  StrokeQueue queue_;
   std::vector<Blade> blades_;
-  std::optional<Job> job_;
-  std::int64_t credit_ = 0;  // Below zero after a step that was dearer than what was left.
+  std::vector<Job> jobs_;
   std::uint64_t work_done_ = 0;
-
-  // Kept between strokes for their memory.
-  std::vector<Target> targets_;
-  std::vector<Point> traces_;
-  std::vector<Point> path_;
-  std::vector<const FragmentEntry*> lineage_;
+  std::vector<const FragmentEntry*> descendants_;  // Scratch space, kept to save allocations.
 };
 
 }  // namespace kerf

@@ -1,7 +1,11 @@
 // A small scene that uses every part of a match, so that its hash changes when their arithmetic does.
+#include <array>
+#include <mutex>
+
 #include "server/aiming/paths.hpp"
 #include "server/game/arena_check.hpp"
 #include "server/game/simulation/budgets.hpp"
+#include "server/game/simulation/limit_probes.hpp"
 #include "server/game/simulation/simulation.hpp"
 #include "server/game/simulation/state_hash.hpp"
 #include "server/geometry/shape.hpp"
@@ -33,11 +37,11 @@ std::shared_ptr<const Arena> scene_arena() {
   return std::make_shared<const Arena>(std::move(arena));
 }
 
-std::uint64_t run_scene() {
+std::uint64_t run_scene(SimulationVersion version) {
   constexpr PlayerId kCutter{1};
   constexpr PlayerId kSwiper{2};
   const ModeType no_rules{.make = [](const RuleValues&) { return std::make_unique<Mode>(); }};
-  Simulation scene{scene_arena(), no_rules, SimulationVersion::k1, 1, 0};
+  Simulation scene{scene_arena(), no_rules, version, 1, 0};
   scene.start();
   scene.step({.joins = {{kCutter}, {kSwiper}}});
   Rng rng;
@@ -64,20 +68,28 @@ std::uint64_t run_scene() {
   hash.add(budget::kContactsAtBirth, budget::kYouth);
   hash.add(budget::kCrowding, budget::kTicksPerCrowdCount);
   hash.add(budget::kRimMeetings, kMaxSweptContacts);
+  if (version > SimulationVersion::k1) hash.add(raw(version));
   return hash.value();
 }
 
-std::uint64_t scene_hash() {
-  static const std::uint64_t kHash = run_scene();
-  return kHash;
+std::uint64_t scene_hash(SimulationVersion version) {
+  // Version 1's fingerprint is stored in replays without the probes, so they enter as their difference from
+  // what version 1 gives: nothing, until one of those limits changes.
+  constexpr std::uint64_t kProbesOfVersion1 = 0x279dfd7c0fb956e5;
+  static std::array<std::once_flag, raw(kNewestSimulation)> once;
+  static std::array<std::uint64_t, raw(kNewestSimulation)> hashes;
+  const std::size_t index = raw(known_version(version)) - 1;
+  std::call_once(once[index],
+                 [&] { hashes[index] = run_scene(version) ^ probe_limits(version) ^ kProbesOfVersion1; });
+  return hashes[index];
 }
 
 }  // namespace
 
 Fingerprint fingerprint(std::string_view mode, SimulationVersion version) {
-  return {known_mode(mode).version, scene_hash(), known_version(version)};
+  return {known_mode(mode).version, scene_hash(version), version};
 }
 
-void warm_up_matches() { scene_hash(); }
+void warm_up_matches() { scene_hash(kNewestSimulation); }
 
 }  // namespace kerf

@@ -13,10 +13,7 @@ namespace kerf {
   hash.add(raw(info.id), raw(info.parent));
   hash.add(raw(info.model), raw(info.colour));
   hash.add(info.tag, entry.born);
-  for (const Ring& ring : *info.shape) {
-    hash.add(ring.size());
-    for (const Point vertex : ring) hash.add_point(vertex);
-  }
+  for (const Ring& ring : *info.shape) hash.add_points(ring);
   for (const Point anchor : entry.anchors) hash.add_point(anchor);
   return hash.value();
 }

@@ -9,7 +9,8 @@
 namespace kerf {
 namespace {
 
-constexpr std::uint32_t kMatchVersion = 1;
+// A reader of format 1 would play any match as simulation 1, so only such a match is saved in that format.
+constexpr std::uint32_t kNewestMatchFormat = 2;
 constexpr std::string_view kSavedMatch = "the saved match";
 
 // Wider than anything that play can bring about, and far from where Box2D's floats overflow.
@@ -153,19 +154,20 @@ Bytes Simulation::save() const {
   const stored_match::Ledger ledger{totals.spawned, totals.debris, totals.removed, totals.rounding};
   const Bytes mode_state = mode_->save();
 
+  const std::uint32_t format = version_ == SimulationVersion::k1 ? 1 : kNewestMatchFormat;
   flatbuffers::FlatBufferBuilder builder{1024 +
                                          saved.fragments.size() * (sizeof(stored_match::Fragment) + 2) +
                                          saved.vertices.size() * sizeof(stored_match::Vertex)};
   stored_match::FinishMatchBuffer(
       builder, stored_match::CreateMatchDirect(
-                   builder, kMatchVersion, arena_->mode.c_str(), seed_, rng_.state, tick(), finished_, cuts_,
+                   builder, format, arena_->mode.c_str(), seed_, rng_.state, tick(), finished_, cuts_,
                    raw(field_.store().next_id()), &ledger, &spawn_credits_, &scores, &teams, &published_,
                    &mode_state, &saved.fragments, &saved.ring_sizes, &saved.vertices, raw(version_)));
   return finished_bytes(builder);
 }
 
 std::unique_ptr<Simulation> Simulation::restore(std::shared_ptr<const Arena> arena, ByteView bytes) {
-  const StoredBuffer<stored_match::Match> buffer{bytes, stored_match::MatchIdentifier(), kMatchVersion,
+  const StoredBuffer<stored_match::Match> buffer{bytes, stored_match::MatchIdentifier(), kNewestMatchFormat,
                                                  kSavedMatch};
   const stored_match::Match& saved = buffer.root();
   if (saved.mode()->str() != arena->mode || saved.spawn_credits()->size() != arena->spawners.size()) {

@@ -5,6 +5,7 @@
 
 #include "server/aiming/paths.hpp"
 #include "server/game/arena_check.hpp"
+#include "server/game/simulation/report_limits.hpp"
 #include "server/game/simulation/spatial_queries.hpp"
 #include "server/game/simulation/state_hash.hpp"
 #include "server/geometry/measure.hpp"
@@ -58,7 +59,7 @@ Simulation::Simulation(std::shared_ptr<const Arena> arena, const ModeType& type,
       version_{known_version(version)},
       report_{.changes = {.tick = tick}},
       field_{*arena_, report_.changes},
-      blades_{*arena_, field_.store(), *this, report_, tick},
+      blades_{*arena_, version, field_.store(), *this, report_, tick},
       scoreboard_{report_.changes},
       mode_{type.make(rules_for(*arena_, type))},
       ranking_{type.ranking},
@@ -104,7 +105,7 @@ const TickReport& Simulation::step(const Inputs& inputs) {
       mode_->on_message(*this, message.player, message.data);
     }
   }
-  blades_.take(inputs.strokes, scrambled(scrambled(seed_) ^ tick()));
+  blades_.enqueue(inputs.strokes, scrambled(scrambled(seed_) ^ tick()));
   if (finished_) blades_.abandon(report_.strokes);
   blades_.work();
   remove_strays();
@@ -118,6 +119,7 @@ const TickReport& Simulation::step(const Inputs& inputs) {
   field_.step_physics();
   if (observer_ != nullptr) observer_->after_physics();
   field_.end_tick();
+  limit_report(report_.changes, version_);
   finished_ = finished_ || ends_now_ || tick() >= last_tick_;
   return report_;
 }
@@ -169,6 +171,12 @@ bool Simulation::spawn_for_arena(const Spawn& spawn, std::span<const Point> anch
 }
 
 std::uint64_t Simulation::hash() const {
+  StateHash hash = saved_state_hash();
+  if (version_ >= SimulationVersion::k2) blades_.add_to(hash);
+  return hash.value();
+}
+
+StateHash Simulation::saved_state_hash() const {
   StateHash hash;
   hash.add(field_.hash());
   hash.add(tick(), finished_ ? 1 : 0);
@@ -184,7 +192,7 @@ std::uint64_t Simulation::hash() const {
   }
   hash.add_bytes(published_);
   hash.add_bytes(mode_->save());
-  return hash.value();
+  return hash;
 }
 
 bool Simulation::plays(PlayerId player) const { return !finished_ && scoreboard_.find(player) != nullptr; }

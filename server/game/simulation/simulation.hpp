@@ -7,6 +7,7 @@
 #include "server/game/simulation/blades.hpp"
 #include "server/game/simulation/field.hpp"
 #include "server/game/simulation/scoreboard.hpp"
+#include "server/game/simulation/state_hash.hpp"
 
 namespace kerf {
 
@@ -40,6 +41,7 @@ class Simulation final : public Game, private Referee {
   [[nodiscard]] Tick last_tick() const { return last_tick_; }
   [[nodiscard]] bool finished() const { return finished_; }
   [[nodiscard]] std::uint64_t hash() const;
+  [[nodiscard]] StateHash saved_state_hash() const;
 
   [[nodiscard]] const Arena& arena() const override { return *arena_; }
   [[nodiscard]] Tick tick() const override { return report_.changes.tick; }

@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "protocol/units.hpp"
 #include "server/game/simulation/rng.hpp"
@@ -16,6 +17,10 @@ class StateHash {
   void add(std::uint32_t high, std::uint32_t low) { add(std::uint64_t{high} << 32 | low); }
   void add_real(double value) { add(std::bit_cast<std::uint64_t>(value)); }
   void add_point(Point p) { add(static_cast<std::uint32_t>(p.x), static_cast<std::uint32_t>(p.y)); }
+  void add_points(std::span<const Point> points) {
+    add(points.size());
+    for (const Point point : points) add_point(point);
+  }
   void add_bytes(ByteView bytes) {
     add(bytes.size());
     for (const std::uint8_t byte : bytes) add(byte);
