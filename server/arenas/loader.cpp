@@ -160,10 +160,18 @@ class ArenaReader {
   }
 
   void read_limits(const Setting& table) {
-    table.allow_keys({"fragments", "strokes_per_second", "stroke_length"});
+    table.allow_keys({"fragments", "strokes_per_second", "stroke_length", "blade_stamina", "blade_recovery"});
     table.read("fragments", arena_.limits.fragments, allowed::kFragments);
     table.read("strokes_per_second", arena_.limits.strokes_per_second, allowed::kStrokeRate);
     table.read("stroke_length", arena_.limits.stroke_length, allowed::kStrokeLength);
+    table.read("blade_stamina", arena_.limits.blade_stamina, allowed::kBladeStamina);
+    table.read("blade_recovery", arena_.limits.blade_recovery, allowed::kBladeRecovery);
+    if (arena_.limits.blade_stamina > 0 && arena_.limits.blade_recovery == 0) {
+      table.refuse("has blade_stamina, and so needs blade_recovery: the metres that come back each second");
+    }
+    if (arena_.limits.blade_recovery > 0 && !table.find("blade_stamina")) {
+      table.refuse("has blade_recovery, and so needs blade_stamina: the metres that a rested blade can draw");
+    }
   }
 
   void read_materials(const Setting& materials) {

@@ -26,6 +26,8 @@ inline constexpr Range kPlayers{1, kMaxPlayers};
 inline constexpr Range kFragments{1, kMaxFragments};
 inline constexpr Range kStrokeRate{0.1, 60};
 inline constexpr Range kStrokeLength{0.1, 1000};
+inline constexpr Range kBladeStamina{0, 10000};
+inline constexpr Range kBladeRecovery{0.1, 10000};  // If there is a stamina.
 inline constexpr std::size_t kShapes = 256;
 inline constexpr std::size_t kPlaces = kMaxFragments;
 inline constexpr std::size_t kAnchors = 64;  // Of one place.

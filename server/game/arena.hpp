@@ -101,6 +101,8 @@ struct ArenaLimits {
   std::uint32_t fragments = kMaxFragments;
   double strokes_per_second = 10;  // For one player; a swipe counts once.
   double stroke_length = 64;       // Of one stroke, or of a whole swipe.
+  double blade_stamina = 0;        // The metres that a rested blade can draw; with 0, it never tires.
+  double blade_recovery = 0;       // The metres that it gets back each second.
 };
 
 /// Numbers for the mode, by name. Each mode declares its own; one that is left out has its default.

@@ -71,6 +71,10 @@ void check_settings(const Arena& arena) {
   check_number(arena.limits.fragments, allowed::kFragments, "limits fragments");
   check_number(arena.limits.strokes_per_second, allowed::kStrokeRate, "limits strokes per second");
   check_number(arena.limits.stroke_length, allowed::kStrokeLength, "limits stroke length");
+  check_number(arena.limits.blade_stamina, allowed::kBladeStamina, "limits blade stamina");
+  if (arena.limits.blade_stamina > 0) {
+    check_number(arena.limits.blade_recovery, allowed::kBladeRecovery, "limits blade recovery");
+  }
   check_count(arena.shapes.size(), allowed::kShapes, "shapes");
   check_count(arena.places.size(), allowed::kPlaces, "places");
   check_count(arena.walls.size(), allowed::kWalls, "walls");

@@ -35,7 +35,8 @@ class ArenaWriter {
             arena.seconds, arena.lobby_seconds, arena.countdown_seconds, arena.results_seconds,
             arena.min_players, arena.max_players, arena.cut_push, arena.keep_colour, arena.swipes,
             arena.lag_compensation, arena.limits.fragments, arena.limits.strokes_per_second,
-            arena.limits.stroke_length, &rules, &pictures_, &shapes, &places, &walls, &spawners, &zones));
+            arena.limits.stroke_length, &rules, &pictures_, &shapes, &places, &walls, &spawners, &zones,
+            arena.limits.blade_stamina, arena.limits.blade_recovery));
     return finished_bytes(builder_);
   }
 
@@ -155,7 +156,8 @@ class ArenaReader {
             .keep_colour = saved.keep_colour(),
             .swipes = saved.swipes(),
             .lag_compensation = saved.lag_compensation(),
-            .limits = {saved.max_fragments(), saved.strokes_per_second(), saved.stroke_length()},
+            .limits = {saved.max_fragments(), saved.strokes_per_second(), saved.stroke_length(),
+                       saved.blade_stamina(), saved.blade_recovery()},
             .rules = {rules.begin(), rules.end()},
             .shapes = read_all(*saved.shapes(), allowed::kShapes, "shapes"),
             .places = read_all(*saved.places(), allowed::kPlaces, "places"),

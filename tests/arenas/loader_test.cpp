@@ -50,7 +50,7 @@ cut_push = 1.5
 keep_colour = true
 swipes = true
 lag_compensation = false
-limits = { fragments = 99, strokes_per_second = 3, stroke_length = 7 }
+limits = { fragments = 99, strokes_per_second = 3, stroke_length = 7, blade_stamina = 9, blade_recovery = 2 }
 material.ice = { density = 0.9, friction = 0.01, bounce = 0.2, uncuttable = true }
 [[shape]]
 name = "frame"
@@ -130,6 +130,7 @@ TEST(ArenaLoader, PutsEveryKeyInItsField) {
   EXPECT_EQ(std::tuple(a.min_players, a.max_players, a.limits.fragments), std::tuple(2U, 12U, 99U));
   EXPECT_EQ(std::tuple(a.keep_colour, a.swipes, a.lag_compensation), std::tuple(true, true, false));
   EXPECT_EQ(std::tuple(a.limits.strokes_per_second, a.limits.stroke_length), std::tuple(3, 7));
+  EXPECT_EQ(std::tuple(a.limits.blade_stamina, a.limits.blade_recovery), std::tuple(9, 2));
 
   const auto [density, friction, bounce, uncuttable] = a.shapes.at(0).material;
   EXPECT_EQ(std::tuple(density, friction, bounce, uncuttable), std::tuple(0.9, 0.01, 0.7, true));
@@ -243,6 +244,19 @@ TEST(ArenaLoader, KeepsTheLargestSceneryUnder256KiB) {
   append_message(wire, Welcome{.room = name, .scenery = std::make_shared<Scenery>(scenery_of(arena))});
   EXPECT_LT(wire.size(), 256U * 1024);
   EXPECT_GT(wire.size(), 8 * kMaxArenaVertices);
+}
+
+TEST(ArenaLoader, TakesABladesStaminaOnlyWithItsRecovery) {
+  const auto with = [](const std::string& limits) {
+    return refusal_of_text("limits = { " + limits + " }\n" + std::string{kPlankShape});
+  };
+  EXPECT_THAT(with("blade_stamina = 9"),
+              StartsWith("a.toml:1: limits: has blade_stamina, and so needs blade_recovery"));
+  EXPECT_THAT(with("blade_recovery = 9"),
+              StartsWith("a.toml:1: limits: has blade_recovery, and so needs blade_stamina"));
+  EXPECT_THAT(with("blade_stamina = 9, blade_recovery = 0"), StartsWith("a.toml:1: limits.blade_recovery: "));
+  EXPECT_THAT(with("blade_stamina = -1, blade_recovery = 9"), StartsWith("a.toml:1: limits.blade_stamina: "));
+  EXPECT_EQ(with("blade_stamina = 0, blade_recovery = 9"), "it loads");
 }
 
 TEST(ArenaLoader, RefusesPlacesThatWouldStartOverABudget) {

@@ -382,6 +382,63 @@ TEST(Swipes, AreBoundedInLengthAndInTime) {
   EXPECT_EQ(slow.step({}), StrokeOutcome::kTooLong);
 }
 
+/// A blade has 10 m, and gets a quarter of a metre back in each tick.
+Arena with_tiring_blades() {
+  Arena arena = with_square();
+  arena.limits.blade_stamina = 10;
+  arena.limits.blade_recovery = 15;
+  return arena;
+}
+
+StrokeOutcome draw_metres(Match& match, double metres, std::uint32_t player = 1) {
+  return slash(match, {{0, 0}, {metres, 0}}, player).strokes.at(0).outcome;
+}
+
+TEST(TiringBlade, DrawsWhatItHasLeftAndNoMore) {
+  for (const auto& [metres, outcome] :
+       {std::pair{3.0, StrokeOutcome::kMissed}, {3.01, StrokeOutcome::kTooFrequent}}) {
+    Match match = joined(with_tiring_blades());
+    run(match, 100);
+    EXPECT_EQ(draw_metres(match, 8), StrokeOutcome::kMissed);
+    run(match, 3);
+    EXPECT_EQ(draw_metres(match, metres), outcome);
+    EXPECT_EQ(draw_metres(match, 10, 2), StrokeOutcome::kMissed);
+  }
+}
+
+TEST(TiringBlade, IsEmptiedByARefusedStrokeWhichNobodyIsShown) {
+  Match match = joined(with_tiring_blades());
+  EXPECT_EQ(draw_metres(match, 10.01), StrokeOutcome::kTooLong);
+  for (int i = 0; i < 100; ++i) {
+    const TickReport& report = slash(match, upright(0));
+    ASSERT_EQ(report.strokes.at(0).outcome, StrokeOutcome::kTooFrequent);
+    ASSERT_TRUE(report.changes.empty());
+  }
+  run(match, 23);
+  EXPECT_EQ(slash(match, upright(0)).strokes.at(0).outcome, StrokeOutcome::kCut);
+}
+
+TEST(TiringBlade, LiftsInASwipeAndComesDownAgainWhenItSlows) {
+  Match match = joined(with_tiring_blades());
+  Swipe swipe{match, {0, 40}};
+  EXPECT_EQ(swipe.step(kMiddle), StrokeOutcome::kMissed);
+  EXPECT_EQ(swipe.step({0, 52}), StrokeOutcome::kTooFrequent);
+  EXPECT_EQ(match.cuts(), 0U);
+  EXPECT_EQ(swipe.draw({0, 48}, 20), 1);
+}
+
+TEST(TiringBlade, StaysTiredInARestoredMatch) {
+  const auto arena = checked(with_tiring_blades());
+  Match match = joined(arena);
+  Match rested = joined(arena);
+  draw_metres(match, 8);
+  run(rested, 1);
+  EXPECT_NE(match.hash(), rested.hash());
+  Match restored = Match::restore(arena, match.save());
+  EXPECT_EQ(restored.hash(), match.hash());
+  EXPECT_EQ(draw_metres(restored, 3), StrokeOutcome::kTooFrequent);
+}
+
 TEST(Swipes, KeepTheirOrderWhenSegmentsComeInOneTickWithMomentsThatGoBack) {
   Match match = joined(with_square());
   run(match, 10);

@@ -275,15 +275,24 @@ TEST(StateHash, TellsApartAGridStepInOneCut) {
 
 /// Every field differs from its default.
 Arena unusual_arena() {
-  Arena arena{"odd",       "frenzy",
-              {20, 12},    {false, false, false, true},
-              {1, -3},     Colour{0x010203},
-              33,          4,
-              5,           6,
-              2,           7,
-              0.7,         true,
-              true,        false,
-              {99, 3, 21}, {{"cut_points", 7}}};
+  Arena arena{"odd",
+              "frenzy",
+              {20, 12},
+              {false, false, false, true},
+              {1, -3},
+              Colour{0x010203},
+              33,
+              4,
+              5,
+              6,
+              2,
+              7,
+              0.7,
+              true,
+              true,
+              false,
+              {99, 3, 21, 30, 2},
+              {{"cut_points", 7}}};
   place(arena, {box(2, 2), box(1, 1)}, {1, 5}, {{2, 3}, 4}).angle = 0.5;
   place(arena, {box(1, 1)}, {-5, 5}).anchors = {{3, 4}};
   arena.shapes[0].sprite = Sprite{std::make_shared<const Bytes>(Bytes{1, 2, 3}), "abc", {{-1, -2}, {3, 4}}};
@@ -300,6 +309,7 @@ TEST(StoredArena, ComesBackWithEveryField) {
   const Arena arena = unusual_arena();
   const Arena loaded = load_arena(save_arena(arena));
   EXPECT_EQ(save_arena(loaded), save_arena(arena));
+  EXPECT_EQ(std::pair(loaded.limits.blade_stamina, loaded.limits.blade_recovery), std::pair(30.0, 2.0));
   EXPECT_EQ(loaded.rules, arena.rules);
   EXPECT_EQ(loaded.places[0].velocity, arena.places[0].velocity);
   EXPECT_EQ(loaded.shapes[0].sprite->png, loaded.shapes[1].sprite->png);
@@ -323,6 +333,7 @@ TEST(CheckArena, NamesTheFieldAndTheCause) {
   refuses("place 2 has an anchor outside", [](Arena& a) { a.places[1].anchors = on_grid({{3, 3}}); });
   refuses("spawner 1 names a shape", [](Arena& a) { a.spawners[0].shapes[0].shape = ModelId{2}; });
   refuses("placed fragments come to 2", [](Arena& a) { a.limits.fragments = 1; });
+  refuses("blade recovery is 0, and must be from 0.1", [](Arena& a) { a.limits.blade_recovery = 0; });
   refuses("would be debris", [](Arena& a) { add_shape(a, {box(0.04, 0.04)}); });
   refuses("wall 1 is no valid shape",
           [](Arena& a) { std::swap(a.walls[0].shape[0][0], a.walls[0].shape[0][1]); });

@@ -72,6 +72,18 @@ TEST(Frenzy, PaysForCutsEvenHalvesAndCombos) {
   EXPECT_THAT(report.changes.scores, ElementsAre(Score{PlayerId{2}, {}, 65}));
 }
 
+TEST(Frenzy, PaysLessForAFragmentUnderTheFullArea) {
+  for (const auto& [full_area, points] : {std::pair{4.0, 20}, {5.0, 16}, {16.0, 5}, {200.0, 0}}) {
+    Arena arena = row_of_squares("frenzy", 1);
+    arena.rules = {{"full_area", full_area}};
+    Match match = joined(arena);
+    const TickReport& report = slash(match, {{0, 48}, {0, 52}});
+    EXPECT_EQ(report.strokes.at(0).outcome, StrokeOutcome::kCut);
+    EXPECT_EQ(report.strokes.at(0).points, points) << full_area;
+    EXPECT_EQ(report.changes.awards.empty(), points == 0);
+  }
+}
+
 TEST(Frenzy, ABombCostsPointsAndScattersOnlyWhatItsCircleReaches) {
   Arena arena = row_of_squares("frenzy", 3);
   arena.shapes[0].bomb = Bomb{.radius = 6.5, .speed = 10};

@@ -24,7 +24,7 @@ TEST_P(Recovering, ResumesAKilledMatchWhoseReplayThenVerifies) {
   world.run_until(
       [&] {
         const Match& match = world.room(bot.room())->match();
-        hashes[match.tick()] = match.hash();
+        hashes[match.tick()] = match.saved_hash();
         return match.tick() == 333;
       },
       10s);
@@ -82,7 +82,7 @@ TEST(Recovery, CheckpointsAtAStopAndLosesNoTick) {
   SimBot& bot = world.add_bot({.arena = "toss"});
   await_play(world, bot);
   world.run_until([&] { return world.room(bot.room())->match().tick() == 101; }, 5s);
-  const std::uint64_t hash = world.room(bot.room())->match().hash();
+  const std::uint64_t hash = world.room(bot.room())->match().saved_hash();
   world.stop_server();
   EXPECT_EQ(bot.reason(), "restarting");
   world.run_for(20s);

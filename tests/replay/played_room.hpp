@@ -48,7 +48,7 @@ class PlayedRoom {
         scenery_{std::make_shared<const Scenery>(scenery_of(*room.arena))},
         rng_{room.seed + match.tick()} {
     const SegmentHead head{room.match,  room.id,       room.round, room.seed,
-                           "kerf test", 1'700'000'000, room.start, fingerprint(room.arena->mode)};
+                           "kerf test", 1'700'000'000, room.start, match.fingerprint()};
     if (room.state.empty()) {
       recorder.start(head);
     } else {

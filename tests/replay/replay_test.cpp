@@ -149,10 +149,10 @@ TEST(Verify, FailsForgedInputsAndOutcomes) {
                    for (StrokeReport& report : record.strokes) ++report.rewind;
                  }),
                  Verdict::kDiffers, "a stroke's outcome");
-  // A stroke that missed changes no hash, but the spectator saw where it went.
+  // A stroke that missed changes no hash if it is reversed, but the spectator saw which way it went.
   expect_verdict(forged_in<TickRecord>([](TickRecord& record) {
                    if (record.strokes.empty() || record.strokes[0].outcome != StrokeOutcome::kMissed) return;
-                   record.inputs.strokes[0].points = scenes::on_grid({{0, 30}, {1, 30}});
+                   std::ranges::reverse(record.inputs.strokes[0].points);
                  }),
                  Verdict::kDiffers, "other cuts, strokes or points");
   expect_verdict(forged_in<SegmentRecord>([](SegmentRecord& segment) { ++segment.head.seed; }),

@@ -14,14 +14,19 @@ class Frenzy final : public Mode {
         max_combo_{whole(rules, "max_combo")},
         even_points_{whole(rules, "even_points")},
         bomb_penalty_{whole(rules, "bomb_penalty")},
-        even_share_{rules.at("even_share")} {}
+        even_share_{rules.at("even_share")},
+        full_area_{rules.at("full_area")} {}
 
   void on_cut(Game& game, const Cut& cut) override {
     const std::int32_t earlier = std::min(static_cast<std::int32_t>(cut.combo), max_combo_) - 1;
     const bool is_even = cut.areas[1] >= even_share_ * cut.parent.area;
     const std::string_view label = earlier > 0 ? (is_even ? "even combo" : "combo") : (is_even ? "even" : "");
-    game.award(cut.player, cut_points_ + earlier * combo_points_ + (is_even ? even_points_ : 0), cut.at,
-               label);
+    std::int32_t points = cut_points_ + earlier * combo_points_ + (is_even ? even_points_ : 0);
+    if (cut.parent.area < full_area_) {
+      points = static_cast<std::int32_t>(std::lround(points * cut.parent.area / full_area_));
+      if (points == 0) return;
+    }
+    game.award(cut.player, points, cut.at, label);
   }
 
   void on_bomb(Game& game, PlayerId player, const Fragment& bomb) override {
@@ -39,6 +44,7 @@ class Frenzy final : public Mode {
   std::int32_t even_points_;
   std::int32_t bomb_penalty_;
   double even_share_;
+  double full_area_;
 };
 
 }  // namespace
@@ -52,7 +58,8 @@ ModeType frenzy_mode() {
                 {"max_combo", 8, {1, 1000}, "The cut of a stroke or swipe from which a combo grows no more"},
                 {"even_points", 10, kPoints, "More for a cut into even halves"},
                 {"even_share", 0.45, {0, 0.5}, "The share of the area that the smaller half must have"},
-                {"bomb_penalty", 50, kPoints, "Lost for setting off a bomb"}},
+                {"bomb_penalty", 50, kPoints, "Lost for setting off a bomb"},
+                {"full_area", 0, {0, 10'000}, "A fragment of fewer m² than this gives that much less"}},
       .make = [](const RuleValues& rules) { return std::make_unique<Frenzy>(rules); }};
 }
 

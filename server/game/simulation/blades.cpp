@@ -33,7 +33,8 @@ Blades::Blades(const Arena& arena, SimulationVersion version, const FragmentStor
       referee_{referee},
       report_{report},
       first_tick_{first_tick},
-      queue_{version} {}
+      queue_{version},
+      fatigue_{arena.limits} {}
 
 std::optional<StrokeOutcome> Blades::refusal_of(const StrokeInput& stroke) const {
   if (!referee_.plays(stroke.player)) return StrokeOutcome::kNotPlaying;
@@ -63,6 +64,7 @@ void Blades::enqueue(std::span<const StrokeInput> strokes, std::uint64_t seed) {
 }
 
 void Blades::work() {
+  fatigue_.recover();
   queue_.run(*this);
   for (Blade& blade : blades_) {
     if (!blade.down || report_.changes.tick - blade.last_heard <= kMaxSwipeSilence) continue;
@@ -85,6 +87,7 @@ void Blades::abandon(std::vector<StrokeReport>& reports) {
 void Blades::forget(PlayerId player) {
   std::erase_if(blades_, [player](const Blade& blade) { return blade.player == player; });
   queue_.forget(player);
+  fatigue_.forget(player);
   if (Job* job = job_of(player)) {
     job->splitting = FragmentId::kNone;
     job->next_target = job->targets.size();
@@ -124,7 +127,8 @@ Blades::Job* Blades::job_of(PlayerId player) {
   return found != jobs_.end() ? &*found : nullptr;
 }
 
-// Starts a new swipe if the stroke is not part of the blade's last one, and checks the limits on a swipe.
+// Starts a new swipe if the stroke is not part of the blade's last one, and checks the limits on its length
+// and time.
 std::optional<StrokeOutcome> Blades::extend_swipe(Blade& blade, const StrokeInput& stroke, Tick arrived) {
   if (stroke.swipe == 0 || stroke.swipe != blade.swipe) {
     blade.swipe = stroke.swipe;
@@ -145,7 +149,7 @@ std::optional<StrokeOutcome> Blades::extend_swipe(Blade& blade, const StrokeInpu
   if (blade.length > arena_.limits.stroke_length || arrived - blade.began > kMaxSwipeTicks) {
     return StrokeOutcome::kTooLong;
   }
-  return std::nullopt;
+  return fatigue_.draw(stroke.player, length);
 }
 
 bool Blades::begin(StrokeInput stroke, Tick arrived) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "server/game/simulation/blade_fatigue.hpp"
 #include "server/game/simulation/field.hpp"
 #include "server/game/simulation/stroke_queue.hpp"
 
@@ -40,6 +41,8 @@ class Blades final : private StrokeWorker {
   void forget(PlayerId player);
 
   [[nodiscard]] std::uint64_t work_done() const override { return work_done_; }
+  [[nodiscard]] BladeFatigue& fatigue() { return fatigue_; }
+  [[nodiscard]] const BladeFatigue& fatigue() const { return fatigue_; }
   /// Adds the strokes that are not yet answered, and the open swipes. With neither, it adds nothing.
   void add_to(StateHash& hash) const;
 
@@ -114,6 +117,7 @@ class Blades final : private StrokeWorker {
   Tick first_tick_;
 
   StrokeQueue queue_;
+  BladeFatigue fatigue_;
   std::vector<Blade> blades_;
   std::vector<Job> jobs_;
   std::uint64_t work_done_ = 0;

@@ -135,6 +135,16 @@ void restore_scores(const stored_match::Match& saved, Scoreboard& scoreboard) {
   }
 }
 
+void restore_fatigue(const stored_match::Match& saved, BladeFatigue& fatigue) {
+  if (saved.fatigue() == nullptr) return;
+  check_count(saved.fatigue()->size(), kMaxPlayers, "the saved blades");
+  check_doubles_are_aligned(*saved.fatigue(), kSavedMatch);
+  for (const stored_match::Fatigue* spent : *saved.fatigue()) {
+    check_number(spent->metres(), allowed::kBladeStamina, "a saved blade's fatigue");
+    fatigue.draw(PlayerId{spent->player()}, spent->metres());
+  }
+}
+
 }  // namespace
 
 Bytes Simulation::save() const {
@@ -150,6 +160,8 @@ Bytes Simulation::save() const {
   for (const Score& score : players()) scores.emplace_back(raw(score.player), score.points, raw(score.team));
   std::vector<stored_match::TeamScore> teams;
   for (const TeamScore& score : scoreboard_.teams()) teams.emplace_back(score.points, raw(score.team));
+  std::vector<stored_match::Fatigue> fatigue;
+  for (const auto& [player, metres] : blades_.fatigue().spent()) fatigue.emplace_back(metres, raw(player));
   const Ledger totals = field_.store().ledger();
   const stored_match::Ledger ledger{totals.spawned, totals.debris, totals.removed, totals.rounding};
   const Bytes mode_state = mode_->save();
@@ -162,7 +174,8 @@ Bytes Simulation::save() const {
       builder, stored_match::CreateMatchDirect(
                    builder, format, arena_->mode.c_str(), seed_, rng_.state, tick(), finished_, cuts_,
                    raw(field_.store().next_id()), &ledger, &spawn_credits_, &scores, &teams, &published_,
-                   &mode_state, &saved.fragments, &saved.ring_sizes, &saved.vertices, raw(version_)));
+                   &mode_state, &saved.fragments, &saved.ring_sizes, &saved.vertices, raw(version_),
+                   fatigue.empty() ? nullptr : &fatigue));
   return finished_bytes(builder);
 }
 
@@ -186,6 +199,7 @@ std::unique_ptr<Simulation> Simulation::restore(std::shared_ptr<const Arena> are
   for (const double credit : match->spawn_credits_) check_number(credit, kSavedTotal, "a saved spawner");
   restore_field(saved, match->arena(), match->field_);
   restore_scores(saved, match->scoreboard_);
+  restore_fatigue(saved, match->blades_.fatigue());
   match->publish({saved.published()->data(), saved.published()->size()});
   match->mode_->restore({saved.mode_state()->data(), saved.mode_state()->size()});
   match->finish_setup();

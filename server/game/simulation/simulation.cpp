@@ -190,6 +190,10 @@ StateHash Simulation::saved_state_hash() const {
   for (const TeamScore& score : scoreboard_.teams()) {
     hash.add(raw(score.team), static_cast<std::uint32_t>(score.points));
   }
+  for (const auto& [player, metres] : blades_.fatigue().spent()) {
+    hash.add(raw(player));
+    hash.add_real(metres);
+  }
   hash.add_bytes(published_);
   hash.add_bytes(mode_->save());
   return hash;

@@ -34,6 +34,7 @@ void CongestionControl::learn(const Channel::Feedback& feedback, Instant now) {
   for (std::size_t i = 0; i < feedback.acked.size(); ++i) loss_ -= loss_ / kLossMemory;
   if (feedback.round_trip) {
     ++samples_;
+    least_round_trip_ = std::min(least_round_trip_, *feedback.round_trip);
     base_round_trip_[0] = std::min(base_round_trip_[0], *feedback.round_trip);
     // On a slow link, a packet's own length takes time, and that is no queue.
     const std::chrono::duration<double> on_wire{static_cast<double>(feedback.acked_bytes) /

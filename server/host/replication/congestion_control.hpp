@@ -26,6 +26,9 @@ class CongestionControl {
   /// Whether it has lately had to hold a packet back.
   [[nodiscard]] bool is_limiting(Instant now) const { return now < limiting_until_; }
 
+  /// Since the connection opened; Duration::max() before the first sample.
+  [[nodiscard]] Duration least_round_trip() const { return least_round_trip_; }
+
  private:
   static constexpr std::size_t kHeaderBytes = 48;  // IPv4, UDP and netcode.
 
@@ -46,6 +49,7 @@ class CongestionControl {
   double loss_ = 0;
   double ceiling_ = 0;  // What the link carried when it was last full.
 
+  Duration least_round_trip_ = Duration::max();
   Instant base_start_;
   std::array<Duration, 2> base_round_trip_{Duration::max(), Duration::max()};  // In this window and the last.
 };

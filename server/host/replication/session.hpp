@@ -56,6 +56,7 @@ class Session {
   void send_goodbye(Instant now);
 
   [[nodiscard]] Duration round_trip() const { return channel_.round_trip(); }
+  [[nodiscard]] Duration least_round_trip() const { return congestion_.least_round_trip(); }
   [[nodiscard]] std::size_t backlog() const {
     return channel_.stream().appended() - channel_.stream().delivered();
   }

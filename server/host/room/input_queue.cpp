@@ -2,59 +2,75 @@
 
 #include <algorithm>
 
+#include "protocol/client/playback_clock.hpp"
+
 namespace kerf::host {
+
+Duration max_view_age(Duration least_round_trip, Duration round_trip) {
+  // A client draws up to 200 ms behind its newest snapshot, as its own losses and slow frames demand. Its
+  // stroke then waits for a drawn frame, and for its turn to be sent.
+  constexpr Duration kClientDelay = PlaybackClock::kMaxDelay + 2 * kTickPeriod;
+  // A client can lengthen its round trips at will, by holding back its acks, but it cannot undo a short one.
+  // So what the smoothed time exceeds the least by counts as jitter, and only up to this much.
+  constexpr Duration kMaxJitter = std::chrono::milliseconds{50};
+  const Duration least = std::min(least_round_trip, round_trip);
+  return least + std::min(round_trip - least, kMaxJitter) + kClientDelay;
+}
 
 // A second's worth may come at once, as it does after a lost packet.
 InputQueue::InputQueue(const ArenaLimits& limits)
     : stroke_rate_{limits.strokes_per_second, std::max(limits.strokes_per_second, 1.0)} {}
 
-std::optional<StrokeOutcome> InputQueue::submit(PlayerId player, Stroke stroke, Tick start, Instant now,
-                                                Inputs& inputs) {
+std::optional<StrokeOutcome> InputQueue::submit(PlayerId player, Stroke stroke, const StrokeTiming& timing,
+                                                Instant now, Inputs& inputs) {
   // The match would refuse it too, but so many points should not reach a replay, or use up the player's rate.
   if (stroke.points.size() > kMaxStrokePoints) return StrokeOutcome::kTooManyPoints;
 
-  Pace& pace = pace_of(player);
-  const bool continues = stroke.swipe != 0 && stroke.swipe == pace.open_swipe;
-  if (!(continues ? pace.stretches : pace.strokes).take(now)) return StrokeOutcome::kTooFrequent;
+  Rates& rates = rates_of(player);
+  const bool continues = stroke.swipe != 0 && stroke.swipe == rates.open_swipe;
+  if (!(continues ? rates.stretches : rates.strokes).take(now)) return StrokeOutcome::kTooFrequent;
   ++last_ticket_;
-  if (!continues) pace.swipe = stroke.swipe == 0 ? 0 : last_ticket_;
-  pace.open_swipe = stroke.lifts ? 0 : stroke.swipe;
+  if (!continues) rates.swipe = stroke.swipe == 0 ? 0 : last_ticket_;
+  rates.open_swipe = stroke.lifts ? 0 : stroke.swipe;
 
-  owed_.push_back({last_ticket_, player, stroke.id});
-  const Moment moment{std::max<std::int64_t>(stroke.moment.value - Moment::of(start).value, 0)};
+  pending_.push_back({last_ticket_, player, stroke.id});
+  const std::int64_t oldest =
+      Moment::of(timing.newest).value - timing.max_view_age * Moment::kPerTick / kTickPeriod;
+  const std::int64_t start = Moment::of(timing.match_start).value;
+  const Moment moment{std::max({stroke.moment.value, oldest, start}) - start};
   inputs.strokes.push_back(
-      {player, last_ticket_, moment, pace.swipe, stroke.lifts, std::move(stroke.points)});
+      {player, last_ticket_, moment, rates.swipe, stroke.lifts, std::move(stroke.points)});
   return std::nullopt;
 }
 
 bool InputQueue::submit(PlayerId player, ModeInput input, Instant now, Inputs& inputs) {
-  if (input.data.size() > kMaxModeInputBytes || !pace_of(player).mode_inputs.take(now)) return false;
+  if (input.data.size() > kMaxModeInputBytes || !rates_of(player).mode_inputs.take(now)) return false;
   inputs.messages.push_back({player, std::move(input.data)});
   return true;
 }
 
 std::optional<StrokeResult> InputQueue::settle(const StrokeReport& report) {
-  const auto found = std::ranges::find(owed_, report.ticket, &Owed::ticket);
-  if (found == owed_.end()) return std::nullopt;
+  const auto found = std::ranges::find(pending_, report.ticket, &Pending::ticket);
+  if (found == pending_.end()) return std::nullopt;
   const StrokeResult result{found->stroke, report.outcome, report.cuts, report.points};
-  owed_.erase(found);
+  pending_.erase(found);
   return result;
 }
 
 void InputQueue::forget_connection(PlayerId player) {
-  std::erase_if(owed_, [player](const Owed& owed) { return owed.player == player; });
-  if (const auto pace = std::ranges::find(paces_, player, &Pace::player); pace != paces_.end())
-    pace->open_swipe = 0;
+  std::erase_if(pending_, [player](const Pending& pending) { return pending.player == player; });
+  if (const auto rates = std::ranges::find(rates_, player, &Rates::player); rates != rates_.end())
+    rates->open_swipe = 0;
 }
 
 void InputQueue::forget_player(PlayerId player) {
   forget_connection(player);
-  std::erase_if(paces_, [player](const Pace& pace) { return pace.player == player; });
+  std::erase_if(rates_, [player](const Rates& rates) { return rates.player == player; });
 }
 
-InputQueue::Pace& InputQueue::pace_of(PlayerId player) {
-  const auto found = std::ranges::find(paces_, player, &Pace::player);
-  return found != paces_.end() ? *found : paces_.emplace_back(Pace{player, TokenBucket{stroke_rate_}});
+InputQueue::Rates& InputQueue::rates_of(PlayerId player) {
+  const auto found = std::ranges::find(rates_, player, &Rates::player);
+  return found != rates_.end() ? *found : rates_.emplace_back(Rates{player, TokenBucket{stroke_rate_}});
 }
 
 }  // namespace kerf::host

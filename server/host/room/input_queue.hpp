@@ -1,4 +1,5 @@
-// Takes what players send between two ticks, holds it to their rates, and finds who is owed each result.
+// Collects what players send between two ticks, limits its rate and its claimed moments, and matches each
+// stroke's result to its message.
 #pragma once
 
 #include <optional>
@@ -11,13 +12,24 @@
 
 namespace kerf::host {
 
+/// How old a view an honest player's stroke can be aimed at by the time that it arrives, on a connection with
+/// this least and this smoothed round-trip time.
+[[nodiscard]] Duration max_view_age(Duration least_round_trip, Duration round_trip);
+
+/// What a stroke's claimed moment is judged by. The ticks are the room's.
+struct StrokeTiming {
+  Tick match_start = 0;
+  Tick newest = 0;
+  Duration max_view_age{};
+};
+
 class InputQueue {
  public:
   explicit InputQueue(const ArenaLimits& limits);
 
-  /// Adds the stroke to `inputs`, unless it is refused here. `start` is the room's tick at the match's tick
-  /// 0.
-  std::optional<StrokeOutcome> submit(PlayerId player, Stroke stroke, Tick start, Instant now,
+  /// Adds the stroke to `inputs`, unless it is refused here. A moment that is too old is moved up to the
+  /// oldest that is allowed.
+  std::optional<StrokeOutcome> submit(PlayerId player, Stroke stroke, const StrokeTiming& timing, Instant now,
                                       Inputs& inputs);
   /// False if it is too long or too frequent.
   bool submit(PlayerId player, ModeInput input, Instant now, Inputs& inputs);
@@ -30,7 +42,7 @@ class InputQueue {
   void forget_player(PlayerId player);
 
  private:
-  struct Pace {
+  struct Rates {
     PlayerId player{};
     TokenBucket strokes;
     TokenBucket stretches{kSwipeStretchRate};
@@ -38,17 +50,17 @@ class InputQueue {
     std::uint32_t open_swipe = 0;  // As the client numbers it,
     std::uint32_t swipe = 0;       // and as the match knows it: a client starts again after a rejoin.
   };
-  struct Owed {
+  struct Pending {
     std::uint32_t ticket = 0;
     PlayerId player{};
     std::uint32_t stroke = 0;
   };
 
-  Pace& pace_of(PlayerId player);
+  Rates& rates_of(PlayerId player);
 
   Rate stroke_rate_;
-  std::vector<Pace> paces_;
-  std::vector<Owed> owed_;
+  std::vector<Rates> rates_;
+  std::vector<Pending> pending_;
   std::uint32_t last_ticket_ = 0;
 };
 

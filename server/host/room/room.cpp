@@ -155,7 +155,9 @@ void Room::submit(Seat& seat, Stroke stroke, Instant now) {
   if (!seat.plays()) {
     refusal = StrokeOutcome::kSpectator;
   } else if (state_.phase == Phase::kPlay && !pause_ && seat.session->is_current(stroke.epoch)) {
-    refusal = input_queue_.submit(seat.player, std::move(stroke), state_.start, now, inputs_);
+    const Duration max_age = max_view_age(seat.session->least_round_trip(), seat.session->round_trip());
+    refusal = input_queue_.submit(seat.player, std::move(stroke), {state_.start, state_.tick, max_age}, now,
+                                  inputs_);
   }
   if (!refusal) return;
   if (ReplayRecorder* recorder = storage_.recorder(); recorder && seat.plays())

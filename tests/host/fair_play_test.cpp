@@ -1,0 +1,220 @@
+// Cheating does not pay: claiming an old view, holding back acks, and scribbling over the whole arena.
+#include <deque>
+#include <iostream>
+
+#include "server/game/simulation/rng.hpp"
+#include "server/replay/inspect.hpp"
+#include "server/storage/replay_file.hpp"
+#include "tests/arenas/arena_folder.hpp"
+#include "tests/host/expectations.hpp"
+
+namespace kerf::test {
+namespace {
+
+// Each metre that is cut off the end of the beam falls into the bin, for 100 points.
+constexpr std::string_view kRaceArena = R"(
+mode = "quarry"
+size = [50, 10]
+countdown_seconds = 0
+rules = { refill_share = 0 }
+shape = [{ name = "beam", box = [42, 1] }]
+place = [{ shape = "beam", at = [0, 3], anchors = [[-20.5, 0]] }]
+zone = [{ name = "bin", box = [50, 1], at = [0, 0.5] }]
+)";
+constexpr int kRaces = 40;
+
+// A box passes a point in 20 ms, so a stroke that is rewound to any other moment misses.
+constexpr std::string_view kBulletArena = R"(
+size = [100, 10]
+sides = []
+gravity = [0, 0]
+countdown_seconds = 0
+shape = [{ name = "bullet", box = [0.3, 0.3] }]
+spawner = [{ shapes = ["bullet"], rate = 8, x = -45, y = [1, 9], velocity_x = 15 }]
+)";
+
+const ArenaCatalog& fair_play_arenas() {
+  static const ArenaCatalog kArenas = [] {
+    const ArenaFolder folder;
+    folder.write("race.toml", kRaceArena);
+    folder.write("bullets.toml", kBulletArena);
+    return ArenaCatalog{folder.path()};
+  }();
+  return kArenas;
+}
+
+std::vector<Point> race_stroke(int race) { return {at_metres(20 - race, 2), at_metres(20 - race, 4)}; }
+
+void send_with_claim(RawClient& client, std::vector<Point> points, Tick ticks_back, Instant now) {
+  client.session.advance(now);
+  const Moment moment{client.mirror().moment().value - Moment::of(ticks_back).value};
+  client.session.send(Stroke{1, client.mirror().epoch(), moment, std::move(points)});
+}
+
+void expect_even_shares(std::span<const Score> scores) {
+  ASSERT_EQ(scores.size(), 2U);
+  EXPECT_EQ(scores[0].points + scores[1].points, kRaces * 100);
+  EXPECT_NEAR(scores[0].points, kRaces * 50, 900);  // Three standard deviations of a fair coin.
+}
+
+TEST(FairPlay, ClaimingAnOldViewWinsNoMoreRaces) {
+  World world{{.arenas = &fair_play_arenas()}};
+  auto& honest = world.add<RawClient>(world.join({"honest", "race"}));
+  auto& cheat = world.add<RawClient>(world.join({"cheat", "race"}));
+  ASSERT_TRUE(honest.await(Phase::kPlay));
+  world.run_for(1s);
+  for (int race = 0; race < kRaces; ++race) {
+    send_with_claim(honest, race_stroke(race), 0, world.now());
+    send_with_claim(cheat, race_stroke(race), kMaxRewindTicks, world.now());
+    world.run_for(150ms);
+  }
+  world.run_for(2s);
+  expect_even_shares(honest.mirror().scores());
+}
+
+TEST(FairPlay, NearAndFarPlayersShareTheStrokesThatArriveTogether) {
+  World world{{.arenas = &fair_play_arenas()}};
+  SimBot& near = world.add_bot({.arena = "race"}, {.latency = 10ms}, 0);
+  SimBot& far = world.add_bot({.arena = "race"}, {.latency = 100ms}, 0);
+  await_play(world, far);
+  for (int race = 0; race < kRaces; ++race) {
+    for (SimBot* bot : {&far, &near}) {
+      bot->client().advance(world.now());
+      bot->client().stroke(race_stroke(race), world.now());
+      world.run_for(90ms);
+    }
+  }
+  world.run_for(2s);
+  expect_even_shares(near.mirror().scores());
+}
+
+TEST(FairPlay, HonestPlayersCutWhatTheySee) {
+  for (const sim::LinkProfile& link : {sim::LinkProfile{.latency = 10ms},
+                                       {.loss = 0.05, .latency = 10ms, .jitter = 8ms},
+                                       {.latency = 100ms, .jitter = 25ms}}) {
+    World world{{.arenas = &fair_play_arenas()}};
+    SimBot& bot = world.add_bot({.arena = "bullets"}, link, 0);
+    await_play(world, bot);
+    world.run_for(2s);
+    constexpr std::uint64_t kStrokes = 40;
+    for (std::uint64_t i = 0; i < kStrokes; ++i) {
+      bot.client().advance(world.now());
+      // One that has flown for a second, so that its poses have arrived.
+      const Mirror& mirror = bot.mirror();
+      const auto target =
+          std::find_if(mirror.fragments().rbegin(), mirror.fragments().rend(), [&](const auto* seen) {
+            return seen->info.parent == FragmentId::kNone && seen->track.at(mirror.moment()).position.x > -30;
+          });
+      ASSERT_NE(target, mirror.fragments().rend());
+      const Vec2 at = (*target)->track.at(mirror.moment()).position;
+      bot.client().stroke(std::vector{at_metres(at.x, at.y - 0.3), at_metres(at.x, at.y + 0.3)}, world.now());
+      world.run_for(203ms);
+    }
+    world.run_for(1s);
+    EXPECT_EQ(world.room(bot.room())->match().cuts(), kStrokes)
+        << link.latency / 1ms << " ms, loss " << link.loss;
+  }
+}
+
+/// The furthest that a stroke was rewound, by the replay, when a client with no delay claims a view that is
+/// 400 ms old. After a second of honest play, it holds back all that it sends for `held`.
+Duration rewind_of_a_false_claim(Duration held) {
+  World world{{.arenas = &fair_play_arenas()}};
+  auto& cheat = world.add<RawClient>(world.join({"cheat", "race"}));
+  EXPECT_TRUE(cheat.await(Phase::kPlay));
+  world.run_for(1s);
+  cheat.mute = true;
+  std::deque<std::pair<Instant, Bytes>> payloads;
+  for (int step = 1; step <= 900; ++step) {
+    if (step % 100 == 0) send_with_claim(cheat, race_stroke(0), kMaxRewindTicks, world.now());
+    while (const std::optional<ByteView> payload = cheat.session.poll(world.now())) {
+      payloads.emplace_back(world.now() + held, Bytes{payload->begin(), payload->end()});
+    }
+    for (; !payloads.empty() && payloads.front().first <= world.now(); payloads.pop_front()) {
+      cheat.send_payload(payloads.front().second);
+    }
+    world.run_for(5ms);
+  }
+  world.stop_server();
+
+  std::int64_t rewind = 0;
+  list_events(open_replay(world.disk(), replay_path(cheat.mirror().match())), [&](const ReplayEvent& event) {
+    if (event.kind == EventKind::kStroke) rewind = std::max(rewind, event.rewind);
+  });
+  return rewind * kTickPeriod / Moment::kPerTick;
+}
+
+TEST(FairPlay, AClaimIsBoundedByTheConnectionsDelay) {
+  const Duration rewind = rewind_of_a_false_claim(0ms);
+  EXPECT_GT(rewind, 230ms);
+  EXPECT_LT(rewind, 255ms);
+}
+
+TEST(FairPlay, HoldingBackAcksGainsOnlyTheAllowanceForJitter) {
+  const Duration rewind = rewind_of_a_false_claim(300ms);
+  EXPECT_GT(rewind, 280ms);
+  EXPECT_LT(rewind, 300ms);
+}
+
+struct ScribbledRound {
+  std::int32_t scribbler_points = 0;
+  std::int32_t best_bot_points = 0;
+  std::uint64_t bot_refusals = 0;
+  std::uint64_t bot_bytes = 0;
+};
+
+/// Three default bots play for 15 s. A fourth player draws a blind zigzag of four segments, `width` wide, ten
+/// times a second; with a width of 0 they draw nothing.
+ScribbledRound play_beside_a_scribbler(const char* arena, double width) {
+  World world;
+  std::array<SimBot*, 3> bots{};
+  for (SimBot*& bot : bots) bot = &world.add_bot({.arena = arena}, {.latency = 20ms});
+  SimBot& scribbler = world.add_bot({.arena = arena}, {.latency = 20ms}, 0);
+  await_play(world, scribbler);
+  world.run_for(1s);
+  const double top = scribbler.mirror().welcome().scenery->view.high.y;
+  Rng rng;
+  for (int stroke = 0; stroke < 140; ++stroke) {
+    const double low = top - rng.within({6.5, 8});
+    std::vector<Point> zigzag;
+    for (int i = 0; i < 5; ++i) zigzag.push_back(at_metres((i % 2 - 0.5) * width, low + i * width / 10));
+    scribbler.client().advance(world.now());
+    if (width > 0) scribbler.client().stroke(zigzag, world.now());
+    world.run_for(100ms);
+  }
+  ScribbledRound round{.scribbler_points = scribbler.points()};
+  for (SimBot* bot : bots) {
+    round.best_bot_points = std::max(round.best_bot_points, bot->points());
+    round.bot_refusals += bot->tally().strokes_refused;
+    round.bot_bytes += bot->client().counts().bytes_received;
+  }
+  std::cout << arena << ", zigzags " << width << " m wide: they score " << round.scribbler_points
+            << ", the best bot " << round.best_bot_points << ", and the bots receive " << round.bot_bytes
+            << " bytes\n";
+  return round;
+}
+
+class Scribbling : public testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(BuiltIn, Scribbling, testing::Values("frenzy", "quarry"));
+
+TEST_P(Scribbling, ScoresUnderTheBestBotAndAddsLittleToTheOthersBytes) {
+  const ScribbledRound quiet = play_beside_a_scribbler(GetParam(), 0);
+  EXPECT_EQ(quiet.bot_refusals, 0U);
+  // The widest that the arena's limit on a stroke allows, and one that the blade never tires of.
+  for (const double width : {15.9, 0.49}) {
+    const ScribbledRound round = play_beside_a_scribbler(GetParam(), width);
+    EXPECT_LT(round.scribbler_points, round.best_bot_points);
+    EXPECT_LT(round.bot_bytes, quiet.bot_bytes * 13 / 10);
+  }
+}
+
+TEST_P(Scribbling, IsNotWhatTheQuickestBotsDo) {
+  World world;
+  SimBot& bot = world.add_bot({.arena = GetParam()}, {.latency = 20ms}, sim::Bot::kMaxStrokesPerSecond);
+  world.run_for(25s);
+  EXPECT_GT(bot.tally().strokes_answered, 90U);
+  EXPECT_EQ(bot.tally().strokes_refused, 0U);
+}
+
+}  // namespace
+}  // namespace kerf::test
