@@ -104,10 +104,13 @@ class Reader {
   }
 
   static StrokeLimits read(const wire::StrokeLimits& flat) {
-    const StrokeLimits limits{flat.max_length(), flat.strokes_per_second(), flat.max_swipe_ticks(),
-                              flat.max_swipe_pause_ticks()};
+    const StrokeLimits limits{flat.max_length(),      flat.strokes_per_second(),
+                              flat.max_swipe_ticks(), flat.max_swipe_pause_ticks(),
+                              flat.blade_stamina(),   flat.blade_recovery()};
     if (!(limits.max_length > 0) || !(limits.strokes_per_second > 0))
       throw Malformed{"a limit on strokes is not a positive number"};
+    if (!(limits.blade_stamina >= 0) || !(limits.blade_recovery >= 0))
+      throw Malformed{"a limit on the blade is negative or no number"};
     return limits;
   }
 

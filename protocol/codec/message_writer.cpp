@@ -99,7 +99,8 @@ auto tables(Builder& builder, const std::vector<Item>& items) {
 
 auto table(Builder& builder, const StrokeLimits& limits) {
   return wire::CreateStrokeLimits(builder, limits.max_length, limits.strokes_per_second,
-                                  limits.max_swipe_ticks, limits.max_swipe_pause_ticks);
+                                  limits.max_swipe_ticks, limits.max_swipe_pause_ticks, limits.blade_stamina,
+                                  limits.blade_recovery);
 }
 
 auto table(Builder& builder, const Scenery& scenery) {

@@ -47,7 +47,9 @@ Scenery scenery_of(const Arena& arena) {
                   .limits = {.max_length = arena.limits.stroke_length,
                              .strokes_per_second = arena.limits.strokes_per_second,
                              .max_swipe_ticks = kMaxSwipeTicks,
-                             .max_swipe_pause_ticks = kMaxSwipeSilence}};
+                             .max_swipe_pause_ticks = kMaxSwipeSilence,
+                             .blade_stamina = arena.limits.blade_stamina,
+                             .blade_recovery = arena.limits.blade_recovery}};
   for (const ArenaShape& shape : arena.shapes) {
     Model& model = scenery.models.emplace_back(Model{shape.name, shape.shape, shape.colour});
     if (shape.sprite) model.sprite = SpriteRef{shape.sprite->hash, shape.sprite->extent};

@@ -53,7 +53,7 @@ TEST(PlainMessages, CarryTheLimitsOnStrokesAndRefuseOnesThatAreNotPositive) {
     const Welcome welcome{.scenery = std::make_shared<const Scenery>(Scenery{.limits = limits})};
     return std::get<Welcome>(read_server_message(body_of(plain_record(welcome))).value()).scenery->limits;
   };
-  EXPECT_EQ(sent({2.5, 0.5, 120, 30}), (StrokeLimits{2.5, 0.5, 120, 30}));
+  EXPECT_EQ(sent({2.5, 0.5, 120, 30, 9, 4}), (StrokeLimits{2.5, 0.5, 120, 30, 9, 4}));
   EXPECT_EQ(sent({}), (StrokeLimits{64, 10, 300, 45}));
   EXPECT_THROW(sent({.max_length = 0}), Malformed);
   EXPECT_THROW(sent({.max_length = NAN}), Malformed);

@@ -47,11 +47,9 @@ constexpr std::size_t field_count() {
   if (kOneOf<T, Point, Vec2, Extent, SpriteRef, WallView, Fall, Roster, Parts, Choice, Gone, TeamScore>)
     return 2;
   if (kOneOf<T, Hello, Reset, WireVelocity, Debris, Slash, Blast, Score>) return 3;
-  if (kOneOf<T, Welcome, Model, ZoneView, Member, Standing, StrokeResult, Birth, WirePose, Award,
-             StrokeLimits>)
-    return 4;
+  if (kOneOf<T, Welcome, Model, ZoneView, Member, Standing, StrokeResult, Birth, WirePose, Award>) return 4;
   if (kOneOf<T, Round>) return 5;
-  if (kOneOf<T, Stroke>) return 6;
+  if (kOneOf<T, Stroke, StrokeLimits>) return 6;
   return kOneOf<T, FragmentInfo, Scenery> ? 10 : 11;
 }
 

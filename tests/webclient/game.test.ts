@@ -47,7 +47,14 @@ async function feed(
 test("the first release's scenery, which has no limits, stands for that release's", async () => {
   const { platform, game } = start();
   await feed(platform);
-  const limits = { maxLength: 64, strokesPerSecond: 10, maxSwipeTime: 5000, maxSwipePause: 750 };
+  const limits = {
+    maxLength: 64,
+    strokesPerSecond: 10,
+    maxSwipeTime: 5000,
+    maxSwipePause: 750,
+    bladeStamina: 0,
+    bladeRecovery: 0,
+  };
   assert.deepEqual(game.scenery?.limits, limits);
 });
 

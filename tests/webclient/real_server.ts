@@ -30,7 +30,7 @@ seconds = ${seconds}
 lobby_seconds = 0
 countdown_seconds = 0
 players = { min = 1, max = 8 }
-limits = { stroke_length = 12 }
+limits = { stroke_length = 12, blade_stamina = 500, blade_recovery = 400 }
 [[shape]]
 name = "plank"
 box = [4, 1]

@@ -77,7 +77,14 @@ await test("on a real server", { concurrency: true }, async (suite) => {
 
     async "the end of a swipe cuts, though the swipe is longer than the arena allows"(context) {
       const { game, results } = await enter(context, { room: await ownRoom() });
-      const limits = { maxLength: 12, strokesPerSecond: 10, maxSwipeTime: 5000, maxSwipePause: 750 };
+      const limits = {
+        maxLength: 12,
+        strokesPerSecond: 10,
+        maxSwipeTime: 5000,
+        maxSwipePause: 750,
+        bladeStamina: 500,
+        bladeRecovery: 400,
+      };
       assert.deepEqual(game.scenery?.limits, limits);
       for (const y of [20, -1]) game.swipeTo({ x: 0.5, y });
       game.lift();

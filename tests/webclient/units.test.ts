@@ -14,7 +14,14 @@ import { thin } from "kerf-client/thin";
 import { dataPath, lottery, setting } from "./streams.js";
 
 const VIEW_TIME = { epoch: 1, moment: 10.5 };
-const LIMITS = { maxLength: 64, strokesPerSecond: 10, maxSwipeTime: 5000, maxSwipePause: 750 };
+const LIMITS = {
+  maxLength: 64,
+  strokesPerSecond: 10,
+  maxSwipeTime: 5000,
+  maxSwipePause: 750,
+  bladeStamina: 0,
+  bladeRecovery: 0,
+};
 
 test("text in any script is read, and broken UTF-8 keeps its ASCII", () => {
   const name = "Zoë 切る 🍉 100%\n";

@@ -94,9 +94,13 @@ function limitsOf(flat: wire.StrokeLimits | null): StrokeLimits {
     strokesPerSecond: flat?.strokesPerSecond() ?? 10,
     maxSwipeTime: ((flat?.maxSwipeTicks() ?? 300) * 1000) / TICKS_PER_SECOND,
     maxSwipePause: ((flat?.maxSwipePauseTicks() ?? 45) * 1000) / TICKS_PER_SECOND,
+    bladeStamina: flat?.bladeStamina() ?? 0,
+    bladeRecovery: flat?.bladeRecovery() ?? 0,
   };
   if (!(limits.maxLength > 0 && limits.strokesPerSecond > 0))
     throw new Malformed("a limit on strokes is not a positive number");
+  if (!(limits.bladeStamina >= 0 && limits.bladeRecovery >= 0))
+    throw new Malformed("a limit on the blade is negative or no number");
   return limits;
 }
 

@@ -70,6 +70,10 @@ export interface StrokeLimits {
   readonly maxSwipeTime: number;
   /** With no stretch for longer, the server lifts the blade. */
   readonly maxSwipePause: number;
+  /** The length that a rested blade can draw. With 0, it never tires. */
+  readonly bladeStamina: number;
+  /** The length that it gets back each second. */
+  readonly bladeRecovery: number;
 }
 
 export interface Scenery {
