@@ -128,7 +128,7 @@ void StorageQueue::remove_room(RoomKey room, StorageReceipt receipt) {
 void StorageQueue::commit_rooms() {
   const RoomFaults faults = store_.commit_rooms();
   for (const auto& [room, fault] : faults) note(FileKind::kCheckpoint, fault);
-  const auto answer = [&](const RoomRequest& request) {
+  const auto answer = [&](const RoomReceipt& request) {
     const bool stored = !faults.contains(request.first);
     *request.second = stored ? Storage::kStored : Storage::kFailed;
     return stored;

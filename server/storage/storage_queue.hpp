@@ -97,7 +97,7 @@ class StorageQueue {
 
  private:
   using ReadJob = std::function<void(Store&)>;
-  using RoomRequest = std::pair<RoomKey, StorageReceipt>;
+  using RoomReceipt = std::pair<RoomKey, StorageReceipt>;
 
   /// A result that is not stored yet. It must not overtake an earlier one of its room, or recovery would miss
   /// that.
@@ -151,8 +151,8 @@ class StorageQueue {
   std::array<Instant, kFileKindNames.size()> quiet_until_{};
   std::deque<Waiting> waiting_;
   std::size_t lost_results_ = 0;
-  std::vector<RoomRequest> syncs_;  // These two wait for commit_rooms.
-  std::vector<RoomRequest> removals_;
+  std::vector<RoomReceipt> syncs_;  // These two wait for commit_rooms.
+  std::vector<RoomReceipt> removals_;
   std::vector<ReadJob> reads_;
   std::vector<ReadJob> page_reads_;
   bool results_stalled_ = false;  // The disk refused the last slice, so the next waits for a retry.

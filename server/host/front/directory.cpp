@@ -28,7 +28,7 @@ bool is_between_rounds(const Listing& room) {
 Directory::Directory(std::vector<ShardPort*> shards, RoomLimits limits, RandomSource random)
     : shards_{std::move(shards)},
       rooms_in_shard_(shards_.size()),
-      placement_{limits},
+      admission_{limits},
       random_{std::move(random)} {}
 
 Refusable<const Listing*> Directory::open(RoomSpec spec, Instant now) {
@@ -76,7 +76,7 @@ std::optional<Refusal> Directory::storage_refusal(Instant now) const {
 Refusable<std::size_t> Directory::choose_shard(Instant now) const {
   if (std::optional<Refusal> refusal = storage_refusal(now)) return *refusal;
   const std::vector<WorkerState> workers = worker_states(now);
-  if (std::optional<Refusal> refusal = placement_.refuse_at_once(rooms_.size(), workers)) return *refusal;
+  if (std::optional<Refusal> refusal = admission_.refuse_at_once(rooms_.size(), workers)) return *refusal;
   std::vector<RoomProgress> rooms;
   rooms.reserve(rooms_.size());
   for (const auto& [key, entry] : rooms_) {
@@ -85,7 +85,7 @@ Refusable<std::size_t> Directory::choose_shard(Instant now) const {
                      entry.in_play_since ? std::optional{now - *entry.in_play_since} : std::nullopt,
                      is_between_rounds(room)});
   }
-  return placement_.choose(workers, rooms);
+  return admission_.choose(workers, rooms);
 }
 
 RoomWatcher Directory::add_listing(const RoomSpec& spec, std::size_t shard, Instant opened_at) {

@@ -6,9 +6,9 @@
 #include <map>
 #include <span>
 
+#include "server/host/front/admission_control.hpp"
 #include "server/host/front/credentials.hpp"
 #include "server/host/front/opening_gate.hpp"
-#include "server/host/front/placement.hpp"
 #include "server/host/shard_port.hpp"
 #include "server/storage/storage_queue.hpp"
 
@@ -113,7 +113,7 @@ class Directory {
 
   std::vector<ShardPort*> shards_;
   std::vector<std::size_t> rooms_in_shard_;
-  Placement placement_;
+  AdmissionControl admission_;
   RandomSource random_;
   std::map<RoomKey, Entry> rooms_;
   std::map<std::string, RoomKey, std::less<>> by_id_;

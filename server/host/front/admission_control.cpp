@@ -1,11 +1,11 @@
-#include "server/host/front/placement.hpp"
+#include "server/host/front/admission_control.hpp"
 
 #include <algorithm>
 
 namespace kerf::host {
 
-std::optional<Refusal> Placement::refuse_at_once(std::size_t rooms,
-                                                 std::span<const WorkerState> workers) const {
+std::optional<Refusal> AdmissionControl::refuse_at_once(std::size_t rooms,
+                                                        std::span<const WorkerState> workers) const {
   if (rooms >= limits_.max_rooms) {
     return Refusal{503, "server_full",
                    "the server is full: it has its limit of " + std::to_string(limits_.max_rooms) + " rooms"};
@@ -19,8 +19,8 @@ std::optional<Refusal> Placement::refuse_at_once(std::size_t rooms,
   return std::nullopt;
 }
 
-Refusable<std::size_t> Placement::choose(std::span<const WorkerState> workers,
-                                         std::span<const RoomProgress> rooms) const {
+Refusable<std::size_t> AdmissionControl::choose(std::span<const WorkerState> workers,
+                                                std::span<const RoomProgress> rooms) const {
   std::vector<double> loads;
   loads.reserve(workers.size());
   for (const WorkerState& worker : workers) loads.push_back(worker.load);

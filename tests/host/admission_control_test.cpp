@@ -1,4 +1,4 @@
-#include "server/host/front/placement.hpp"
+#include "server/host/front/admission_control.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,19 +7,19 @@ namespace {
 
 // The worker's number, or the refusal's code.
 std::string placed(const std::vector<WorkerState>& workers, const std::vector<RoomProgress>& rooms = {}) {
-  const Placement placement{{.max_rooms = 20, .max_load = 0.8}};
-  if (const auto refusal = placement.refuse_at_once(rooms.size(), workers)) return refusal->error;
-  const Refusable<std::size_t> chosen = placement.choose(workers, rooms);
+  const AdmissionControl admission{{.max_rooms = 20, .max_load = 0.8}};
+  if (const auto refusal = admission.refuse_at_once(rooms.size(), workers)) return refusal->error;
+  const Refusable<std::size_t> chosen = admission.choose(workers, rooms);
   return chosen.index() == 0 ? std::to_string(std::get<0>(chosen)) : std::get<Refusal>(chosen).error;
 }
 
-TEST(Placement, TakesTheLeastBusyWorkerUnlessAllAreOverTheLimit) {
+TEST(AdmissionControl, TakesTheLeastBusyWorkerUnlessAllAreOverTheLimit) {
   EXPECT_EQ(placed({{0.5}, {0.2}, {0.9}}), "1");
   EXPECT_EQ(placed({{0.81}, {0.8}}), "1");
   EXPECT_EQ(placed({{0.81}, {0.9}}), "server_full");
 }
 
-TEST(Placement, CountsWhatNewRoomsWillCostAndStopsAtTheLimitOfRooms) {
+TEST(AdmissionControl, CountsWhatNewRoomsWillCostAndStopsAtTheLimitOfRooms) {
   const Arena arena;
   EXPECT_EQ(placed({{0.20}, {0.21}}, std::vector<RoomProgress>(10, {&arena, 0})), "1");
   EXPECT_EQ(placed({{0.79}}, std::vector<RoomProgress>(10, {&arena, 0})), "server_busy");
@@ -27,7 +27,7 @@ TEST(Placement, CountsWhatNewRoomsWillCostAndStopsAtTheLimitOfRooms) {
   EXPECT_EQ(placed({{0}, {0}}, std::vector<RoomProgress>(20, {&arena, 0})), "server_full");
 }
 
-TEST(Placement, AvoidsAWorkerThatMayHaveStalledAndNeverTakesOneThatHas) {
+TEST(AdmissionControl, AvoidsAWorkerThatMayHaveStalledAndNeverTakesOneThatHas) {
   using namespace std::chrono_literals;
   EXPECT_EQ(placed({{0.1, 999ms}, {0.5}}), "0");
   EXPECT_EQ(placed({{0.1, 1s}, {0.5}}), "1");

@@ -28,9 +28,9 @@ struct WorkerState {
   [[nodiscard]] bool stalled() const { return stalled_for >= kStalledAfter; }
 };
 
-class Placement {
+class AdmissionControl {
  public:
-  explicit Placement(RoomLimits limits) : limits_{limits} {}
+  explicit AdmissionControl(RoomLimits limits) : limits_{limits} {}
 
   /// The refusals that need no look at each room, so that a full server answers cheaply. Ask this first.
   [[nodiscard]] std::optional<Refusal> refuse_at_once(std::size_t rooms,
