@@ -11,7 +11,7 @@
 namespace kerf {
 
 inline constexpr int kExitOk = 0;
-inline constexpr int kExitRefused = 1;  // The command ran, and its input was wrong.
+inline constexpr int kExitRefused = 1;  // The command ran, and its input was wrong or its work failed.
 inline constexpr int kExitUsage = 2;    // A bad flag, or something that it needs is not there.
 
 struct Console {

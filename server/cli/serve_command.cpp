@@ -20,8 +20,7 @@ int exit_with(int status, const std::exception& error) {
 int serve_with(ServeSettings settings) {
   try {
     const ArenaCatalog arenas{settings.arenas};
-    serve(std::move(settings), arenas);
-    return kExitOk;
+    return serve(std::move(settings), arenas) ? kExitOk : kExitRefused;
   } catch (const SettingError& error) {
     return exit_with(kExitRefused, error);
   }

@@ -24,7 +24,8 @@ using Task = std::function<void(Instant)>;
 /// How the front hears of a room.
 struct RoomWatcher {
   std::function<void(const RoomStatus&, Instant)> on_change;
-  Task on_close;
+  /// The receipt is of the room's removal from the disk, or null if its checkpoints stay.
+  std::function<void(StorageReceipt, Instant)> on_close;
 };
 
 using RoomReply = std::function<void(const RoomAnswer&, Instant)>;
@@ -78,7 +79,7 @@ class ShardPort {
   /// Hands over a datagram or a WebSocket frame, which the shard may overwrite. False if the shard is too far
   /// behind to take it.
   virtual bool deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant now) = 0;
-  /// How long its thread has not come round for work. A sound one does several times a second.
+  /// How long ago its thread last looked for work. A healthy thread looks several times a second.
   [[nodiscard]] virtual Duration stalled_for(Instant now) const = 0;
   [[nodiscard]] virtual const HostStats& stats() const = 0;
 };

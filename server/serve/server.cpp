@@ -64,7 +64,8 @@ class Server {
     }
   }
 
-  void run(BackgroundWriter& out) {
+  /// Returns false if a result was lost.
+  bool run(BackgroundWriter& out) {
     log_({LogLevel::kInfo, std::string{build_name()} + " started, with " + std::to_string(settings_.threads) +
                                " worker(s) and its data in " + settings_.data_dir.string()});
     if (socket_->receive_buffer_bytes() < net::UdpSocket::kDefaultBufferBytes / 8) {
@@ -78,10 +79,12 @@ class Server {
     monitor();
     loop_.run();
     if (const std::size_t lost = storage_->stop(); lost > 0) {
-      throw std::runtime_error{std::to_string(lost) +
-                               " result(s) could not be stored, and are only in the log"};
+      log_({LogLevel::kError,
+            std::to_string(lost) + " result(s) could not be stored, and are only in the log"});
+      return false;
     }
     log_({LogLevel::kInfo, "stopped"});
+    return true;
   }
 
  private:
@@ -179,7 +182,13 @@ class Server {
       log_(healthy ? LogLine{LogLevel::kInfo, "every worker ticks again"}
                    : LogLine{LogLevel::kError, "a worker has stopped ticking"});
     }
-    // Nothing is sent by UDP but to someone who has shown a token.
+    const std::optional<Refusal> refusal = directory().storage_refusal(now);
+    if (refusal.has_value() != std::exchange(storage_refused_rooms_, refusal.has_value())) {
+      log_(refusal ? LogLine{LogLevel::kError, "new rooms are refused, since " + refusal->message}
+                   : LogLine{LogLevel::kInfo, "results can be stored again, so new rooms may open"});
+    }
+    // The server sends UDP only in answer to a valid token, so any sent datagram shows that a client has
+    // reached it.
     host::Front& front = engine_->front();
     for (std::string& warning :
          front.reach().take_warnings(front.router().connections_made(), socket_->counts().sent > 0, now))
@@ -205,7 +214,8 @@ class Server {
     if (lifecycle.is_ending()) shutdown_.drain(now);
     if (lifecycle.has_drain_label()) shutdown_.retire();
     follow_shutdown();
-    // A server that drains has its refusal ready, so nobody need wait.
+    // Requests for a room wait at the gate for Agones. A draining server refuses them anyway, so it lets them
+    // through at once.
     directory().gate().set_open(lifecycle.rooms_may_open() || directory().draining(), now);
   }
 
@@ -289,6 +299,7 @@ class Server {
   std::optional<agones::Link> agones_;
   std::optional<Address> agones_address_;  // As last checked.
   bool was_healthy_ = true;
+  bool storage_refused_rooms_ = false;
   bool rooms_stopped_ = false;
 };
 
@@ -311,7 +322,7 @@ class ProcessSignals {
 
 }  // namespace
 
-void serve(ServeSettings settings, const ArenaCatalog& arenas) {
+bool serve(ServeSettings settings, const ArenaCatalog& arenas) {
   raise_file_limit();
   // A closed pipe for the log must not end the matches.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
@@ -322,8 +333,9 @@ void serve(ServeSettings settings, const ArenaCatalog& arenas) {
   const LogWriter log_writer{settings.json_logs, settings.log_level};
   const Logger log = [&](const LogLine& line) { log_writer.write(line); };
   const bool idles = settings.idle_after_drain;
-  Server{std::move(settings), arenas, log}.run(out);
+  if (!Server{std::move(settings), arenas, log}.run(out)) return false;
   if (idles) signals.idle_until_stopped(log);
+  return true;
 }
 
 }  // namespace kerf

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "server/storage/fault.hpp"
 #include "server/storage/match_id.hpp"
 
 namespace kerf {
@@ -14,6 +15,7 @@ constexpr std::size_t kScanSliceCost = 4096;
 constexpr std::size_t kFileReadCost = 16;
 constexpr std::size_t kEntriesPerRead = 512;
 constexpr std::size_t kNewestToCheck = 128;
+constexpr int kMaxFailedReads = 3;
 // A mangled number in one result must not make the index huge.
 constexpr std::uint64_t kMaxSequenceGap = std::uint64_t{1} << 26U;
 
@@ -102,8 +104,7 @@ std::size_t IndexScan::check_newest() {
   }
   const auto& [sequence, match] = *std::next(listed_.rbegin(), static_cast<std::ptrdiff_t>(newest_checked_));
   // A crash can leave an entry behind, and its match is then listed again under a later number.
-  if (const std::optional<std::uint64_t> own =
-          unread_.contains(match) ? read_sequence_(match) : std::nullopt) {
+  if (const std::optional<std::uint64_t> own = unread_.contains(match) ? sequence_of(match) : std::nullopt) {
     const auto entry = listed_.find(*own);
     disagrees_ = entry == listed_.end() || entry->second != match;
   }
@@ -117,7 +118,7 @@ std::size_t IndexScan::read_file() {
     return 0;
   }
   const std::string& match = *unread_.begin();
-  const std::optional<std::uint64_t> sequence = read_sequence_(match);
+  const std::optional<std::uint64_t> sequence = sequence_of(match);
   if (!sequence) {
     if (!listed_matches_.contains(match)) damaged_.push_back(match);
   } else if (*sequence == 0 || *sequence > highest_plausible_) {
@@ -127,6 +128,18 @@ std::size_t IndexScan::read_file() {
   }
   unread_.erase(unread_.begin());
   return kFileReadCost;
+}
+
+// A fault may pass, so the read is tried again. But one file that stays unreadable must not hold up all the
+// others.
+std::optional<std::uint64_t> IndexScan::sequence_of(const std::string& match) {
+  const Attempt<std::optional<std::uint64_t>> read = attempt([&] { return read_sequence_(match); });
+  if (!read.fault.empty()) {
+    if (++failed_reads_ < kMaxFailedReads) throw DiskError{read.fault};
+    log_({LogLevel::kError, "results.index is checked without a result that cannot be read: " + read.fault});
+  }
+  failed_reads_ = 0;
+  return read.value;
 }
 
 // Of two results with one number, the one that the index lists keeps it, since a backend may have read it

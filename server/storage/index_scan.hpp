@@ -1,5 +1,5 @@
-// Holds the index to the result files, one slice at a time. A restore can leave it short, missing, longer
-// than the files, or from another time.
+// Checks the index against the result files, and corrects it, one slice at a time. A restore can leave it
+// short, missing, longer than the files, or from another time.
 #pragma once
 
 #include <deque>
@@ -25,6 +25,8 @@ class IndexScan {
 
   /// Does one slice, and says whether the scan is over. After a DiskError it can be called again.
   bool advance();
+  /// A result has been stored during the scan. It is no fault that the index lacks it.
+  void expect(const std::string& match) { listed_matches_.insert(match); }
   /// The results that need a new number: they have none, or another result has theirs.
   [[nodiscard]] const std::vector<std::string>& unnumbered() const { return unnumbered_; }
 
@@ -49,6 +51,7 @@ class IndexScan {
   std::size_t list_damaged();
   std::size_t free_memory();
 
+  std::optional<std::uint64_t> sequence_of(const std::string& match);
   void claim(std::uint64_t sequence, const std::string& match);
 
   Disk& disk_;
@@ -62,6 +65,7 @@ class IndexScan {
   std::set<std::string> listed_matches_;
   std::unique_ptr<FolderReader> folder_;
   std::set<std::string> unread_;  // Results whose number has not been read.
+  int failed_reads_ = 0;          // Of the file that is next.
   bool disagrees_ = false;
   std::size_t newest_checked_ = 0;
   std::map<std::uint64_t, std::string> owners_;  // What the files say, by number.

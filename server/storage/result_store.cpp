@@ -100,6 +100,7 @@ void ResultStore::write_files(std::span<const StoredResult> group, bool is_new) 
 void ResultStore::list(const MatchResult& result) {
   if (result.sequence == 0) {
     unnumbered_.insert(result.match);
+    if (scan_) scan_->expect(result.match);
   } else {
     index_.set(result.sequence, result.match);
   }
@@ -144,7 +145,10 @@ void ResultStore::empty_reserve() {
     group.push_back(at->second);
   }
   write_files(group, false);
-  for (const StoredResult& stored : group) reserved_.erase(stored.result.match);
+  for (const StoredResult& stored : group) {
+    reserved_.erase(stored.result.match);
+    only_in_memory_.erase(stored.result.match);
+  }
   if (!reserved_.empty()) return;
   reserve_.clear();
   log_({LogLevel::kInfo, "the results that were in results.reserve have their files now"});
@@ -153,11 +157,25 @@ void ResultStore::empty_reserve() {
 void ResultStore::grow_reserve() {
   load_reserve();
   reserve_.grow();
+  std::vector<std::string> lines;
+  lines.reserve(only_in_memory_.size());
+  for (const std::string& match : only_in_memory_) lines.push_back(reserved_.at(match).json);
+  const auto appended = static_cast<std::ptrdiff_t>(reserve_.append(lines));
+  only_in_memory_.erase(only_in_memory_.begin(), std::next(only_in_memory_.begin(), appended));
+}
+
+std::vector<MatchResult> ResultStore::only_in_memory() const {
+  std::vector<MatchResult> results;
+  results.reserve(only_in_memory_.size());
+  for (const std::string& match : only_in_memory_) results.push_back(reserved_.at(match).result);
+  return results;
 }
 
 bool ResultStore::check_files() {
   check_index();
-  return reserve_.was_lost();
+  if (!reserve_.was_lost()) return false;
+  for (const auto& [match, stored] : reserved_) only_in_memory_.insert(match);
+  return true;
 }
 
 void ResultStore::check_index() {

@@ -40,11 +40,16 @@ class ResultStore {
   bool advance();
   /// Looks for an index or a reserve that was deleted, and says whether the reserve was.
   bool check_files();
+  /// Sets the reserve aside, and puts back the results that a deleted one held.
   void grow_reserve();
+  /// The results that were in a deleted reserve, and that the disk has not taken again.
+  [[nodiscard]] std::vector<MatchResult> only_in_memory() const;
 
   [[nodiscard]] std::size_t unnumbered() const { return unnumbered_.size(); }
-  /// Whether over half of the reserve is used.
-  [[nodiscard]] bool reserve_is_low() const { return reserve_.used() > reserve_.size() / 2; }
+  /// Whether over half of the reserve is used, or it lacks a result that it should have.
+  [[nodiscard]] bool reserve_is_low() const {
+    return reserve_.used() > reserve_.size() / 2 || !only_in_memory_.empty();
+  }
 
  private:
   void load_reserve();
@@ -70,6 +75,7 @@ class ResultStore {
   ResultReserve reserve_{disk_};
   bool reserve_loaded_ = false;
   std::map<std::string, StoredResult, std::less<>> reserved_;  // In the reserve, and not yet in their files.
+  std::set<std::string> only_in_memory_;  // Those of reserved_ whose reserve was deleted.
 
   std::optional<IndexScan> scan_;
   bool scanned_ = false;  // Until then, the highest number is not known, and new results get 0.

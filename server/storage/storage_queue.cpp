@@ -235,12 +235,15 @@ void StorageQueue::report(Waiting& waiting, const FinishFaults& faults) {
 void StorageQueue::give_up_on_oldest() {
   const Waiting& oldest = waiting_.front();
   queued_bytes_ -= oldest.chunk.records.size();
-  log_({LogLevel::kError, "this result could not be stored: " + result_json(oldest.result),
-        oldest.result.room});
+  log_as_lost(oldest.result);
   *oldest.receipt = Storage::kFailed;
   store_.remove_room(oldest.room);
   waiting_.pop_front();
   --unstored_;
+}
+
+void StorageQueue::log_as_lost(const MatchResult& result) {
+  log_({LogLevel::kError, "this result could not be stored: " + result_json(result), result.room});
   ++lost_results_;
 }
 
@@ -276,6 +279,7 @@ std::size_t StorageQueue::close(Instant now, UnixSeconds date) {
   commit_rooms();
   run_reads();
   advance_results();
+  for (const MatchResult& result : store_.results_only_in_memory()) log_as_lost(result);
   note(FileKind::kReplay, fault_of([&] { clock_.save_if_due(); }));
   return lost_results_;
 }
@@ -283,7 +287,7 @@ std::size_t StorageQueue::close(Instant now, UnixSeconds date) {
 bool StorageQueue::advance_results() {
   if (results_stalled_) return false;
   const Attempt<bool> more = store_.advance_results();
-  note(FileKind::kResult, more.fault);
+  note(FileKind::kResult, more.fault, "are stored, but cannot be filed or indexed yet");
   results_stalled_ = !more.fault.empty();
   return more.value;
 }
@@ -316,13 +320,14 @@ bool StorageQueue::advance_pruning() {
   return false;
 }
 
-void StorageQueue::note(FileKind kind, const std::string& fault) {
+void StorageQueue::note(FileKind kind, const std::string& fault, std::string_view effect) {
   if (fault.empty()) return;
   stats_.failures.at(raw(kind)).add();
-  Instant& quiet_until = quiet_until_.at(raw(kind));
-  if (now_.load() < quiet_until) return;
-  quiet_until = now_.load() + kComplaintPeriod;
-  log_({LogLevel::kError, std::string{kFileKindNames.at(raw(kind))} + "s are not being stored: " + fault});
+  Instant& next_complaint_at = next_complaint_at_.at(raw(kind));
+  if (now_.load() < next_complaint_at) return;
+  next_complaint_at = now_.load() + kComplaintPeriod;
+  log_({LogLevel::kError,
+        std::string{kFileKindNames.at(raw(kind))} + "s " + std::string{effect} + ": " + fault});
 }
 
 }  // namespace kerf

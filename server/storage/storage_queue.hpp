@@ -123,13 +123,14 @@ class StorageQueue {
   bool store_results();
   void report(Waiting& waiting, const FinishFaults& faults);
   void give_up_on_oldest();
+  void log_as_lost(const MatchResult& result);
   void remove_room(RoomKey room, StorageReceipt receipt);
   void commit_rooms();
 
   // Each does one slice, and says whether another is ready.
   bool advance_results();
   bool advance_pruning();
-  void note(FileKind kind, const std::string& fault);
+  void note(FileKind kind, const std::string& fault, std::string_view effect = "are not being stored");
 
   Disk& disk_;
   Retention retention_;
@@ -148,7 +149,7 @@ class StorageQueue {
 
   Instant retry_at_;
   Instant prune_at_;
-  std::array<Instant, kFileKindNames.size()> quiet_until_{};
+  std::array<Instant, kFileKindNames.size()> next_complaint_at_{};
   std::deque<Waiting> waiting_;
   std::size_t lost_results_ = 0;
   std::vector<RoomReceipt> syncs_;  // These two wait for commit_rooms.

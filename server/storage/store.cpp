@@ -227,6 +227,7 @@ Attempt<bool> Store::advance_results() {
 bool Store::can_page_results() const { return parts_->results.can_page(); }
 std::size_t Store::unnumbered_results() const { return parts_->results.unnumbered(); }
 bool Store::reserve_is_low() const { return parts_->results.reserve_is_low(); }
+std::vector<MatchResult> Store::results_only_in_memory() const { return parts_->results.only_in_memory(); }
 
 void Store::keep_file(const std::string& name) {
   constexpr std::size_t kMaxKeptBytes = 4096;

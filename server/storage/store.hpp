@@ -128,8 +128,10 @@ class Store {
   [[nodiscard]] bool can_page_results() const;
   /// Results that are stored, but are on no page until they have a number.
   [[nodiscard]] std::size_t unnumbered_results() const;
-  /// Whether over half of the reserve for results is used.
+  /// Whether over half of the reserve for results is used, or any result is only in memory.
   [[nodiscard]] bool reserve_is_low() const;
+  /// The results that were in a reserve that was deleted, and that the disk has not taken again.
+  [[nodiscard]] std::vector<MatchResult> results_only_in_memory() const;
 
   /// Remembers a small file in the data folder itself, if it is there, to write it again if the folder is
   /// emptied.

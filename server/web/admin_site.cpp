@@ -88,7 +88,7 @@ std::string notice_in(const Call& call, const char* otherwise) {
 }
 
 // A room that has closed again by now was still opened, so only the disk can change the answer.
-void answer_once_stored(const host::Directory& directory, const RoomSpec& room, Answer answer,
+void answer_once_stored(host::Directory& directory, const RoomSpec& room, Answer answer,
                         HttpResponse response) {
   directory.ask(room.key, host::request::Persist{},
                 [id = room.id, answer = std::move(answer), response = std::move(response)](
@@ -228,6 +228,8 @@ void AdminSite::inspect_room(const Call& call) {
 }
 
 void AdminSite::command(const Call& call, host::RoomRequest request) {
+  // A 404 tells a backend that repeats its call that the room is gone for good.
+  if (front_.directory().close_is_unstored(call.arguments.at(0))) throw Refused{host::not_stored()};
   front_.directory().ask(room_of(call).spec.key, std::move(request),
                          [answer = call.answer](const host::RoomAnswer& outcome, Instant) {
                            const auto* refusal = std::get_if<Refusal>(&outcome);

@@ -151,6 +151,10 @@ TEST(Operator, IsToldWhenAFailingOrStalledDiskHasNotStoredWhatWasDone) {
   EXPECT_EQ(outcome_of(world, "r", request::Kick{ann.ticket.player, "out"}), "no_such_player");
   world.disk_stalled = true;
   EXPECT_EQ(outcome_of(world, "r", request::Close{}), "not_stored");
+  EXPECT_TRUE(world.front().directory().close_is_unstored("r"));
+  world.disk_stalled = false;
+  world.run_for(1s);
+  EXPECT_FALSE(world.front().directory().close_is_unstored("r"));
 }
 
 TEST(Stopping, LeavesTimeBetweenTheGoodbyeAndTheDisconnect) {

@@ -219,10 +219,18 @@ class OpenApi(unittest.TestCase):
             (f"DELETE {ROOM}/players/{{player}}", None),
             (f"POST {ROOM}/start", None),
             (f"DELETE {ROOM}", None),
+            # The room is gone by now, but a crash would still bring it back.
+            (f"DELETE {ROOM}", None),
+            (f"PUT {ROOM}", {"arena": "duel"}),
         ):
-            self.assertEqual(self.call(route, 503, body, room="lost", player=player).json["error"], "not_stored")
+            self.assertEqual(
+                self.call(route, 503, body, room="lost", player=player).json["error"], "not_stored"
+            )
         folder.unlink()
         aside.rename(folder)
+        wait_until(
+            lambda: self.server.admin("DELETE", "/v1/admin/rooms/lost").status == 404, "the stored close"
+        )
 
     def public_room_in_play(self) -> Any:
         def playing() -> list[Any]:

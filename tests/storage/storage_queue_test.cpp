@@ -280,6 +280,49 @@ TEST_F(QueueTest, AFullDiskKeepsResultsInTheReserveThroughAStopAndAPowerCut) {
   EXPECT_THAT(page_from(0), ElementsAre(1, 2, 4, 5));
 }
 
+TEST_F(QueueTest, ADeletedReserveGetsItsResultsBack) {
+  settle();
+  disk.set_capacity(0);
+  store(1, 3);
+  disk.erase("results.reserve");
+  wait(1s);
+  EXPECT_FALSE(queue->accepts_rooms(now));
+  disk.set_capacity(disk.used() + (32 << 10));  // For the least reserve, and nothing else.
+  wait(1s);
+  EXPECT_TRUE(queue->accepts_rooms(now));
+  EXPECT_THAT(disk.list("results"), IsEmpty());
+  start(MemoryDisk::Crash::kPowerCut);
+  EXPECT_EQ(page_from(0), numbers(1, 3));
+}
+
+TEST_F(QueueTest, TheResultsOfADeletedReserveCountAsLostAtTheStop) {
+  settle();
+  disk.set_capacity(0);
+  store(1, 3);
+  disk.erase("results.reserve");
+  EXPECT_EQ(queue->close(now, date), 3U);
+  EXPECT_THAT(log, Contains(HasSubstr("this result could not be stored")).Times(3));
+}
+
+TEST_F(QueueTest, AnUnreadableResultHoldsUpNoOther) {
+  store(1, 5);
+  disk.set_unreadable(result_path(numbered_match(2)));
+  start();
+  store(6, 6);
+  for (int i = 0; i < 3; ++i) wait(1s);
+  EXPECT_EQ(page_from(2), numbers(3, 6));
+  disk.set_unreadable("");
+  EXPECT_EQ(page_from(0), numbers(1, 6));
+}
+
+TEST_F(QueueTest, AResultThatComesDuringTheCheckOfTheIndexStartsNoRebuild) {
+  store(1, 5000);
+  start();
+  store(5001, 5001);
+  EXPECT_THAT(log, Not(Contains(HasSubstr("rebuilt"))));
+  EXPECT_EQ(page_from(4999), numbers(5000, 5001));
+}
+
 TEST_F(QueueTest, RefusesRoomsFromHalfOfTheReserveOnAndCountsWhatDoesNotFit) {
   disk.set_capacity(40'000);  // The reserve gets 32 KiB.
   settle();

@@ -49,7 +49,8 @@ Refusable<const Listing*> Directory::open(RoomSpec spec, Instant now) {
 void Directory::resume(RecoveredRoom room, Instant now) {
   const auto shard =
       static_cast<std::size_t>(std::ranges::min_element(rooms_in_shard_) - rooms_in_shard_.begin());
-  // It is as old as its clock says. A lobby that has waited long would otherwise be forecast to start soon.
+  // Its age comes from its own tick count. If it counted as new, a lobby that has been idle for long would be
+  // forecast to start soon.
   RoomWatcher watcher = add_listing(room.checkpoint.spec(), shard, now - kTickPeriod * room.checkpoint.tick);
   shards_[shard]->post(order::OpenRoom{std::move(room), std::move(watcher)});
 }
@@ -95,7 +96,7 @@ RoomWatcher Directory::add_listing(const RoomSpec& spec, std::size_t shard, Inst
   if (!spec.invite.empty()) by_invite_[spec.invite] = key;
   ++rooms_in_shard_[shard];
   return {[this, key](const RoomStatus& status, Instant later) { update_status(key, status, later); },
-          [this, key](Instant later) { forget(key, later); }};
+          [this, key](StorageReceipt removal, Instant later) { forget(key, std::move(removal), later); }};
 }
 
 void Directory::update_status(RoomKey key, const RoomStatus& status, Instant now) {
@@ -106,14 +107,18 @@ void Directory::update_status(RoomKey key, const RoomStatus& status, Instant now
       status.phase == Phase::kPlay ? std::optional{now - kTickPeriod * status.match_tick} : std::nullopt;
 }
 
-void Directory::forget(RoomKey key, Instant now) {
+void Directory::forget(RoomKey key, StorageReceipt removal, Instant now) {
   Entry entry = std::move(rooms_.extract(key).mapped());
   by_id_.erase(entry.listing.spec.id);
   by_invite_.erase(entry.listing.spec.invite);
   --rooms_in_shard_[entry.shard];
+  std::erase_if(removals_, [](const auto& each) { return *each.second == Storage::kStored; });
+  if (entry.asked_to_close && removal) removals_[entry.listing.spec.id] = std::move(removal);
   if (entry.listing.spec.visibility == Visibility::kManaged)
     closed_.push_back({std::move(entry.listing), now});
-  if (closed_.size() > kMaxClosedRooms) closed_.pop_front();
+  while (closed_.size() > kMaxClosedRooms ||
+         (!closed_.empty() && now - closed_.front().at > kClosedRoomMemory))
+    closed_.pop_front();
 }
 
 void Directory::quick_join(const std::shared_ptr<const Arena>& arena, const SeatRequest& request, Instant now,
@@ -184,7 +189,8 @@ void Directory::rejoin(SeatId seat, Instant now, Reply<Reservation> reply) {
       });
 }
 
-void Directory::ask(RoomKey room, RoomRequest request, RoomReply reply) const {
+void Directory::ask(RoomKey room, RoomRequest request, RoomReply reply) {
+  if (std::holds_alternative<request::Close>(request)) rooms_.at(room).asked_to_close = true;
   shard_of(room)->post(order::AskRoom{room, std::move(request), std::move(reply)});
 }
 
@@ -205,6 +211,11 @@ const Listing* Directory::find_closed(std::string_view id, Instant now) const {
     return room.listing.spec.id == id && now - room.at <= kClosedRoomMemory;
   });
   return found == closed_.end() ? nullptr : &found->listing;
+}
+
+bool Directory::close_is_unstored(std::string_view id) const {
+  const auto found = removals_.find(id);
+  return found != removals_.end() && *found->second != Storage::kStored;
 }
 
 ShardPort* Directory::shard_of(RoomKey key) const {

@@ -54,7 +54,7 @@ class Directory {
   void rejoin(SeatId seat, Instant now, Reply<Reservation> reply);
 
   /// Has the room carry out a request on its own thread. `reply`, which may be empty, is called on this one.
-  void ask(RoomKey room, RoomRequest request, RoomReply reply = {}) const;
+  void ask(RoomKey room, RoomRequest request, RoomReply reply = {});
 
   // Each is null if there is none, and lasts until the front's next task.
   [[nodiscard]] const Listing* find(std::string_view id) const;
@@ -65,6 +65,9 @@ class Directory {
   [[nodiscard]] std::vector<const Listing*> list() const;
   /// A managed room that closed lately, so that a backend's retry does not play it again.
   [[nodiscard]] const Listing* find_closed(std::string_view id, Instant now) const;
+
+  /// Whether a request has closed the room with this id, and a crash could still bring it back.
+  [[nodiscard]] bool close_is_unstored(std::string_view id) const;
 
   [[nodiscard]] DirectoryCounts counts() const;
   /// `storage` is borrowed. No room opens while it could not keep that room's results.
@@ -83,7 +86,7 @@ class Directory {
   void close_all();
   /// The rooms are about to be checkpointed and closed. Their seats are not gone.
   void stop() { service_ = Service::kStopping; }
-  /// Once it has stopped, the answer to every question about a room.
+  /// The refusal that every request about a room gets after stop(). Empty before that.
   [[nodiscard]] std::optional<Refusal> restarting() const;
   [[nodiscard]] bool draining() const { return service_ != Service::kOpen; }
   /// Whether no round under way has a player, connected or awaited, and no room may start another.
@@ -99,6 +102,7 @@ class Directory {
     Instant opened_at;
     std::optional<Instant> in_play_since;
     std::array<std::uint32_t, 2> seats_requested{};  // By Role: requests that the room has yet to answer.
+    bool asked_to_close = false;
   };
   struct Closed {
     Listing listing;
@@ -109,7 +113,7 @@ class Directory {
   [[nodiscard]] Refusable<std::size_t> choose_shard(Instant now) const;
   RoomWatcher add_listing(const RoomSpec& spec, std::size_t shard, Instant opened_at);
   void update_status(RoomKey key, const RoomStatus& status, Instant now);
-  void forget(RoomKey key, Instant now);
+  void forget(RoomKey key, StorageReceipt removal, Instant now);
 
   std::vector<ShardPort*> shards_;
   std::vector<std::size_t> rooms_in_shard_;
@@ -119,6 +123,7 @@ class Directory {
   std::map<std::string, RoomKey, std::less<>> by_id_;
   std::map<std::string, RoomKey, std::less<>> by_invite_;
   std::deque<Closed> closed_;
+  std::map<std::string, StorageReceipt, std::less<>> removals_;  // By id, of rooms that a request closed.
   std::uint64_t opened_ = 0;
   const StorageQueue* storage_ = nullptr;
   OpeningGate gate_;

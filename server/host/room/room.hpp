@@ -44,6 +44,7 @@ class Room {
   void suspend();
 
   [[nodiscard]] bool closed() const { return closed_; }
+  [[nodiscard]] StorageReceipt removal() const { return storage_.removal(); }
   [[nodiscard]] const RoomSpec& spec() const { return spec_; }
   [[nodiscard]] const Match& match() const { return *match_; }
   [[nodiscard]] RoomStatus status() const;

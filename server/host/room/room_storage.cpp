@@ -100,7 +100,10 @@ void RoomStorage::save(const Match& match) {
 
 PendingWrite RoomStorage::request_sync() { return sync_ ? *sync_ : sync_.emplace(); }
 
-void RoomStorage::remove() { request_sync().hand_over(context_.storage.remove(spec_.key)); }
+void RoomStorage::remove() {
+  removal_ = context_.storage.remove(spec_.key);
+  request_sync().hand_over(removal_);
+}
 
 void RoomStorage::finish(const Match& match, Broadcast& broadcast, Ending ending,
                          const std::string& message) {

@@ -62,6 +62,8 @@ class RoomStorage {
   [[nodiscard]] Storage result_storage() const { return result_ ? result_->load() : Storage::kStored; }
   /// The room has closed for good.
   void remove();
+  /// Null until then.
+  [[nodiscard]] StorageReceipt removal() const { return removal_; }
 
  private:
   /// While a result is not stored, the checkpoint from before it must stand. After a crash, the round then
@@ -87,6 +89,7 @@ class RoomStorage {
   std::optional<PendingWrite> sync_;  // Someone waits for the next checkpoint, or the room is removed.
   StorageReceipt checkpoint_;
   StorageReceipt result_;
+  StorageReceipt removal_;
 };
 
 }  // namespace kerf::host

@@ -20,7 +20,8 @@ std::optional<std::string> error_from(Act act) {
   }
 }
 
-// Whatever a mode throws ends its own room, and no other. So every call into a room goes through this.
+// Whatever a mode throws ends its own room, and no other. So every call that can reach a mode goes through
+// this.
 template <typename Act>
 void guarded(Room& room, Act act) {
   if (const std::optional<std::string> error = error_from(act)) room.fail(*error);
@@ -57,7 +58,7 @@ void Shard::obey(order::OpenRoom order, Instant) {
   if (const std::optional<std::string> error = error_from([&] { std::visit(make, order.origin); })) {
     stats_.room_failures.add();
     context_.log({LogLevel::kError, "a room could not be opened: " + *error});
-    for_front_.push_back(std::move(order.watcher.on_close));
+    for_front_.emplace_back(std::bind_front(std::move(order.watcher.on_close), nullptr));
     return;
   }
   const RoomKey key = room->spec().key;
@@ -74,8 +75,10 @@ void Shard::obey(order::AskRoom order, Instant now) {
     report_status(*hosted);
   }
   if (!order.reply) return;
-  if (hosted && is_answered_once_stored(order.request)) {
-    deferred_.add(hosted->room->request_sync(), std::move(order.reply), std::move(answer), now);
+  // For a room that has just closed, even "no such room" waits until its removal is stored.
+  if (const auto found = rooms_.find(order.room);
+      found != rooms_.end() && is_answered_once_stored(order.request)) {
+    deferred_.add(found->second.room->request_sync(), std::move(order.reply), std::move(answer), now);
     return;
   }
   for_front_.emplace_back(
@@ -260,7 +263,7 @@ void Shard::update_closing_connections(Instant now) {
 void Shard::remove_closed(Group& group) {
   std::erase_if(group.rooms, [this](Hosted* hosted) {
     if (!hosted->room->closed() || !hosted->connections.empty()) return false;
-    for_front_.push_back(std::move(hosted->watcher.on_close));
+    for_front_.emplace_back(std::bind_front(std::move(hosted->watcher.on_close), hosted->room->removal()));
     rooms_.erase(RoomKey{hosted->room->spec().key});
     return true;
   });

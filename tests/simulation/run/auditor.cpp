@@ -63,7 +63,7 @@ void Auditor::check_bot(SimBot& bot) {
     return;
   for (const SeatReport& seat : room->report().seats) {
     require(seat.backlog <= 2 * kMaxBacklogBytes, "a backlog has no bound in", bot.room());
-    // With everything acknowledged, the mirror has the news of this very tick.
+    // With everything acknowledged, the mirror has the changes of this very tick.
     if (seat.player == bot.player() && seat.connected && seat.backlog == 0) compare(bot, *room);
   }
 }
@@ -127,6 +127,14 @@ std::set<RoomKey> Auditor::open_rooms() {
 
 void Auditor::check_resumed(std::size_t least_rooms) {
   require(world_.storage().stats().rooms_resumed.get() >= least_rooms, "a room was not resumed");
+}
+
+void Auditor::check_gone(const std::string& id, std::optional<PlayerId> player) {
+  const Room* room = world_.room(id);
+  if (room == nullptr) return;
+  require(player.has_value(), "a crash undid the closing of", id);
+  require(std::ranges::count(room->report().seats, *player, &SeatReport::player) == 0,
+          "a crash undid a kick in", id);
 }
 
 void Auditor::check_stop(std::optional<std::size_t> lost, bool must_store) {

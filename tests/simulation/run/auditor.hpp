@@ -29,6 +29,8 @@ class Auditor {
   [[nodiscard]] std::set<RoomKey> open_rooms();
   /// Just after a start.
   void check_resumed(std::size_t least_rooms);
+  /// Just after a start: the player has no seat in the room, or with no player, the room is closed.
+  void check_gone(const std::string& id, std::optional<PlayerId> player);
   /// `lost` is how many results the server said it could not store. With `must_store`, it had no excuse for
   /// any.
   void check_stop(std::optional<std::size_t> lost, bool must_store);

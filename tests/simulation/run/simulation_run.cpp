@@ -84,6 +84,8 @@ class SimulationRun {
       break_disk();
     else if (pick > 0.98)
       rare_fault();
+    else if (pick > 0.96)
+      command_and_crash();
     else
       auditor_.collect();
   }
@@ -148,6 +150,26 @@ class SimulationRun {
     } else {
       world_.ask(bot.room(), request::Close{.message = "closed"});
     }
+  }
+
+  // What the operator is told is done must outlive the worst end that the disk may meet.
+  void command_and_crash() {
+    if (bots_.empty()) return;
+    SimBot& bot = *bots_[luck_.below(bots_.size())];
+    const std::string id = bot.room();
+    const PlayerId player = bot.player();
+    const bool closes = luck_.happens(0.5);
+    const World::LaterAnswer answer = closes ? world_.ask(id, request::Close{.message = "closed"})
+                                             : world_.ask(id, request::Kick{player, "out"});
+    world_.run_until([&] { return answer->has_value(); }, 4s);
+    if (!world_.server_is_up() || !*answer || !std::holds_alternative<Done>(**answer)) return;
+    count(Fault::kCrashAfterCommand);
+    ++crashes_;
+    world_.crash(faulty_disk_ ? MemoryDisk::Crash::kPowerCut : MemoryDisk::Crash::kKill);
+    repair_disk();
+    watch_for(1ms);
+    start_server();
+    auditor_.check_gone(id, closes ? std::nullopt : std::optional{player});
   }
 
   void dismiss(SimBot& bot) {
@@ -226,6 +248,7 @@ class SimulationRun {
     constexpr std::array<std::string_view, 3> kPrefixes{"checkpoints/", "checkpoints/arenas/", "replays/"};
     world_.disk().erase(kPrefixes.at(luck_.below(faulty_disk_ ? 3 : 2)));
     if (luck_.happens(0.5)) world_.disk().erase("results.index");
+    if (luck_.happens(0.5)) world_.disk().erase("results.reserve");
     crash_and_expect_rooms([] {});
   }
 
@@ -239,10 +262,10 @@ class SimulationRun {
     });
   }
 
-  // A resumed room stands still for up to 10 s, and writes no checkpoint in that time.
+  // The server first gets time to notice deleted files, and every room to write a checkpoint.
   void crash_and_expect_rooms(const std::function<void()>& while_down) {
     const std::set<RoomKey> before = auditor_.open_rooms();
-    watch_for(13s);
+    watch_for(3s);
     const std::set<RoomKey> after = auditor_.open_rooms();
     ++crashes_;
     world_.crash();

@@ -16,10 +16,12 @@ enum class Fault : std::uint8_t {
   kDeletedFiles,
   kTornSlots,
   kFailedSync,
-  kClockJump
+  kClockJump,
+  kCrashAfterCommand
 };
-inline constexpr std::array<std::string_view, 6> kFaultNames{
-    "stale index", "stop on a full disk", "deleted files", "torn slots", "failed sync", "clock jump"};
+inline constexpr std::array<std::string_view, 7> kFaultNames{
+    "stale index", "stop on a full disk", "deleted files",        "torn slots",
+    "failed sync", "clock jump",          "crash after a command"};
 
 struct SimulationCounts {
   std::uint64_t match_ticks = 0;  // Of the matches that got a result.

@@ -83,6 +83,7 @@ std::optional<DiskEntry> MemoryDisk::stat(const std::string& path) {
 
 Bytes MemoryDisk::read(const std::string& path, std::uint64_t offset, std::size_t count) {
   begin_read(path);
+  if (path == unreadable_) throw DiskError{path + ": Permission denied"};
   return ReplaySource::of(file_at(path).bytes).read(offset, count);
 }
 

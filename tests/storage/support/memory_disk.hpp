@@ -28,6 +28,8 @@ class MemoryDisk final : public Disk {
   /// it should have written: that reads back until a power cut or until it leaves the cache, and no later
   /// sync writes it.
   void fail_next_sync(std::string prefix) { failing_sync_ = std::move(prefix); }
+  /// Reading this file fails, as if it belonged to another user. Its name and size can still be seen.
+  void set_unreadable(std::string path) { unreadable_ = std::move(path); }
   /// What files are stamped with.
   void set_time(UnixSeconds now) { now_ = now; }
 
@@ -129,6 +131,7 @@ class MemoryDisk final : public Disk {
   std::uint64_t syncs_ = 0;
   std::map<std::string, bool> held_;  // The open files, and whether each has been deleted since.
   std::optional<std::string> failing_sync_;
+  std::string unreadable_;
   std::optional<std::uint64_t> capacity_;
   bool read_only_ = false;
   Failing failing_;
