@@ -42,7 +42,7 @@ struct StrokeLimits {
   Tick max_swipe_ticks = 300;       // From the arrival of a swipe's first stretch to that of its last.
   Tick max_swipe_pause_ticks = 45;  // With no stretch for longer, the server lifts the blade.
   double blade_stamina = 0;         // The metres that a rested blade can draw. With 0, it never tires.
-  double blade_recovery = 0;        // The metres that it gets back each second.
+  double blade_recovery = 0;        // The metres that an empty one gets back each second.
 
   friend bool operator==(const StrokeLimits&, const StrokeLimits&) = default;
 };

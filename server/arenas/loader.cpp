@@ -167,7 +167,9 @@ class ArenaReader {
     table.read("blade_stamina", arena_.limits.blade_stamina, allowed::kBladeStamina);
     table.read("blade_recovery", arena_.limits.blade_recovery, allowed::kBladeRecovery);
     if (arena_.limits.blade_stamina > 0 && arena_.limits.blade_recovery == 0) {
-      table.refuse("has blade_stamina, and so needs blade_recovery: the metres that come back each second");
+      table.refuse(
+          "has blade_stamina, and so needs blade_recovery: the metres that an empty blade gets back each "
+          "second");
     }
     if (arena_.limits.blade_recovery > 0 && !table.find("blade_stamina")) {
       table.refuse("has blade_recovery, and so needs blade_stamina: the metres that a rested blade can draw");

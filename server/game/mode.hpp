@@ -36,6 +36,9 @@ struct Cut {
   std::span<const double> areas;       // Of all pieces, debris too, largest first. There are at least two.
   Vec2 at;                             // In the world.
   std::uint32_t combo = 1;             // 1 for the first cut of a stroke or swipe, 2 for its second...
+  /// The share of the arena's `blade_stamina` that the player has spent, this stroke included. It is 0 where
+  /// blades do not tire.
+  double fatigue = 0;
 };
 
 struct Spawn {
@@ -162,6 +165,9 @@ struct ModeType {
   std::vector<Rule> rules;
   /// Gets a value for every one of `rules`.
   std::function<std::unique_ptr<Mode>(const RuleValues&)> make;
+  /// Set it if whoever cuts first takes the points. The server then holds back the strokes of nearer players,
+  /// so that strokes which were sent together are applied together.
+  bool has_races = false;
 };
 
 /// Call it before the command line runs. Throws std::invalid_argument if the name is taken or not in lower

@@ -261,12 +261,12 @@ TEST(LagCompensation, SparesWhatWasSpawnedAfterTheMoment) {
   EXPECT_EQ(match.step({.strokes = {on_time}}).strokes[0].outcome, StrokeOutcome::kCut);
 }
 
-/// Draws one swipe, with a segment in each tick.
+/// Draws one swipe, with a stretch in each tick.
 class Swipe {
  public:
   Swipe(Match& match, Vec2 from, std::uint32_t id = 1) : match_{match}, tip_{from}, id_{id} {}
 
-  StrokeInput segment(Vec2 to, bool lifts = false) {
+  StrokeInput stretch(Vec2 to, bool lifts = false) {
     StrokeInput input = stroke(match_, {std::exchange(tip_, to), to});
     input.swipe = id_;
     input.lifts = lifts;
@@ -274,15 +274,15 @@ class Swipe {
   }
 
   StrokeOutcome step(Vec2 to, bool lifts = false) {
-    return match_.step({.strokes = {segment(to, lifts)}}).strokes.at(0).outcome;
+    return match_.step({.strokes = {stretch(to, lifts)}}).strokes.at(0).outcome;
   }
 
-  /// Returns how many of the segments cut.
-  int draw(Vec2 to, int segments) {
+  /// Returns how many of the stretches cut.
+  int draw(Vec2 to, int stretches) {
     const Vec2 from = tip_;
     int cuts = 0;
-    for (int i = 1; i <= segments; ++i) {
-      cuts += step(from + (to - from) * (1.0 * i / segments)) == StrokeOutcome::kCut ? 1 : 0;
+    for (int i = 1; i <= stretches; ++i) {
+      cuts += step(from + (to - from) * (1.0 * i / stretches)) == StrokeOutcome::kCut ? 1 : 0;
     }
     return cuts;
   }
@@ -294,11 +294,11 @@ class Swipe {
 };
 
 TEST(Swipes, CutAsTheBladeLeavesWhetherSlowOrFast) {
-  for (const int segments : {1, 2, 7, 200}) {
+  for (const int stretches : {1, 2, 7, 200}) {
     Match match = joined(with_square());
     Swipe swipe{match, {0.5, 48}};
-    EXPECT_EQ(swipe.draw({0.5, 52}, segments), 1) << segments;
-    EXPECT_THAT(match.fragments(), has_areas({1, 3})) << segments;
+    EXPECT_EQ(swipe.draw({0.5, 52}, stretches), 1) << stretches;
+    EXPECT_THAT(match.fragments(), has_areas({1, 3})) << stretches;
   }
 }
 
@@ -317,7 +317,7 @@ TEST(Swipes, CutWhatFliesThroughABladeAtRest) {
   EXPECT_THAT(match.fragments(), has_areas({1, 3}));
 }
 
-TEST(Swipes, CutWhatFliesRightThroughBetweenTwoSegments) {
+TEST(Swipes, CutWhatFliesRightThroughBetweenTwoStretches) {
   Match match = joined(with_square({{50, 0}}));
   Swipe swipe{match, {5, 50.5}};
   swipe.step({5, 50.5});
@@ -382,7 +382,7 @@ TEST(Swipes, AreBoundedInLengthAndInTime) {
   EXPECT_EQ(slow.step({}), StrokeOutcome::kTooLong);
 }
 
-/// A blade has 10 m, and gets a quarter of a metre back in each tick.
+/// A blade has 10 m, and gets back a fortieth of what it has spent in each tick.
 Arena with_tiring_blades() {
   Arena arena = with_square();
   arena.limits.blade_stamina = 10;
@@ -396,11 +396,11 @@ StrokeOutcome draw_metres(Match& match, double metres, std::uint32_t player = 1)
 
 TEST(TiringBlade, DrawsWhatItHasLeftAndNoMore) {
   for (const auto& [metres, outcome] :
-       {std::pair{3.0, StrokeOutcome::kMissed}, {3.01, StrokeOutcome::kTooFrequent}}) {
+       {std::pair{2.77, StrokeOutcome::kMissed}, {2.78, StrokeOutcome::kTooFrequent}}) {
     Match match = joined(with_tiring_blades());
     run(match, 100);
     EXPECT_EQ(draw_metres(match, 8), StrokeOutcome::kMissed);
-    run(match, 3);
+    run(match, 3);  // Four ticks leave 7.23 m of the 8.
     EXPECT_EQ(draw_metres(match, metres), outcome);
     EXPECT_EQ(draw_metres(match, 10, 2), StrokeOutcome::kMissed);
   }
@@ -414,7 +414,7 @@ TEST(TiringBlade, IsEmptiedByARefusedStrokeWhichNobodyIsShown) {
     ASSERT_EQ(report.strokes.at(0).outcome, StrokeOutcome::kTooFrequent);
     ASSERT_TRUE(report.changes.empty());
   }
-  run(match, 23);
+  run(match, 40);
   EXPECT_EQ(slash(match, upright(0)).strokes.at(0).outcome, StrokeOutcome::kCut);
 }
 
@@ -425,6 +425,13 @@ TEST(TiringBlade, LiftsInASwipeAndComesDownAgainWhenItSlows) {
   EXPECT_EQ(swipe.step({0, 52}), StrokeOutcome::kTooFrequent);
   EXPECT_EQ(match.cuts(), 0U);
   EXPECT_EQ(swipe.draw({0, 48}, 20), 1);
+}
+
+TEST(TiringBlade, IsEmptyForAPlayerWhoComesBackWithAScore) {
+  Match match = joined(with_tiring_blades());
+  match.step({.joins = {{PlayerId{8}}, {.player = PlayerId{9}, .points = -50}}});
+  EXPECT_EQ(draw_metres(match, 5, 8), StrokeOutcome::kMissed);
+  EXPECT_EQ(draw_metres(match, 5, 9), StrokeOutcome::kTooFrequent);
 }
 
 TEST(TiringBlade, StaysTiredInARestoredMatch) {
@@ -439,12 +446,12 @@ TEST(TiringBlade, StaysTiredInARestoredMatch) {
   EXPECT_EQ(draw_metres(restored, 3), StrokeOutcome::kTooFrequent);
 }
 
-TEST(Swipes, KeepTheirOrderWhenSegmentsComeInOneTickWithMomentsThatGoBack) {
+TEST(Swipes, KeepTheirOrderWhenStretchesComeInOneTickWithMomentsThatGoBack) {
   Match match = joined(with_square());
   run(match, 10);
   Swipe swipe{match, {0, 48}};
   Inputs inputs{
-      .strokes = {swipe.segment({0, 49.5}), swipe.segment({0, 50.5}), swipe.segment({0, 52}, true)}};
+      .strokes = {swipe.stretch({0, 49.5}), swipe.stretch({0, 50.5}), swipe.stretch({0, 52}, true)}};
   inputs.strokes[2].moment.value -= 500;
   const TickReport& report = match.step(inputs);
   EXPECT_EQ(report.strokes.at(2).outcome, StrokeOutcome::kCut);

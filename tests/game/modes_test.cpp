@@ -84,6 +84,20 @@ TEST(Frenzy, PaysLessForAFragmentUnderTheFullArea) {
   }
 }
 
+TEST(Frenzy, PaysLessForATiredBladeAndSaysSo) {
+  for (const auto& [stamina, points] : {std::pair{8.0, 20}, {16.0 / 3, 5}, {4.0, 0}}) {
+    Arena arena = row_of_squares("frenzy", 1);
+    arena.limits.blade_stamina = stamina;
+    arena.limits.blade_recovery = 1;
+    arena.rules = {{"tired_from", 0.5}};
+    Match match = joined(arena);
+    const TickReport& report = slash(match, {{0, 48}, {0, 52}});
+    EXPECT_EQ(report.strokes.at(0).outcome, StrokeOutcome::kCut);
+    EXPECT_EQ(report.strokes.at(0).points, points) << stamina;
+    EXPECT_EQ(std::ranges::count(report.changes.awards, "tired", &Award::label), points == 5 ? 1 : 0);
+  }
+}
+
 TEST(Frenzy, ABombCostsPointsAndScattersOnlyWhatItsCircleReaches) {
   Arena arena = row_of_squares("frenzy", 3);
   arena.shapes[0].bomb = Bomb{.radius = 6.5, .speed = 10};
@@ -117,6 +131,19 @@ TEST(Quarry, PaysWhoeverFreedAPieceByItsAreaAndItsBin) {
               ElementsAre(Score{PlayerId{1}, {}, 200}, Score{PlayerId{2}, {}, 300}, Score{PlayerId{3}}));
   EXPECT_EQ(match.fragments().size(), 1U);
   EXPECT_NEAR(match.ledger().removed, 3, 1e-3);
+}
+
+TEST(Quarry, PaysLessForWhatATiredBladeFreedEvenAcrossACutAndARestore) {
+  Arena arena = small_quarry();
+  arena.limits.blade_stamina = 8;
+  arena.limits.blade_recovery = 1;
+  arena.rules = {{"tired_from", 0.5}};
+  Match match = joined(arena);
+  slash(match, {{-4, 4}, {-4, 10}}, 1);
+  EXPECT_EQ(slash(match, {{-5, 5}, {-5, 9}}, 2).strokes[0].cuts, 1);
+  match = Match::restore(checked(match.arena()), match.save());
+  run(match, 120);
+  EXPECT_EQ(match.scores()[0].points, 50);
 }
 
 TEST(Quarry, BringsANewSlabWhenLittleIsLeftEvenAcrossARestore) {

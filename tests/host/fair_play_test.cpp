@@ -72,20 +72,42 @@ TEST(FairPlay, ClaimingAnOldViewWinsNoMoreRaces) {
   expect_even_shares(honest.mirror().scores());
 }
 
-TEST(FairPlay, NearAndFarPlayersShareTheStrokesThatArriveTogether) {
+TEST(FairPlay, NearAndFarPlayersShareTheStrokesThatTheySendTogether) {
   World world{{.arenas = &fair_play_arenas()}};
   SimBot& near = world.add_bot({.arena = "race"}, {.latency = 10ms}, 0);
   SimBot& far = world.add_bot({.arena = "race"}, {.latency = 100ms}, 0);
   await_play(world, far);
+  world.run_for(1s);
   for (int race = 0; race < kRaces; ++race) {
     for (SimBot* bot : {&far, &near}) {
       bot->client().advance(world.now());
       bot->client().stroke(race_stroke(race), world.now());
-      world.run_for(90ms);
     }
+    world.run_for(183ms);
   }
   world.run_for(2s);
   expect_even_shares(near.mirror().scores());
+}
+
+TEST(FairPlay, AStrokeIsHeldByItsHeadStartWithinBounds) {
+  EXPECT_EQ(race_hold(20ms, 200ms), 90ms);
+  EXPECT_EQ(race_hold(20ms, 2s), 100ms);
+  EXPECT_EQ(race_hold(20ms, 26ms), 0ms);
+}
+
+TEST(FairPlay, AShorterHoldDoesNotLetAStrokeOvertakeItsPlayersEarlierOne) {
+  InputQueue queue{{}};
+  const Instant start{1h};
+  queue.submit(PlayerId{1}, {.id = 1}, {.hold = 90ms}, start);
+  queue.submit(PlayerId{1}, {.id = 2}, {}, start + 1ms);
+  queue.submit(PlayerId{2}, {.id = 1}, {}, start + 2ms);
+  std::vector<StrokeInput> strokes;
+  queue.release(start + 89ms, strokes);
+  ASSERT_EQ(strokes.size(), 1U);
+  EXPECT_EQ(strokes[0].player, PlayerId{2});
+  queue.release(start + 90ms, strokes);
+  ASSERT_EQ(strokes.size(), 3U);
+  EXPECT_LT(strokes[1].ticket, strokes[2].ticket);
 }
 
 TEST(FairPlay, HonestPlayersCutWhatTheySee) {
@@ -156,56 +178,110 @@ TEST(FairPlay, HoldingBackAcksGainsOnlyTheAllowanceForJitter) {
   EXPECT_LT(rewind, 300ms);
 }
 
-struct ScribbledRound {
+/// A blind stroke of straight legs, each about `leg` long, which goes to and fro across the arena.
+struct Scribble {
+  int legs = 0;
+  double leg = 0;
+  Duration period = 1s;
+  bool upright = false;
+  bool as_swipe = false;
+};
+
+std::vector<Point> path_of(const Scribble& scribble, const Extent& view, Rng& rng) {
+  const double middle = view.high.y - rng.within({2, 5});
+  const double spread = scribble.upright ? 14 : std::min(6.0, scribble.leg * 0.4);
+  const double shift = rng.within({-1, 1});
+  std::vector<Point> path;
+  for (int i = 0; i <= scribble.legs; ++i) {
+    const double along = (i % 2 - 0.5) * scribble.leg;
+    const double across = (1.0 * i / scribble.legs - 0.5) * spread;
+    path.push_back(scribble.upright ? at_metres(across + shift, view.high.y - 3.5 + along)
+                                    : at_metres(along + shift, middle + across));
+  }
+  return path;
+}
+
+void draw(World& world, ClientCore& client, const std::vector<Point>& path, const Scribble& scribble) {
+  const Instant end = world.now() + scribble.period;
+  client.advance(world.now());
+  if (scribble.as_swipe) {
+    for (const Point point : path) {
+      client.swipe_to(point, world.now());
+      world.run_for(std::min<Duration>(80ms, scribble.period / std::ssize(path)));
+      client.advance(world.now());
+    }
+    client.lift();
+  } else {
+    client.stroke(path, world.now());
+  }
+  world.run_for(end - world.now());
+}
+
+struct ScribbledRounds {
   std::int32_t scribbler_points = 0;
   std::int32_t best_bot_points = 0;
   std::uint64_t bot_refusals = 0;
   std::uint64_t bot_bytes = 0;
+  std::uint64_t refusals = 0;  // Of anyone's strokes.
 };
 
-/// Three default bots play for 15 s. A fourth player draws a blind zigzag of four segments, `width` wide, ten
-/// times a second; with a width of 0 they draw nothing.
-ScribbledRound play_beside_a_scribbler(const char* arena, double width) {
-  World world;
-  std::array<SimBot*, 3> bots{};
-  for (SimBot*& bot : bots) bot = &world.add_bot({.arena = arena}, {.latency = 20ms});
-  SimBot& scribbler = world.add_bot({.arena = arena}, {.latency = 20ms}, 0);
-  await_play(world, scribbler);
-  world.run_for(1s);
-  const double top = scribbler.mirror().welcome().scenery->view.high.y;
-  Rng rng;
-  for (int stroke = 0; stroke < 140; ++stroke) {
-    const double low = top - rng.within({6.5, 8});
-    std::vector<Point> zigzag;
-    for (int i = 0; i < 5; ++i) zigzag.push_back(at_metres((i % 2 - 0.5) * width, low + i * width / 10));
-    scribbler.client().advance(world.now());
-    if (width > 0) scribbler.client().stroke(zigzag, world.now());
-    world.run_for(100ms);
+/// Three default bots play beside a scribbler for 20 s, from each of three seeds. With no legs, it draws
+/// nothing.
+ScribbledRounds play_beside(const char* arena, const Scribble& scribble) {
+  ScribbledRounds sums;
+  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
+    World world{{.seed = seed}};
+    std::array<SimBot*, 3> bots{};
+    for (SimBot*& bot : bots) bot = &world.add_bot({.arena = arena}, {.latency = 20ms});
+    SimBot& scribbler = world.add_bot({.arena = arena}, {.latency = 20ms}, 0);
+    await_play(world, scribbler);
+    const Instant end = world.now() + 20s;
+    for (Rng rng{seed}; scribble.legs > 0 && world.now() + scribble.period <= end;) {
+      draw(world, scribbler.client(), path_of(scribble, scribbler.mirror().welcome().scenery->view, rng),
+           scribble);
+    }
+    world.run_for(end - world.now());
+    sums.scribbler_points += scribbler.points();
+    sums.best_bot_points += std::ranges::max(bots, {}, &SimBot::points)->points();
+    for (SimBot* bot : bots) {
+      sums.bot_refusals += bot->tally().strokes_refused;
+      sums.bot_bytes += bot->client().counts().bytes_received;
+    }
+    for (const StrokeOutcome outcome : {StrokeOutcome::kTooFrequent, StrokeOutcome::kTooLong})
+      sums.refusals += world.stats().strokes.at(raw(outcome)).get();
   }
-  ScribbledRound round{.scribbler_points = scribbler.points()};
-  for (SimBot* bot : bots) {
-    round.best_bot_points = std::max(round.best_bot_points, bot->points());
-    round.bot_refusals += bot->tally().strokes_refused;
-    round.bot_bytes += bot->client().counts().bytes_received;
-  }
-  std::cout << arena << ", zigzags " << width << " m wide: they score " << round.scribbler_points
-            << ", the best bot " << round.best_bot_points << ", and the bots receive " << round.bot_bytes
-            << " bytes\n";
-  return round;
+  std::cout << arena << ", " << scribble.legs << " legs of " << scribble.leg << " m every "
+            << scribble.period / 1ms << " ms" << (scribble.as_swipe ? ", swiped" : "") << ": "
+            << sums.scribbler_points << " points, the best bot " << sums.best_bot_points
+            << "; the bots receive " << sums.bot_bytes << " bytes; " << sums.refusals << " refusals\n";
+  return sums;
 }
 
 class Scribbling : public testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(BuiltIn, Scribbling, testing::Values("frenzy", "quarry"));
 
 TEST_P(Scribbling, ScoresUnderTheBestBotAndAddsLittleToTheOthersBytes) {
-  const ScribbledRound quiet = play_beside_a_scribbler(GetParam(), 0);
+  const ScribbledRounds quiet = play_beside(GetParam(), {});
   EXPECT_EQ(quiet.bot_refusals, 0U);
-  // The widest that the arena's limit on a stroke allows, and one that the blade never tires of.
-  for (const double width : {15.9, 0.49}) {
-    const ScribbledRound round = play_beside_a_scribbler(GetParam(), width);
-    EXPECT_LT(round.scribbler_points, round.best_bot_points);
-    EXPECT_LT(round.bot_bytes, quiet.bot_bytes * 13 / 10);
+  // The longest that a stroke may be, the longest that is never refused, and one that does not tire the
+  // blade.
+  for (const double leg : {15.5, 1.0, 0.5}) {
+    const ScribbledRounds rounds = play_beside(GetParam(), {4, leg, 100ms});
+    EXPECT_LT(rounds.scribbler_points, rounds.best_bot_points);
+    EXPECT_LT(rounds.bot_bytes, quiet.bot_bytes * 13 / 10);
   }
+}
+
+TEST_P(Scribbling, ScoresUnderTheBestBotWhenItWaitsForTheBladeToRest) {
+  for (const Scribble& scribble : {Scribble{4, 15, 4s}, {4, 7, 2s, true}, {8, 7, 4s, true, true}}) {
+    const ScribbledRounds rounds = play_beside(GetParam(), scribble);
+    EXPECT_EQ(rounds.refusals, 0U);
+    EXPECT_LT(rounds.scribbler_points, rounds.best_bot_points);
+  }
+}
+
+TEST_P(Scribbling, IsNotWhatAQuickHandDoes) {
+  EXPECT_EQ(play_beside(GetParam(), {1, 12, 333ms, false, true}).refusals, 0U);
 }
 
 TEST_P(Scribbling, IsNotWhatTheQuickestBotsDo) {

@@ -72,7 +72,7 @@ export interface StrokeLimits {
   readonly maxSwipePause: number;
   /** The length that a rested blade can draw. With 0, it never tires. */
   readonly bladeStamina: number;
-  /** The length that it gets back each second. */
+  /** The length that an empty one gets back each second. One that is half spent gets half as much. */
   readonly bladeRecovery: number;
 }
 

@@ -10,6 +10,8 @@
 
 namespace kerf {
 
+/// A blade recovers in proportion to how tired it is. So its fatigue follows its recent pace, and a pause
+/// before a long scribble must be longer than the scribble is worth.
 class BladeFatigue {
  public:
   struct Spent {
@@ -18,7 +20,8 @@ class BladeFatigue {
   };
 
   explicit BladeFatigue(const ArenaLimits& limits)
-      : stamina_{limits.blade_stamina}, recovery_per_tick_{limits.blade_recovery / kTicksPerSecond} {}
+      : stamina_{limits.blade_stamina},
+        kept_per_tick_{stamina_ == 0 ? 0 : 1 - limits.blade_recovery / kTicksPerSecond / stamina_} {}
 
   /// Charges a stroke's length to its player, and returns the refusal if their blade has less left. A refused
   /// stroke empties the blade, so flailing cuts nothing until the player eases off.
@@ -32,22 +35,32 @@ class BladeFatigue {
     return metres > stamina_ ? StrokeOutcome::kTooLong : StrokeOutcome::kTooFrequent;
   }
 
+  void exhaust(PlayerId player) { draw(player, stamina_); }
+
   /// Call it once in each tick.
   void recover() {
-    for (Spent& spent : spent_) spent.metres -= recovery_per_tick_;
-    std::erase_if(spent_, [](const Spent& spent) { return spent.metres <= 0; });
+    for (Spent& spent : spent_) spent.metres *= kept_per_tick_;
+    std::erase_if(spent_, [](const Spent& spent) { return spent.metres < kRestedMetres; });
   }
 
   void forget(PlayerId player) {
     std::erase_if(spent_, [player](const Spent& spent) { return spent.player == player; });
   }
 
+  /// From 0 for a rested blade to 1 for an empty one.
+  [[nodiscard]] double share_spent(PlayerId player) const {
+    const auto found = std::ranges::find(spent_, player, &Spent::player);
+    return found == spent_.end() ? 0 : found->metres / stamina_;
+  }
+
   /// The blades that are not fully rested, in order of player. Drawing each of these restores them.
   [[nodiscard]] std::span<const Spent> spent() const { return spent_; }
 
  private:
+  static constexpr double kRestedMetres = 0.01;
+
   double stamina_;
-  double recovery_per_tick_;
+  double kept_per_tick_;
   std::vector<Spent> spent_;
 };
 

@@ -137,6 +137,8 @@ void Simulation::apply_joins_and_leaves(const Inputs& inputs) {
     const TeamId team = mode_->choose_team(*this, join.player, join.team);
     scoreboard_.put({join.player, team, join.points});
     scoreboard_.add_to_team(team, 0);
+    // Leaving and coming back with one's score must not be a way to rest.
+    if (join.points != 0) blades_.fatigue().exhaust(join.player);
     if (!finished_) mode_->on_join(*this, join.player);
   }
 }
@@ -219,7 +221,8 @@ std::int32_t Simulation::make_cut(PlayerId player, FragmentEntry& entry, Split& 
     piece_ids_.push_back(FragmentId{entry.first_piece + i});
   ++cuts_;
   const std::int64_t before = points_of(player);
-  mode_->on_cut(*this, {player, entry.view(), piece_ids_, piece_areas_, entry.motion.pose.position, combo});
+  mode_->on_cut(*this, {player, entry.view(), piece_ids_, piece_areas_, entry.motion.pose.position, combo,
+                        blades_.fatigue().share_spent(player)});
   return saturated(points_of(player) - before);
 }
 

@@ -34,7 +34,6 @@ void CongestionControl::learn(const Channel::Feedback& feedback, Instant now) {
   for (std::size_t i = 0; i < feedback.acked.size(); ++i) loss_ -= loss_ / kLossMemory;
   if (feedback.round_trip) {
     ++samples_;
-    least_round_trip_ = std::min(least_round_trip_, *feedback.round_trip);
     base_round_trip_[0] = std::min(base_round_trip_[0], *feedback.round_trip);
     // On a slow link, a packet's own length takes time, and that is no queue.
     const std::chrono::duration<double> on_wire{static_cast<double>(feedback.acked_bytes) /
@@ -50,8 +49,7 @@ void CongestionControl::adjust(Instant now) {
 
   // Delay counts as congestion only if it lasts two periods, which a hiccup of either machine does not, and
   // only if more than heartbeats were sent.
-  const bool delayed = min_round_trip_ - std::min(base_round_trip_[0], base_round_trip_[1]) > kQueueDelay &&
-                       delivery_rate > kMinRate;
+  const bool delayed = min_round_trip_ - least_round_trip() > kQueueDelay && delivery_rate > kMinRate;
   if ((std::exchange(was_delayed_, delayed) && delayed) || loss_ > kHeavyLoss) {
     ceiling_ = std::max(delivery_rate, last_delivery_rate_);
     rate_ = std::min(rate_, 0.8 * ceiling_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "protocol/transport/channel.hpp"
@@ -26,8 +27,10 @@ class CongestionControl {
   /// Whether it has lately had to hold a packet back.
   [[nodiscard]] bool is_limiting(Instant now) const { return now < limiting_until_; }
 
-  /// Since the connection opened; Duration::max() before the first sample.
-  [[nodiscard]] Duration least_round_trip() const { return least_round_trip_; }
+  /// Of the last 20 to 40 s, since a route can get longer. Duration::max() before the first sample.
+  [[nodiscard]] Duration least_round_trip() const {
+    return std::min(base_round_trip_[0], base_round_trip_[1]);
+  }
 
  private:
   static constexpr std::size_t kHeaderBytes = 48;  // IPv4, UDP and netcode.
@@ -49,7 +52,6 @@ class CongestionControl {
   double loss_ = 0;
   double ceiling_ = 0;  // What the link carried when it was last full.
 
-  Duration least_round_trip_ = Duration::max();
   Instant base_start_;
   std::array<Duration, 2> base_round_trip_{Duration::max(), Duration::max()};  // In this window and the last.
 };

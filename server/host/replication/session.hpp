@@ -1,6 +1,7 @@
 // The server's end of one connection: the greeting, the stream, and which packets leave in each tick.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -56,7 +57,9 @@ class Session {
   void send_goodbye(Instant now);
 
   [[nodiscard]] Duration round_trip() const { return channel_.round_trip(); }
-  [[nodiscard]] Duration least_round_trip() const { return congestion_.least_round_trip(); }
+  [[nodiscard]] Duration least_round_trip() const {
+    return std::min(congestion_.least_round_trip(), round_trip());
+  }
   [[nodiscard]] std::size_t backlog() const {
     return channel_.stream().appended() - channel_.stream().delivered();
   }

@@ -13,8 +13,17 @@ Duration max_view_age(Duration least_round_trip, Duration round_trip) {
   // A client can lengthen its round trips at will, by holding back its acks, but it cannot undo a short one.
   // So what the smoothed time exceeds the least by counts as jitter, and only up to this much.
   constexpr Duration kMaxJitter = std::chrono::milliseconds{50};
-  const Duration least = std::min(least_round_trip, round_trip);
-  return least + std::min(round_trip - least, kMaxJitter) + kClientDelay;
+  return least_round_trip + std::min(round_trip - least_round_trip, kMaxJitter) + kClientDelay;
+}
+
+Duration race_hold(Duration least_round_trip, Duration farthest_round_trip) {
+  // This bounds what one bad connection costs the others, and what a client gains by feigning one.
+  constexpr Duration kMaxHold = std::chrono::milliseconds{100};
+  // The socket may be read only once in a turn, so a smaller difference is noise, and would favour one of two
+  // equals.
+  constexpr Duration kLeastHold = std::chrono::milliseconds{4};
+  const Duration head_start = (farthest_round_trip - least_round_trip) / 2;
+  return head_start < kLeastHold ? Duration{} : std::min(head_start, kMaxHold);
 }
 
 // A second's worth may come at once, as it does after a lost packet.
@@ -22,7 +31,7 @@ InputQueue::InputQueue(const ArenaLimits& limits)
     : stroke_rate_{limits.strokes_per_second, std::max(limits.strokes_per_second, 1.0)} {}
 
 std::optional<StrokeOutcome> InputQueue::submit(PlayerId player, Stroke stroke, const StrokeTiming& timing,
-                                                Instant now, Inputs& inputs) {
+                                                Instant now) {
   // The match would refuse it too, but so many points should not reach a replay, or use up the player's rate.
   if (stroke.points.size() > kMaxStrokePoints) return StrokeOutcome::kTooManyPoints;
 
@@ -38,9 +47,18 @@ std::optional<StrokeOutcome> InputQueue::submit(PlayerId player, Stroke stroke, 
       Moment::of(timing.newest).value - timing.max_view_age * Moment::kPerTick / kTickPeriod;
   const std::int64_t start = Moment::of(timing.match_start).value;
   const Moment moment{std::max({stroke.moment.value, oldest, start}) - start};
-  inputs.strokes.push_back(
-      {player, last_ticket_, moment, rates.swipe, stroke.lifts, std::move(stroke.points)});
+  rates.last_release_at = std::max(rates.last_release_at, now + timing.hold);
+  held_.push_back({rates.last_release_at,
+                   {player, last_ticket_, moment, rates.swipe, stroke.lifts, std::move(stroke.points)}});
   return std::nullopt;
+}
+
+void InputQueue::release(Instant now, std::vector<StrokeInput>& strokes) {
+  const auto is_due = [now](const Held& held) { return held.release_at <= now; };
+  for (Held& held : held_) {
+    if (is_due(held)) strokes.push_back(std::move(held.stroke));
+  }
+  std::erase_if(held_, is_due);
 }
 
 bool InputQueue::submit(PlayerId player, ModeInput input, Instant now, Inputs& inputs) {

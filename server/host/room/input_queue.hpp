@@ -16,21 +16,28 @@ namespace kerf::host {
 /// this least and this smoothed round-trip time.
 [[nodiscard]] Duration max_view_age(Duration least_round_trip, Duration round_trip);
 
-/// What a stroke's claimed moment is judged by. The ticks are the room's.
+/// How long to hold back a stroke from a connection with this least round trip, so that it is applied with
+/// one that the room's farthest player sent at the same time.
+[[nodiscard]] Duration race_hold(Duration least_round_trip, Duration farthest_round_trip);
+
+/// What a stroke's claimed moment is judged by, and how long the stroke waits. The ticks are the room's.
 struct StrokeTiming {
   Tick match_start = 0;
   Tick newest = 0;
   Duration max_view_age{};
+  Duration hold{};
 };
 
 class InputQueue {
  public:
   explicit InputQueue(const ArenaLimits& limits);
 
-  /// Adds the stroke to `inputs`, unless it is refused here. A moment that is too old is moved up to the
-  /// oldest that is allowed.
-  std::optional<StrokeOutcome> submit(PlayerId player, Stroke stroke, const StrokeTiming& timing, Instant now,
-                                      Inputs& inputs);
+  /// Queues the stroke, unless it is refused here. A moment that is too old is moved up to the oldest that is
+  /// allowed.
+  std::optional<StrokeOutcome> submit(PlayerId player, Stroke stroke, const StrokeTiming& timing,
+                                      Instant now);
+  /// Moves the strokes whose hold is over to `strokes`. Each player's stay in order.
+  void release(Instant now, std::vector<StrokeInput>& strokes);
   /// False if it is too long or too frequent.
   bool submit(PlayerId player, ModeInput input, Instant now, Inputs& inputs);
 
@@ -49,17 +56,23 @@ class InputQueue {
     TokenBucket mode_inputs{kModeInputRate};
     std::uint32_t open_swipe = 0;  // As the client numbers it,
     std::uint32_t swipe = 0;       // and as the match knows it: a client starts again after a rejoin.
+    Instant last_release_at;
   };
   struct Pending {
     std::uint32_t ticket = 0;
     PlayerId player{};
     std::uint32_t stroke = 0;
   };
+  struct Held {
+    Instant release_at;
+    StrokeInput stroke;
+  };
 
   Rates& rates_of(PlayerId player);
 
   Rate stroke_rate_;
   std::vector<Rates> rates_;
+  std::vector<Held> held_;
   std::vector<Pending> pending_;
   std::uint32_t last_ticket_ = 0;
 };

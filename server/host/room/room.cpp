@@ -156,13 +156,22 @@ void Room::submit(Seat& seat, Stroke stroke, Instant now) {
     refusal = StrokeOutcome::kSpectator;
   } else if (state_.phase == Phase::kPlay && !pause_ && seat.session->is_current(stroke.epoch)) {
     const Duration max_age = max_view_age(seat.session->least_round_trip(), seat.session->round_trip());
-    refusal = input_queue_.submit(seat.player, std::move(stroke), {state_.start, state_.tick, max_age}, now,
-                                  inputs_);
+    refusal = input_queue_.submit(seat.player, std::move(stroke),
+                                  {state_.start, state_.tick, max_age, hold_for(*seat.session)}, now);
   }
   if (!refusal) return;
   if (ReplayRecorder* recorder = storage_.recorder(); recorder && seat.plays())
     recorder->refuse(seat.player, *refusal);
   answer(*seat.session, {id, *refusal});
+}
+
+Duration Room::hold_for(const Session& sender) const {
+  if (!has_races_) return {};
+  Duration farthest{};
+  for (const Seat& seat : seats_.all()) {
+    if (seat.plays() && seat.present) farthest = std::max(farthest, seat.session->least_round_trip());
+  }
+  return race_hold(sender.least_round_trip(), farthest);
 }
 
 void Room::answer(const StrokeReport& report) {

@@ -72,6 +72,7 @@ class Room {
   static RoomAnswer serve(const request::Persist& request, Instant now);
   RoomAnswer serve(const request::ChangeArena& request, Instant now);
   void submit(Seat& seat, Stroke stroke, Instant now);
+  [[nodiscard]] Duration hold_for(const Session& sender) const;
   void answer(const StrokeReport& report);
   void answer(Session& session, const StrokeResult& result);
   void welcome_newcomers();
@@ -96,10 +97,10 @@ class Room {
   void resume_after(const MatchResult& result);
   void set_match(Match match);
   void enter(Phase phase, Tick ends_at);
-  const TickReport* advance_phase();
+  const TickReport* advance_phase(Instant now);
   void wait_in_lobby();
   void count_down();
-  const TickReport& play();
+  const TickReport& play(Instant now);
   void finish_round();
   void await_storage();
   void show_results();
@@ -113,6 +114,7 @@ class Room {
 
   std::shared_ptr<const Scenery> scenery_;
   InputQueue input_queue_;
+  bool has_races_ = false;
   Inputs inputs_;  // For the next step.
   std::optional<Match> match_;
   std::optional<Broadcast> broadcast_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "protocol/codec/message_codec.hpp"
+#include "server/game/arena_check.hpp"
 #include "server/game/arena_views.hpp"
 #include "server/game/mode.hpp"
 #include "server/host/room/lobby.hpp"
@@ -157,6 +158,7 @@ void Room::resume_after(const MatchResult& result) {
 void Room::set_match(Match match) {
   broadcast_.reset();
   match_ = std::move(match);
+  has_races_ = spec_.arena->lag_compensation && known_mode(spec_.arena->mode).has_races;
   match_->observe(context_.physics_timer);
   broadcast_.emplace(*match_, state_.match, *scenery_, state_.tick);
 }
@@ -173,7 +175,7 @@ void Room::tick(Instant now) {
   ++state_.tick;
   expire_seats();
   welcome_newcomers();
-  const TickReport* report = advance_phase();
+  const TickReport* report = advance_phase(now);
   if (closed_) return;
   const Changes* changes = report ? &report->changes : nullptr;
   broadcast_->advance(state_.tick, changes);
@@ -199,7 +201,7 @@ void Room::tick(Instant now) {
 }
 
 // Gives the match's report if it stepped, and null otherwise.
-const TickReport* Room::advance_phase() {
+const TickReport* Room::advance_phase(Instant now) {
   if (pause_) {
     ++state_.start;
     if (state_.ends_at != 0) ++state_.ends_at;
@@ -213,7 +215,7 @@ const TickReport* Room::advance_phase() {
       count_down();
       break;
     case Phase::kPlay:
-      return &play();
+      return &play(now);
     case Phase::kResults:
       show_results();
       break;
@@ -252,12 +254,13 @@ void Room::count_down() {
   log(LogLevel::kInfo, "round " + std::to_string(state_.round) + " started: match " + state_.match);
 }
 
-const TickReport& Room::play() {
+const TickReport& Room::play(Instant now) {
   for (Seat& seat : seats_.all()) {
     if (!seat.plays() || !seat.claimed || seat.in_match) continue;
     seat.in_match = true;
     inputs_.joins.push_back(join_match(seat, state_.leavers));
   }
+  input_queue_.release(now, inputs_.strokes);
   const TickReport& report = match_->step(inputs_);
   storage_.recorder()->tick(inputs_, report.strokes, match_->hash());
   inputs_.leaves.clear();
@@ -271,6 +274,12 @@ void Room::finish_round() {
   const std::vector<StrokeReport> abandoned = match_->abandon_waiting();
   for (const StrokeReport& stroke : abandoned) answer(stroke);
   storage_.recorder()->abandon(abandoned);
+  std::vector<StrokeInput> held;
+  input_queue_.release(Instant::max(), held);
+  for (const StrokeInput& stroke : held) {
+    storage_.recorder()->refuse(stroke.player, StrokeOutcome::kNotPlaying);
+    answer({stroke.player, stroke.ticket, StrokeOutcome::kNotPlaying});
+  }
   storage_.finish(*match_, *broadcast_, match_->finished() ? Ending::kFinished : Ending::kAbandoned, "");
   ended_at_ = state_.tick;
   enter(Phase::kResults, 0);

@@ -18,9 +18,10 @@ void Worker::post(ShardOrder order) {
   if (orders_.post(std::move(order))) waker_.wake();
 }
 
-bool Worker::deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant) {
+bool Worker::deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant now) {
   return bytes.size() <= netcode::kMaxDatagramBytes && deliveries_.put([&](Delivery& slot) {
     slot.id = id;
+    slot.arrived = now;
     slot.size = bytes.size();
     std::ranges::copy(bytes, slot.bytes.begin());
   });
@@ -34,8 +35,9 @@ void Worker::work() {
     const Instant now = std::chrono::steady_clock::now();
     woke_at_ = now;
     orders_.take_all([&](ShardOrder& order) { shard_.carry_out(std::move(order), now); });
-    deliveries_.take_all(
-        [&](Delivery& slot) { shard_.receive(slot.id, std::span{slot.bytes}.first(slot.size), now); });
+    deliveries_.take_all([&](Delivery& slot) {
+      shard_.receive(slot.id, std::span{slot.bytes}.first(slot.size), slot.arrived);
+    });
     shard_.add_busy_time(std::chrono::steady_clock::now() - now);
     shard_.run();
   }

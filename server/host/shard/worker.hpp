@@ -29,6 +29,7 @@ class Worker final : public ShardPort {
  private:
   struct Delivery {
     ConnectionId id{};
+    Instant arrived;
     std::size_t size = 0;
     std::array<std::uint8_t, netcode::kMaxDatagramBytes> bytes;
   };
