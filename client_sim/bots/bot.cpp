@@ -67,6 +67,12 @@ void Bot::stop(Instant now, Duration timeout) {
   think_at_ = polled_at_ = now;
 }
 
+void Bot::add_overdue_strokes(Histogram& waits) const {
+  for (const Awaited& stroke : awaited_) {
+    if (polled_at_ - stroke.due >= ServiceClock::kShortestOutage) waits.add(polled_at_ - stroke.due);
+  }
+}
+
 void Bot::skip_own_stall(Instant now) {
   const Duration overdue = now - (swipe_ ? swipe_->next_at() : think_at_);
   if (service_ && overdue > kStall) service_->skip(overdue, now);

@@ -33,6 +33,8 @@ class Bot {
   [[nodiscard]] bool ended() const { return client_.state() == ClientState::kEnded; }
   /// Set after the end, if the bot never reached its room, or was dropped for good before the room finished.
   [[nodiscard]] const std::optional<ClientReason>& failure() const { return failure_; }
+  /// Adds how long each stroke has waited so far, of those whose result is overdue.
+  void add_overdue_strokes(Histogram& waits) const;
   [[nodiscard]] ClientCore& client() { return client_; }
   [[nodiscard]] const ClientCore& client() const { return client_; }
 

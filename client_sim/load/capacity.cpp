@@ -7,9 +7,9 @@ namespace {
 
 using Limit = Capacity::Limit;
 
-constexpr std::size_t kUsualRoom = 8;
+constexpr std::size_t kUsualRoomSize = 8;
 
-std::size_t in_whole_rooms(std::size_t bots) { return bots / kUsualRoom * kUsualRoom; }
+std::size_t in_whole_rooms(std::size_t bots) { return bots / kUsualRoomSize * kUsualRoomSize; }
 
 }  // namespace
 
@@ -54,6 +54,8 @@ std::optional<TargetLoad> CapacitySearch::update_load(const Figures& figures, Du
 Limit CapacitySearch::judge_step(const Figures& figures) {
   Figures hold = figures.since(*settled_);
   hold.clients_failed = figures.clients_failed - at_start_.clients_failed;
+  // A server that is frozen as the step ends has answered none of its slowest strokes.
+  hold.tally.stroke_time += figures.overdue_now;
   const Verdict verdict = judge(hold, thresholds_);
   const auto of = [&hold](std::string_view measure) { return measure_named(measure).of(hold); };
   Capacity::Step& step = found_.steps.emplace_back(
@@ -95,7 +97,7 @@ std::size_t CapacitySearch::next_after(Limit limit) {
   }
   if (broke_ == 0) {
     const std::size_t step =
-        settings_.step > 0 ? settings_.step : std::max(in_whole_rooms(bots_ / 2), kUsualRoom);
+        settings_.step > 0 ? settings_.step : std::max(in_whole_rooms(bots_ / 2), kUsualRoomSize);
     return bots_ < settings_.most ? std::min(bots_ + step, settings_.most) : 0;
   }
   const std::size_t between = in_whole_rooms((held_ + broke_) / 2);

@@ -13,6 +13,7 @@ void Figures::add(const Bot& bot) {
   const ClientCore& client = bot.client();
   const std::uint64_t connections = client.counts().connections;
   counts += client.counts();
+  bot.add_overdue_strokes(overdue_now);
   if (client.state() == ClientState::kConnected) {
     ++connected_now;
     players_now += client.mirror().welcome().role == Role::kPlayer ? 1 : 0;
@@ -42,6 +43,7 @@ Figures& Figures::operator+=(const Figures& other) {
   counts.time_connected += other.counts.time_connected;
   connected_now += other.connected_now;
   players_now += other.players_now;
+  overdue_now += other.overdue_now;
   rooms.insert(other.rooms.begin(), other.rooms.end());
   for (const auto& [reason, bots] : other.failures) failures[reason] += bots;
   if (no_udp_answer.empty()) no_udp_answer = other.no_udp_answer;

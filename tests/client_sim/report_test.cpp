@@ -264,6 +264,12 @@ TEST(CapacitySearch, FindsTheLimitAndSaysWhoseItIs) {
                 f.refusal = "full";
               }),
               FieldsAre(_, 500, kRefusal, "full"));
+  EXPECT_THAT(search_with([](Figures& f, std::size_t bots) {
+                f.tally.stroke_time.add(9ms);
+                f.overdue_now = {};
+                if (bots > 500) f.overdue_now.add(3s);
+              }),
+              FieldsAre(_, near_500, kServer, HasSubstr("stroke_p99_ms")));
   int seconds = 0;
   EXPECT_THAT(
       search_with([&](Figures& f, std::size_t) { f.tally.stroke_time.add(++seconds == 30 ? 1s : 9ms); }),
