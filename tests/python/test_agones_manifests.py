@@ -5,8 +5,11 @@ test_agones.py runs the server with them.
 
 import math
 import re
+import shutil
+import tempfile
 import tomllib
 import unittest
+from pathlib import Path
 
 from agones_manifests import (
     ALLOCATION,
@@ -156,6 +159,17 @@ class Manifests(unittest.TestCase):
             'kubectl delete fleet "$old"',
         ]
         self.assertRegex(steps, "(?s)" + ".*".join(map(re.escape, in_order)))
+
+    def test_an_update_renames_the_fleet_and_its_autoscaler_and_nothing_else(self):
+        rename = re.search(r"^sed .*", PAGE, re.M)[0]
+        old = MANIFESTS["Fleet"]["metadata"]["name"]
+        with tempfile.TemporaryDirectory() as folder:
+            shutil.copytree(ROOT / "docker/agones", folder, dirs_exist_ok=True)
+            # The release's Fleet is called "kerf", as are its container, its labels and its namespace.
+            run("sh", "-ec", f'cd "$0"; old={old} new=kerf; {rename}; old=kerf new=next; {rename}', folder)
+            for name in "fleet.yaml", "autoscaler.yaml":
+                shipped = (ROOT / "docker/agones" / name).read_text()
+                self.assertEqual(Path(folder, name).read_text(), shipped.replace(f": {old}\n", ": next\n"))
 
     def test_every_variable_is_a_setting(self):
         flags = re.findall(r"^  --([a-z-]+)", run(kerf(), *SERVER["args"], "--help").stdout, re.M)
