@@ -15,7 +15,7 @@ constexpr const char* kExamples = R"(Commands, each with a --help of its own:
   kerf-sim run SCENARIO         play a scenario: a TOML file, or smoke, soak, spike or bad-network
   kerf-sim capacity [SCENARIO]  raise the load until a threshold breaks
   kerf-sim merge REPORT...      join the JSON of several machines
-  kerf-sim compare OLD NEW      hold one run against another
+  kerf-sim compare OLD NEW      compare one run with another
 
 Examples:
   kerf-sim --server http://127.0.0.1:7777 --clients 16 --arena pile --duration 20
@@ -200,7 +200,7 @@ class CommandLine {
 
   void offer_scenario() {
     app_.description(
-        "Plays a scenario: stages that ramp, hold and churn, with a mix of bots, held to thresholds");
+        "Plays a scenario: stages that ramp, hold and churn, with a mix of bots, checked against thresholds");
     app_.add_option("SCENARIO", scenario_, "A TOML file; or smoke, soak, spike or bad-network")
         ->required()
         ->type_name("");
@@ -254,7 +254,7 @@ class CommandLine {
 
   void offer_compare() {
     flags_.command = Command::kCompare;
-    app_.description("Holds a run against a baseline");
+    app_.description("Compares a run with a baseline");
     app_.footer(
         "Exit status: 0 if it is no worse than the tolerances allow; 1 if it is, or failed by itself; 2 for "
         "bad\n"

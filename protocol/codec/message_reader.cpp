@@ -16,7 +16,7 @@ auto items_of(const flatbuffers::Vector<Flat>* vector, Convert convert) {
 
 Point point_of(const wire::Point* point) { return point ? Point{point->x(), point->y()} : Point{}; }
 
-// The verifier holds a struct to 4-byte alignment at most, so one of doubles is copied out.
+// The verifier checks a struct for 4-byte alignment at most, so one of doubles is copied out.
 template <typename Struct>
 Struct aligned_copy(const Struct* maybe_unaligned) {
   Struct copy;

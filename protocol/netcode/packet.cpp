@@ -40,7 +40,7 @@ struct AssociatedData {
   std::size_t size;
 };
 
-void require_room(DatagramBuffer out, std::size_t size) {
+void require_capacity(DatagramBuffer out, std::size_t size) {
   if (out.size() < size) throw std::length_error("the buffer is too small for a netcode packet");
 }
 
@@ -57,7 +57,7 @@ std::variant<Request, Drop> Request::parse(ByteView datagram) {
 }
 
 std::size_t Request::write(DatagramBuffer out) const {
-  require_room(out, kRequestBytes);
+  require_capacity(out, kRequestBytes);
   FieldWriter{out}.put(raw(PacketType::kRequest), kVersion, token.protocol_id, token.expires_at, token.nonce,
                        token.bytes, salt);
   return kRequestBytes;
@@ -82,7 +82,7 @@ std::size_t seal_packet(const PacketHeader& header, ByteView body, std::uint64_t
   const auto sequence_bytes = static_cast<std::size_t>(std::bit_width(header.sequence | 1U) + 7) / 8;
   const std::size_t nonce_bytes = carries_server_nonce(header.type) ? sizeof(ServerNonce) : 0;
   const std::size_t size = 1 + sequence_bytes + nonce_bytes + body.size() + kTagBytes;
-  require_room(out, size);
+  require_capacity(out, size);
 
   const auto prefix = static_cast<std::uint8_t>(sequence_bytes << 4U | raw(header.type));
   const auto nonce = nonce_of(header.sequence);

@@ -13,7 +13,7 @@
 namespace kerf {
 
 /// A stroke whose points were drawn at even intervals, the first at `from` and the last at `to`. The two
-/// differ for a segment of a swipe, so a fragment that flies through a blade at rest gets a line across it.
+/// differ for a stretch of a swipe, so a fragment that flies through a blade at rest gets a line across it.
 struct TimedStroke {
   /// `path` is borrowed, in the world, and has from kMinStrokePoints to kMaxStrokePoints.
   TimedStroke(std::span<const Point> path, Moment start, Moment end)

@@ -1,4 +1,4 @@
-// The only place where an arena's text and sprites come from the disk.
+// The only code that reads an arena's text and sprites from the disk.
 #include <algorithm>
 #include <stdexcept>
 #include <system_error>

@@ -28,7 +28,7 @@ struct Form {
   std::optional<Colour> colour;  // What a sprite looks like from afar.
 };
 
-/// Reads the forms of one arena, and holds them to the limits on their sum. Throws SettingError.
+/// Reads the forms of one arena, and checks the limits on their sum. Throws SettingError.
 class FormReader {
  public:
   explicit FormReader(const ArenaSource& source) : source_{source} {}

@@ -1,4 +1,5 @@
-// Holds an arena's places to a match's budgets, so that nothing placed turns to debris in the first tick.
+// Checks an arena's places against a match's budgets, so that nothing placed turns to debris in the first
+// tick.
 #pragma once
 
 #include <optional>

@@ -8,7 +8,7 @@ namespace kerf {
 /// Why something was not done.
 struct Refusal {
   int status = 400;   // An HTTP status code.
-  std::string error;  // Such as "room_full"; for programs.
+  std::string error;  // Such as "server_full"; for programs.
   std::string message;
 };
 

@@ -83,7 +83,7 @@ std::string as_json_text(const nlohmann::json& value) {
 /// Returns false if the line was refused.
 bool answer_case_line(std::string_view text, std::size_t number, std::ostream& out,
                       const AnswerLine& answer) {
-  const std::string place = "line " + std::to_string(number);
+  const std::string line_name = "line " + std::to_string(number);
   std::string name;
   try {
     if (text.size() > kMaxJsonLineBytes) {
@@ -95,12 +95,12 @@ bool answer_case_line(std::string_view text, std::size_t number, std::ostream& o
     const nlohmann::json line = parse_case_line(text);
     const nlohmann::json given = line.value("name", nlohmann::json{});
     name = "\"name\":" + as_json_text(given) + ",";
-    const std::string members = answer({line, ""}, given.is_string() ? given.get<std::string>() : place);
+    const std::string members = answer({line, ""}, given.is_string() ? given.get<std::string>() : line_name);
     out << '{' << name << members << "}\n";
     return true;
   } catch (const LineRefusal& refusal) {
     out << '{' << name << "\"error\":" << as_json_text(refusal.error())
-        << ",\"message\":" << as_json_text(place + ": " + refusal.what()) << "}\n";
+        << ",\"message\":" << as_json_text(line_name + ": " + refusal.what()) << "}\n";
     return false;
   }
 }

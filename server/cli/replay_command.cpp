@@ -43,9 +43,9 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::string with_decimals(double value, int places) {
+std::string with_decimals(double value, int decimals) {
   std::ostringstream text;
-  text << std::fixed << std::setprecision(places) << value;
+  text << std::fixed << std::setprecision(decimals) << value;
   return text.str();
 }
 
@@ -218,7 +218,7 @@ std::string replay_event_json(const ReplayEvent& event, const ReplayPlayer& play
 }
 
 std::string replay_event_text(const ReplayEvent& event) {
-  const auto place = [](Point point) {
+  const auto point_text = [](Point point) {
     return "(" + with_decimals(to_metres(point).x, 2) + ", " + with_decimals(to_metres(point).y, 2) + ")";
   };
   const std::vector<Point>& path = event.stroke.points;
@@ -229,7 +229,7 @@ std::string replay_event_text(const ReplayEvent& event) {
       return event.detail + (event.cuts == 0 ? "" : " " + std::to_string(event.cuts)) +
              (event.points == 0 ? "" : ", " + signed_points(event.points) + " points") + ", rewound " +
              rewind_ms(event.rewind) + " ms" +
-             (path.empty() ? "" : ", " + place(path.front()) + " to " + place(path.back())) +
+             (path.empty() ? "" : ", " + point_text(path.front()) + " to " + point_text(path.back())) +
              (event.stroke.swipe == 0 ? "" : ", swipe " + std::to_string(event.stroke.swipe));
     case EventKind::kOmitted:
       return std::to_string(event.number) + " more refusals, connects or drops";

@@ -84,7 +84,7 @@ struct Spawner {
   Range velocity_y;
   Range spin;
   Range angle{-std::numbers::pi, std::numbers::pi};
-  bool needs_room = true;  // It waits for a place where the shape touches nothing.
+  bool needs_room = true;  // It waits for a position where the shape touches nothing.
   std::vector<WeightedShape> shapes;
 };
 
@@ -102,7 +102,7 @@ struct ArenaLimits {
   double strokes_per_second = 10;  // For one player; a swipe counts once.
   double stroke_length = 64;       // Of one stroke, or of a whole swipe.
   double blade_stamina = 0;        // The metres that a rested blade can draw; with 0, it never tires.
-  double blade_recovery = 0;       // The metres that it gets back each second.
+  double blade_recovery = 0;       // The metres that an empty one gets back each second.
 };
 
 /// Numbers for the mode, by name. Each mode declares its own; one that is left out has its default.

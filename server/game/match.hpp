@@ -14,7 +14,7 @@ namespace kerf {
 
 /// A swipe that has gone on for longer gets kTooLong, so a client starts a new one before then.
 inline constexpr Tick kMaxSwipeTicks = 5 * kTicksPerSecond;
-/// With no segment for longer than this, a swipe's blade is lifted. A resting blade repeats its point.
+/// With no stretch for longer than this, a swipe's blade is lifted. A resting blade repeats its point.
 inline constexpr Tick kMaxSwipeSilence = kTicksPerSecond * 3 / 4;
 
 /// Accounts for all the area that a match has had, in m².

@@ -63,7 +63,7 @@ class Game {
   [[nodiscard]] virtual std::span<const Score> players() const = 0;
   [[nodiscard]] virtual TeamId team_of(PlayerId player) const = 0;
   [[nodiscard]] virtual std::int32_t team_points(TeamId team) const = 0;
-  /// Adds to a player's score and to their team's, and shows it at a place.
+  /// Adds to a player's score and to their team's, and shows the points at `at`.
   virtual void award(PlayerId player, std::int32_t points, Vec2 at, std::string_view label) = 0;
   virtual void award_team(TeamId team, std::int32_t points) = 0;
 
@@ -73,7 +73,7 @@ class Game {
   /// The unanchored fragments that touch a zone, in order of id. It lasts until the next such call.
   virtual std::span<const FragmentId> touching(const Zone& zone) = 0;
 
-  /// The new fragment (of a sprite with islands, the first), or kNone if there was no room. Throws
+  /// The new fragment (of a sprite with islands, the first), or kNone if it did not fit. Throws
   /// std::invalid_argument for a shape that the arena lacks, or a number that an arena could not hold.
   virtual FragmentId spawn(const Spawn& spawn) = 0;
   virtual void remove(FragmentId id) = 0;

@@ -38,7 +38,7 @@ class StoredBuffer {
   std::vector<std::uint64_t> words_;
 };
 
-/// FlatBuffers' verifier holds a vector to the alignment of its length only, not to that of its items.
+/// FlatBuffers' verifier checks the alignment of a vector's length only, and not that of its items.
 template <typename Item>
 void check_doubles_are_aligned(const flatbuffers::Vector<Item>& items, std::string_view what) {
   if (items.size() > 0 && reinterpret_cast<std::uintptr_t>(items.Data()) % alignof(double) != 0) {

@@ -106,8 +106,8 @@ Whereabouts locate(const Shape& shape, Point point) {
 
 bool encloses(std::span<const Point> outer, std::span<const Point> inner) {
   for (const Point vertex : inner) {
-    const Whereabouts place = locate(outer, vertex);
-    if (place != Whereabouts::kOnRim) return place == Whereabouts::kInside;
+    const Whereabouts whereabouts = locate(outer, vertex);
+    if (whereabouts != Whereabouts::kOnRim) return whereabouts == Whereabouts::kInside;
   }
   return false;
 }

@@ -21,7 +21,7 @@ namespace kerf {
 
 struct AreaMoments {
   double area = 0;          // m². Times density, it is the mass.
-  Vec2 centroid;            // Metres, in the shape's frame.
+  Vec2 centroid;            // Metres, in the material frame.
   double polar_moment = 0;  // m⁴, about the centroid. Times density, it is the rotational inertia.
 };
 

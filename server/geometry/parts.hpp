@@ -14,7 +14,7 @@ inline constexpr std::size_t kMaxPartVertices = 8;  // Box2D's b2_maxPolygonVert
 inline constexpr std::size_t kMaxShapeParts = 32;   // Each part costs Box2D time in every step.
 inline constexpr std::int32_t kPartTolerance = kGridPerMetre / 100;  // 1 cm, in steps.
 
-/// A strictly convex polygon that runs anticlockwise, in its shape's frame.
+/// A strictly convex polygon that runs anticlockwise, in the material frame.
 struct ConvexPart {
   std::array<Point, kMaxPartVertices> vertices{};
   std::size_t size = 0;

@@ -17,16 +17,16 @@ using Verdict = std::optional<GeometryRefusal>;
 
 std::string ring_name(std::size_t ring) { return ring == 0 ? "the outline" : "hole " + std::to_string(ring); }
 
-std::string place_name(Vec2 place) {
+std::string point_text(Vec2 point) {
   const auto number = [](double value) {
     std::array<char, 32> text{};
     return std::string{text.data(),
                        std::to_chars(text.begin(), text.end(), value, std::chars_format::general, 8).ptr};
   };
-  return "(" + number(place.x) + ", " + number(place.y) + ")";
+  return "(" + number(point.x) + ", " + number(point.y) + ")";
 }
 
-std::string place_name(Point place) { return place_name(to_metres(place)); }
+std::string point_text(Point point) { return point_text(to_metres(point)); }
 
 std::optional<Point> on_grid(Vec2 metres) { return to_grid(metres); }
 std::optional<Point> on_grid(Point point) { return in_range(point) ? std::optional{point} : std::nullopt; }
@@ -43,8 +43,8 @@ bool put_on_grid(const Points& points, std::vector<Point>& grid) {
   return true;
 }
 
-GeometryRefusal outside_refusal(const std::string& owner, std::size_t index, const std::string& place) {
-  return {Flaw::kOutside, "point " + std::to_string(index + 1) + " of " + owner + ", " + place +
+GeometryRefusal outside_refusal(const std::string& owner, std::size_t index, const std::string& where) {
+  return {Flaw::kOutside, "point " + std::to_string(index + 1) + " of " + owner + ", " + where +
                               ", is not within 256 m of the origin in x and y"};
 }
 
@@ -53,7 +53,7 @@ Verdict put_rings_on_grid(const Rings& rings, Shape& shape) {
   for (const auto& points : rings) {
     Ring& ring = shape.emplace_back();
     if (!put_on_grid(points, ring)) {
-      return outside_refusal(ring_name(shape.size() - 1), ring.size(), place_name(points[ring.size()]));
+      return outside_refusal(ring_name(shape.size() - 1), ring.size(), point_text(points[ring.size()]));
     }
     ring.erase(std::ranges::unique(ring).begin(), ring.end());
     if (ring.size() > 1 && ring.front() == ring.back()) ring.pop_back();
@@ -88,13 +88,13 @@ Verdict check_sizes(const Shape& shape) {
 }
 
 struct RingTouch {
-  Point place;
+  Point point;
   std::uint32_t ring = 0;
 
   friend auto operator<=>(const RingTouch&, const RingTouch&) = default;
 };
 
-Vec2 crossing_place(exact::Segment a, exact::Segment b) {
+Vec2 crossing_point(exact::Segment a, exact::Segment b) {
   const double along = static_cast<double>(exact::turn(a.from, b.from, b.to)) /
                        static_cast<double>(cross(a.direction(), b.direction()));
   return to_metres(a.from) + (to_metres(a.to) - to_metres(a.from)) * along;
@@ -113,10 +113,10 @@ Verdict check_edges(const exact::Rim& rim, std::vector<RingTouch>& touches) {
       if (exact::segments_cross(edge.from, edge.to, other.from, other.to)) {
         verdict = {Flaw::kCrossing, ring_name(other_ring) + " crosses " +
                                         (ring == other_ring ? "itself" : ring_name(ring)) + " at " +
-                                        place_name(crossing_place(edge, other))};
+                                        point_text(crossing_point(edge, other))};
       } else if (other.from != edge.to && exact::on_segment(edge.from, edge.to, other.from)) {
         if (ring == other_ring) {
-          verdict = {Flaw::kCrossing, ring_name(ring) + " touches itself at " + place_name(other.from)};
+          verdict = {Flaw::kCrossing, ring_name(ring) + " touches itself at " + point_text(other.from)};
         }
         touches.push_back({other.from, ring});
         touches.push_back({other.from, other_ring});
@@ -136,9 +136,9 @@ Verdict check_touches(std::vector<RingTouch>& touches, std::size_t rings) {
   for (std::size_t i = 1; i < touches.size(); ++i) {
     const RingTouch& first = touches[i - 1];
     const RingTouch& second = touches[i];
-    if (first.place == second.place && !linked.unite(first.ring, second.ring)) {
+    if (first.point == second.point && !linked.unite(first.ring, second.ring)) {
       return GeometryRefusal{Flaw::kCrossing, ring_name(second.ring) + " meets " + ring_name(first.ring) +
-                                                  " at " + place_name(first.place) +
+                                                  " at " + point_text(first.point) +
                                                   ", where they cross, overlap or cut the inside in two"};
     }
   }
@@ -172,7 +172,7 @@ Verdict check_topology(const Shape& shape) {
 
 Verdict check_stroke(std::span<const Vec2> points, std::vector<Point>& stroke) {
   if (!put_on_grid(points, stroke)) {
-    return outside_refusal("the stroke", stroke.size(), place_name(points[stroke.size()]));
+    return outside_refusal("the stroke", stroke.size(), point_text(points[stroke.size()]));
   }
   if (stroke.size() >= kMinStrokePoints && stroke.size() <= kMaxStrokePoints) return std::nullopt;
   return GeometryRefusal{stroke.size() > kMaxStrokePoints ? Flaw::kMany : Flaw::kFew,

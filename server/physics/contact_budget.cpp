@@ -37,7 +37,8 @@ std::vector<std::size_t> ContactBudget::evict(std::span<const BodyId> candidates
     const std::size_t contacts = world_.contacts_of(candidates[i]);
     if (contacts <= budget::kCrowd) continue;
     remove(i);
-    // Its own square goes, and twice that among neighbours like it. Count again when that could be enough.
+    // Removing a body saves the square of its contacts, and about twice that again among its neighbours.
+    // Counting is slow, so it is repeated only once this estimate reaches 0.
     excess_crowding_ -= std::min(excess_crowding_, 3 * squared(contacts));
     if (excess_crowding_ == 0) excess_crowding_ = count_excess_crowding();
   }

@@ -32,9 +32,9 @@ void add_to_info(ReplayInfo& info, const ReplayRecord& record) {
   }
 }
 
-class Chronicle {
+class EventLister {
  public:
-  explicit Chronicle(const std::function<void(const ReplayEvent&)>& take) : take_{take} {}
+  explicit EventLister(const std::function<void(const ReplayEvent&)>& take) : take_{take} {}
 
   void operator()(const ArenaRecord& /*arena*/) {}
 
@@ -167,20 +167,20 @@ std::string_view name_of(EventKind kind) {
 }
 
 void list_events(const ReplaySource& source, const std::function<void(const ReplayEvent&)>& take) {
-  Chronicle chronicle{take};
+  EventLister lister{take};
   try {
     RecordReader reader{source};
     while (const std::optional<ReplayRecord> record = reader.next()) {
-      std::visit(chronicle, *record);
-      if (!chronicle.crowded()) continue;
-      chronicle.lose_unanswered();
-      chronicle.hand_over();
+      std::visit(lister, *record);
+      if (!lister.crowded()) continue;
+      lister.lose_unanswered();
+      lister.hand_over();
     }
   } catch (const BadFile&) {
-    chronicle.hand_over();
+    lister.hand_over();
     throw;
   }
-  chronicle.hand_over();
+  lister.hand_over();
 }
 
 }  // namespace kerf

@@ -26,7 +26,8 @@ struct SegmentHead {
 /// Call start or resume first. An event belongs to the last tick that was recorded.
 class ReplayRecorder {
  public:
-  /// Between two takes, for one player: so many refusals, and so many connects and drops. More are counted.
+  /// Between two calls of take(), each player gets this many refusals recorded, and this many connects and
+  /// drops. Further ones are only counted.
   static constexpr std::uint32_t kMaxEvents = 16;
 
   void start(const SegmentHead& head);
@@ -48,8 +49,8 @@ class ReplayRecorder {
   /// A stroke that the host refused, so that the match never saw it.
   void refuse(PlayerId player, StrokeOutcome outcome);
 
-  /// What has gathered since the last call, for Store::save or Store::finish. Takes that follow each other
-  /// may be joined end to end. This is the only call that allocates, once the buffer has grown.
+  /// Returns the records since the last call, for Store::save or Store::finish. The results of successive
+  /// calls may be joined end to end. This is the only call that allocates, once the buffer has grown.
   [[nodiscard]] Bytes take();
 
  private:

@@ -10,7 +10,8 @@
 
 namespace kerf {
 
-inline constexpr std::size_t kMaxResultBytes = 4 << 20;  // Of its JSON: room for thousands who came and left.
+inline constexpr std::size_t kMaxResultBytes = 4
+                                               << 20;  // Of its JSON: enough for thousands who came and left.
 
 enum class Ending : std::uint8_t {
   kFinished,   // Its time ran out, or its mode ended it.
@@ -35,7 +36,7 @@ struct Placing {
 };
 
 struct MatchResult {
-  std::uint64_t sequence = 0;  // Its place among this data folder's results. Store::finish gives it.
+  std::uint64_t sequence = 0;  // Its number among this data folder's results. Store::finish gives it.
   std::string match;
   std::string room;
   std::string arena;

@@ -68,8 +68,8 @@ void StreamAudit::check_changes(const Changes& shown) {
     return;
   }
   if (unshown_.empty()) throw Malformed{"it shows something that did not happen"};
-  // The packed encoding rounds the places of effects, so the truth goes through it too. What is compared is
-  // the meaning, which leaves a later release free to pack it better.
+  // The packed encoding rounds the positions of effects, so the truth goes through it too. What is compared
+  // is the meaning, which leaves a later release free to pack it better.
   const KnownShapes known = spectator_.known();
   Bytes packed;
   append_packed(packed, unshown_.front().tick, unshown_.front(), known);

@@ -1,4 +1,4 @@
-// Holds one segment of a replay's stream against the match that is simulated beside it.
+// Checks one segment of a replay's stream against the match that is simulated beside it.
 #pragma once
 
 #include <deque>
@@ -31,7 +31,7 @@ class StreamAudit {
   Tick start_;
   Spectator spectator_;
   std::deque<Changes> unshown_;  // With the room's ticks.
-  bool behind_ = false;          // A step has had no packet since.
+  bool behind_ = false;          // The match has stepped since the last packet.
   bool reset_ = false;
 };
 

@@ -36,7 +36,7 @@ std::string describe_fingerprint(const Fingerprint& print) {
          std::to_string(print.rules_version) + ", physics " + hexadecimal(print.scene_hash);
 }
 
-class Judge {
+class Verifier {
  public:
   void operator()(const ArenaRecord& record) {
     arena_name_ = record.name;
@@ -190,21 +190,21 @@ class Judge {
 }  // namespace
 
 Verification verify_replay(const ReplaySource& source) {
-  Judge judge;
+  Verifier verifier;
   try {
     RecordReader reader{source};
-    while (const std::optional<ReplayRecord> record = reader.next()) std::visit(judge, *record);
-    return judge.conclude(reader.unfinished());
+    while (const std::optional<ReplayRecord> record = reader.next()) std::visit(verifier, *record);
+    return verifier.conclude(reader.unfinished());
   } catch (const DiskError&) {
     throw;
   } catch (const BadFile& error) {
-    return judge.conclude(error.kind() == BadFile::Kind::kNewer ? Verdict::kCannotJudge : Verdict::kDamaged,
-                          error.what());
+    return verifier.conclude(
+        error.kind() == BadFile::Kind::kNewer ? Verdict::kCannotJudge : Verdict::kDamaged, error.what());
   } catch (const Malformed& error) {
-    return judge.differs(std::string{"the spectator's stream is wrong: "} + error.what());
+    return verifier.differs(std::string{"the spectator's stream is wrong: "} + error.what());
   } catch (const std::exception& error) {
     // A Difference; or an arena, a state or an input that the game or its mode will not take.
-    return judge.differs(error.what());
+    return verifier.differs(error.what());
   }
 }
 

@@ -1,4 +1,4 @@
-// Plays a replay's inputs again, and holds all else that it says against what comes out.
+// Plays a replay's inputs again, and checks all else that it says against what comes out.
 #pragma once
 
 #include "server/replay/replay_source.hpp"

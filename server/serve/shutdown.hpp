@@ -42,7 +42,7 @@ class Shutdown {
 
   explicit Shutdown(Terms terms) : terms_{terms} {}
 
-  /// No SIGKILL is on its way, so the open rooms may take their time.
+  /// Drains with no deadline, as for an update: open rooms may play all of their rounds.
   void retire();
   /// Rounds under way get Terms::drain_time.
   void drain(Instant now);

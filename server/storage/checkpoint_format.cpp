@@ -57,12 +57,37 @@ auto room_table(FlatBufferBuilder& builder, const RoomCheckpoint& room, const Ch
   const auto leavers = table_vector(builder, room.leavers, [&](const Leaver& leaver) {
     return person_table(builder, leaver, leaver.player, leaver.points);
   });
-  return stored_room::CreateRoom(builder, links.generation, raw(room.key), id, raw(room.visibility), invite,
-                                 secret, terms, links.arena, mode, room.started, room.start_commanded,
-                                 room.tick, room.start, room.round, raw(room.phase), room.ends_at, ranking,
-                                 raw(room.storage), match, room.seed, room.started_at, room.interruptions,
-                                 state, seats, raw(room.last_player), leavers, links.replay.size,
-                                 links.replay.checksum, links.replay.broken_off);
+  stored_room::RoomBuilder table{builder};
+  table.add_generation(links.generation);
+  table.add_key(raw(room.key));
+  table.add_id(id);
+  table.add_visibility(raw(room.visibility));
+  table.add_invite(invite);
+  table.add_secret(secret);
+  table.add_terms(terms);
+  table.add_arena(links.arena);
+  table.add_mode(mode);
+  table.add_started(room.started);
+  table.add_start_commanded(room.start_commanded);
+  table.add_tick(room.tick);
+  table.add_start(room.start);
+  table.add_round(room.round);
+  table.add_phase(raw(room.phase));
+  table.add_ends_at(room.ends_at);
+  table.add_ranking(ranking);
+  table.add_storage(raw(room.storage));
+  table.add_match(match);
+  table.add_seed(room.seed);
+  table.add_started_at(room.started_at);
+  table.add_interruptions(room.interruptions);
+  table.add_state(state);
+  table.add_seats(seats);
+  table.add_last_player(raw(room.last_player));
+  table.add_leavers(leavers);
+  table.add_replay_size(links.replay.size);
+  table.add_replay_checksum(links.replay.checksum);
+  table.add_replay_broken_off(links.replay.broken_off);
+  return table.Finish();
 }
 
 template <typename Enum>
@@ -92,10 +117,16 @@ void read_people(const stored_room::Room& saved, RoomCheckpoint& room) {
   }
   for (const stored_room::Seat* seat : *saved.seats()) {
     const stored_room::Person& holder = *seat->holder();
-    room.seats.push_back({PlayerId{holder.player()}, seat->nonce(),
-                          saved_choice(seat->role(), Role::kSpectator), holder.name()->str(),
-                          holder.account()->str(), TeamId{holder.team()}, Colour{seat->colour()},
-                          seat->claimed(), seat->in_match(), seat->dropped()});
+    room.seats.push_back({.player = PlayerId{holder.player()},
+                          .nonce = seat->nonce(),
+                          .role = saved_choice(seat->role(), Role::kSpectator),
+                          .name = holder.name()->str(),
+                          .account = holder.account()->str(),
+                          .team = TeamId{holder.team()},
+                          .colour = Colour{seat->colour()},
+                          .claimed = seat->claimed(),
+                          .in_match = seat->in_match(),
+                          .dropped = seat->dropped()});
   }
   for (const stored_room::Person* leaver : *saved.leavers()) {
     room.leavers.push_back({PlayerId{leaver->player()}, leaver->name()->str(), leaver->account()->str(),

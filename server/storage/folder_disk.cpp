@@ -136,7 +136,8 @@ class FolderDisk final : public Disk {
       bytes = bytes.subspan(put);
       offset += put;
     }
-    // Rooms come round in turn, so letting the oldest file go instead would miss every time.
+    // Rooms write in rotation, so closing the least recently used file would make every write reopen its
+    // file.
     if (held_.size() > most_held_) release(path);
   }
 

@@ -129,16 +129,16 @@ class Download : public std::enable_shared_from_this<Download> {
   Download& operator=(const Download&) = delete;
   ~Download() { all_->held_bytes -= bytes_.size(); }
 
-  void read_from(std::uint64_t place) {
+  void read_from(std::uint64_t offset) {
     read_storage(all_->storage, answer_,
-                 [self = shared_from_this(), place](Store& store) { return self->read(store, place); });
+                 [self = shared_from_this(), offset](Store& store) { return self->read(store, offset); });
   }
 
  private:
-  std::optional<HttpResponse> read(Store& store, std::uint64_t place) {
+  std::optional<HttpResponse> read(Store& store, std::uint64_t offset) {
     const std::optional<ReplayPiece> piece =
-        read_value(stream_ ? store.read_stream(match_, place, kPieceBytes)
-                           : store.read_replay(match_, place, kPieceBytes));
+        read_value(stream_ ? store.read_stream(match_, offset, kPieceBytes)
+                           : store.read_replay(match_, offset, kPieceBytes));
     if (!piece)
       throw Refused{{404, "no_such_replay", "no finished match has this id, or its replay was pruned"}};
     if (bytes_.size() + piece->bytes.size() > kMaxDownloadBytes) {

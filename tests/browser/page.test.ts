@@ -11,10 +11,10 @@ import type { Browser, BrowserContext } from "playwright-core";
 import { FLAG, writeArenas } from "./arenas.js";
 import { Server } from "./programs.js";
 import { PrefixProxy } from "./proxy.js";
-import { eventually, launchChromium, type Place, Tab } from "./tab.js";
+import { eventually, launchChromium, type Position, Tab } from "./tab.js";
 
 /** Right through the beam, and between its anchors. */
-const across = (x: number): Place[] => [
+const across = (x: number): Position[] => [
   [x, 7],
   [x, 3],
 ];
@@ -115,7 +115,7 @@ describe("the page", () => {
 
   it("follows a bent drag unless it is told to cut straight, and explains a refusal", async (t) => {
     const tab = await play(t, await linkToNewRoom("bench"));
-    const bite: Place[] = [
+    const bite: Position[] = [
       [-1, 3],
       [0, 5],
       [1, 3],
@@ -141,11 +141,11 @@ describe("the page", () => {
 
   it("draws each piece of a sprite with its own part of the picture", async (t) => {
     const tab = await play(t, await linkToNewRoom("gallery"));
-    const shows = (...expected: [Place, string][]): Promise<void> =>
+    const shows = (...expected: [Position, string][]): Promise<void> =>
       eventually(async () => {
-        for (const [place, colour] of expected) assert.equal(await tab.colourAt(place), colour, `at ${place.join()}`);
+        for (const [position, colour] of expected) assert.equal(await tab.colourAt(position), colour, `at ${position.join()}`);
       });
-    const kept: [Place, string][] = [
+    const kept: [Position, string][] = [
       [[-1, 7], FLAG.topRight],
       [[1, 7], FLAG.bottomRight],
       [[-1, 5], FLAG.topLeft],
@@ -191,7 +191,7 @@ describe("the page", () => {
     await eventually(async () =>
       assert.ok((await server.runBots("--room", invite, "--clients", "1", "--duration", "1.5")).cuts > 0),
     );
-    // What the bot cut loose may still be rolling, so places are left out.
+    // What the bot cut loose may still be rolling, so positions are left out.
     const shapes = async (tab: Tab): Promise<unknown> =>
       (await tab.pieces()).map(({ id, colour, rings }) => [id, colour, rings]);
     await eventually(async () => assert.deepEqual(await shapes(second), await shapes(first)));

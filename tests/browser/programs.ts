@@ -28,8 +28,8 @@ export class Server {
   /** On a free port the first time, and on the same one after that. */
   async start(): Promise<void> {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const places = ["--listen", listen, "--admin-listen", "127.0.0.1:0", "--data-dir", this.dataFolder];
-    const flags = [...places, "--threads", "1", "--log-level", "error", ...this.flags];
+    const addresses = ["--listen", listen, "--admin-listen", "127.0.0.1:0", "--data-dir", this.dataFolder];
+    const flags = [...addresses, "--threads", "1", "--log-level", "error", ...this.flags];
     const child = spawn(program("KERF_TEST_SERVER"), ["serve", "--max-load", "100", ...flags], {
       stdio: ["ignore", "pipe", "inherit"],
     });

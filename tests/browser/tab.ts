@@ -10,7 +10,7 @@ import type { Stage } from "../../server/web/page/app/stage.js";
 
 const PATIENCE = 40_000;
 
-export type Place = readonly [x: number, y: number];
+export type Position = readonly [x: number, y: number];
 
 export function launchChromium(): Promise<Browser> {
   const folders = process.env.PATH?.split(delimiter) ?? [];
@@ -77,7 +77,7 @@ export class Tab {
     await this.page.locator(selector).filter({ hasText: text, visible: true }).first().waitFor();
   }
 
-  pieces(): Promise<{ id: number; cutBy: number; colour: number; rings: unknown; at: Place; asleep: boolean }[]> {
+  pieces(): Promise<{ id: number; cutBy: number; colour: number; rings: unknown; at: Position; asleep: boolean }[]> {
     return this.read(({ fragments }) =>
       fragments.map(({ id, cutBy, colour, rings, x, y, asleep }) => ({
         id,
@@ -105,18 +105,18 @@ export class Tab {
     });
   }
 
-  /** Where a place in the world is in the window. */
-  pixelOf(place: Place): Promise<{ x: number; y: number }> {
+  /** Where a position in the world is in the window. */
+  pixelOf(position: Position): Promise<{ x: number; y: number }> {
     return this.read((stage, [x, y]) => {
       const [corner, next] = [stage.toWorld({ x: 0, y: 0 }), stage.toWorld({ x: 1, y: 0 })];
       if (!corner || !next) throw new Error("there is no picture");
       const metres = next.x - corner.x;
       return { x: (x - corner.x) / metres, y: (corner.y - y) / metres };
-    }, place);
+    }, position);
   }
 
   /** What is drawn over the backdrop there, as "#rrggbb"; or "nothing". */
-  async colourAt(place: Place): Promise<string> {
+  async colourAt(position: Position): Promise<string> {
     return this.page.locator("#action").evaluate(
       (canvas: HTMLCanvasElement, { x, y }) => {
         const { left, top, width } = canvas.getBoundingClientRect();
@@ -125,30 +125,30 @@ export class Tab {
         const hex = Array.from(pixel, (channel) => channel.toString(16).padStart(2, "0")).join("");
         return hex.endsWith("00") ? "nothing" : `#${hex.replace(/ff$/, "")}`;
       },
-      await this.pixelOf(place),
+      await this.pixelOf(position),
     );
   }
 
-  /** Presses the mouse at the first place, and moves it through the rest. */
-  async hold(...places: Place[]): Promise<void> {
-    for (const [index, place] of places.entries()) {
-      const { x, y } = await this.pixelOf(place);
+  /** Presses the mouse at the first position, and moves it through the rest. */
+  async hold(...positions: Position[]): Promise<void> {
+    for (const [index, position] of positions.entries()) {
+      const { x, y } = await this.pixelOf(position);
       await this.page.mouse.move(x, y);
       if (index === 0) await this.page.mouse.down();
     }
   }
 
-  async drag(...places: Place[]): Promise<void> {
-    await this.hold(...places);
+  async drag(...positions: Position[]): Promise<void> {
+    await this.hold(...positions);
     await this.page.mouse.up();
   }
 
   /** Puts a finger down and moves it. It stays down. */
-  async touch(...places: Place[]): Promise<void> {
+  async touch(...positions: Position[]): Promise<void> {
     const session = await this.page.context().newCDPSession(this.page);
-    for (const [index, place] of places.entries()) {
+    for (const [index, position] of positions.entries()) {
       const type = index === 0 ? "touchStart" : "touchMove";
-      await session.send("Input.dispatchTouchEvent", { type, touchPoints: [await this.pixelOf(place)] });
+      await session.send("Input.dispatchTouchEvent", { type, touchPoints: [await this.pixelOf(position)] });
     }
   }
 }

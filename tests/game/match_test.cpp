@@ -429,7 +429,7 @@ StrokeInput random_stroke(const Match& match, Rng& rng) {
   return input;
 }
 
-/// Follows a match by its news alone, and holds it to the walls of rough_box.
+/// Follows a match by its changes alone, and checks it against the walls of rough_box.
 class Witness {
  public:
   void check(const Match& match, const Changes& changes) {

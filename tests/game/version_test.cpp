@@ -45,9 +45,9 @@ TEST(SimulationVersion, IsRefusedByNumberIfItIsUnknown) {
 TEST(StateHash, CoversAnOpenSwipeFromVersion2) {
   const auto hash_with_tip = [](double x, SimulationVersion version) {
     Match match = joined(empty_space(), 1, 1, version);
-    StrokeInput segment = stroke(match, {{0, 0}, {x, 0}});
-    segment.swipe = 1;
-    match.step({.strokes = {segment}});
+    StrokeInput stretch = stroke(match, {{0, 0}, {x, 0}});
+    stretch.swipe = 1;
+    match.step({.strokes = {stretch}});
     EXPECT_EQ(Match::restore(checked(empty_space()), match.save()).hash(), match.saved_hash());
     return match.hash();
   };

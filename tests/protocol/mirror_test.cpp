@@ -102,9 +102,9 @@ TEST_F(Mirroring, HoldsStillWhatAPlainBlockLeavesOutOfItsRange) {
   EXPECT_TRUE(mirror.read(102, plain_block({{FragmentId{1}, {510}}, {FragmentId{2}, {510}}})).motion);
   PoseBlock none = plain_block({});
   none.to = FragmentId{1};
-  const Mirror::PoseUpdate news = mirror.read(104, none);
-  EXPECT_FALSE(news.motion);
-  EXPECT_EQ(news.follows, 102U);
+  const Mirror::PoseUpdate update = mirror.read(104, none);
+  EXPECT_FALSE(update.motion);
+  EXPECT_EQ(update.follows, 102U);
   EXPECT_EQ(x_of(1, 106), 510);
   EXPECT_EQ(x_of(2, 106), 530);
 }

@@ -115,9 +115,9 @@ Bodies spoken_for(const PoseView& view) {
 // One block, and what its sender then believes.
 struct Coded {
   Coded(Tick tick, const Bodies& bodies, const Coded* baseline, Fall fall = kEarth, FragmentId from = {},
-        std::size_t room = kPacketCapacity) {
+        std::size_t capacity = kPacketCapacity) {
     const auto run =
-        encode_poses(tick, bodies, baseline ? &baseline->view : nullptr, fall, from, room, bytes, view);
+        encode_poses(tick, bodies, baseline ? &baseline->view : nullptr, fall, from, capacity, bytes, view);
     told.assign(run.begin(), run.end());
   }
 
@@ -181,9 +181,9 @@ TEST(PackedPoses, TheDecodersViewIsTheEncodersWhateverHappens) {
       const Coded* baseline = back <= sent.size() ? &sent[sent.size() - back] : nullptr;
       const FragmentId from =
           bodies.empty() || rng.percent(70) ? FragmentId{} : bodies[rng.below(bodies.size())].id;
-      const std::size_t room = rng.percent(70) ? kPacketCapacity : 64 + rng.below(200);
-      Coded coded{tick, bodies, baseline, fall, from, room};
-      ASSERT_LE(coded.bytes.size(), room);
+      const std::size_t capacity = rng.percent(70) ? kPacketCapacity : 64 + rng.below(200);
+      Coded coded{tick, bodies, baseline, fall, from, capacity};
+      ASSERT_LE(coded.bytes.size(), capacity);
       ASSERT_EQ(baseline_age(coded.bytes), baseline ? tick - baseline->view.tick : 0);
 
       PoseView view;
@@ -192,7 +192,7 @@ TEST(PackedPoses, TheDecodersViewIsTheEncodersWhateverHappens) {
       ASSERT_TRUE(same_bodies(spoken_for(view), coded.told)) << "frame " << frame;
       const bool reached_end =
           bodies.empty() || (!coded.told.empty() && coded.told.back().id == bodies.back().id);
-      ASSERT_TRUE(reached_end || coded.bytes.size() + 48 > room) << "it stopped with room to spare";
+      ASSERT_TRUE(reached_end || coded.bytes.size() + 48 > capacity) << "it stopped with capacity to spare";
       cut_short += reached_end ? 0 : 1;
       far_back += baseline_age(coded.bytes) > 64 ? 1 : 0;
       sent.push_back(std::move(coded));

@@ -64,13 +64,17 @@ def types_defined_in(text):
             scopes.append(opened[1])
         elif line.startswith("}  // namespace"):
             scopes.pop()
-        elif all(scopes) and (found := re.match(r"(?:class|struct|enum class) (\w+)(?: final)? (?::|\{)", line)):
+        elif all(scopes) and (
+            found := re.match(r"(?:class|struct|enum class) (\w+)(?: final)? (?::|\{)", line)
+        ):
             yield "::".join([*scopes, found[1]])
 
 
 class Layout(unittest.TestCase):
     def test_an_include_names_a_file_of_the_checkout(self):
-        missing = [(source, name) for source in SOURCES for name in includes_of(source) if name not in SOURCES]
+        missing = [
+            (source, name) for source in SOURCES for name in includes_of(source) if name not in SOURCES
+        ]
         self.assertEqual(missing, [])
 
     def test_folders_use_each_other_one_way_and_never_what_is_forbidden(self):

@@ -68,7 +68,7 @@ void Blades::work() {
   queue_.run(*this);
   for (Blade& blade : blades_) {
     if (!blade.down || report_.changes.tick - blade.last_heard <= kMaxSwipeSilence) continue;
-    if (queue_.is_busy(blade.player)) continue;  // Its next segment may be waiting in the queue.
+    if (queue_.is_busy(blade.player)) continue;  // Its next stretch may be waiting in the queue.
     blade.down = false;
     blade.paths.clear();
   }
@@ -257,14 +257,14 @@ void Blades::target_paths_left_behind(Job& job, const Blade& blade) {
 
 // Follows the blade through one fragment, and decides whether to set it off, cut it, or remember the path.
 //
-// A swipe arrives in segments, and a fragment may take many of them to cross. So the path inside it is kept
-// open from one segment to the next, with a count of how often it has met the rim. The cut itself is costly,
+// A swipe arrives in stretches, and a fragment may take many of them to cross. So the path inside it is kept
+// open from one stretch to the next, with a count of how often it has met the rim. The cut itself is costly,
 // and is tried only when that count says that the path may have separated something.
 void Blades::strike(Job& job, Target target) {
   const PlayerId player = job.report.player;
   Blade& blade = blade_of(player);
 
-  // Take over the path that earlier segments left open. It is put back at the end, if it stays open.
+  // Take over the path that earlier stretches left open. It is put back at the end, if it stays open.
   std::vector<Point>& path = job.path;
   std::uint32_t meetings = 0;
   path.clear();
@@ -278,7 +278,7 @@ void Blades::strike(Job& job, Target target) {
   if (entry->info.uncuttable && !entry->info.bomb) return;
   const Shape& shape = *entry->info.shape;
 
-  // Append this segment, whose first point is an open path's last, and count only its own meetings.
+  // Append this stretch, whose first point is an open path's last, and count only its own meetings.
   const std::span trace = std::span{job.traces}.subspan(target.first, target.size);
   const std::size_t known = path.size();
   path.insert(path.end(), trace.begin() + (known > 0 && !trace.empty() ? 1 : 0), trace.end());
@@ -302,7 +302,7 @@ void Blades::strike(Job& job, Target target) {
   const bool is_inside = locate(shape[0], path.back()) != Whereabouts::kOutside;
   if (meetings == 0 && !is_inside) return;
 
-  // Drop the segments before the first meeting, and thin the rest to as many points as a cut takes.
+  // Drop the line segments before the first meeting, and thin the rest to as many points as a cut takes.
   if (known == 0 && met.first_segment > 0 && locate(shape[0], path.front()) == Whereabouts::kOutside) {
     path.erase(path.begin(), path.begin() + static_cast<std::ptrdiff_t>(met.first_segment));
   }
@@ -310,7 +310,7 @@ void Blades::strike(Job& job, Target target) {
   thin_path(path);
 
   // A path that ends can cut if it met the rim twice, or may be a loop. One that stays open can cut only if
-  // this segment has just met the rim again, as when it reaches a hole.
+  // this stretch has just met the rim again, as when it reaches a hole.
   const bool ends = job.lifts || !is_inside || trace.empty();
   const bool may_split = ends ? meetings >= 2 || path.size() >= kLoopPoints : meetings >= 2 && met.count > 0;
   if (may_split && path.size() >= kMinStrokePoints) try_cut(job, *entry);
@@ -345,7 +345,8 @@ void Blades::try_cut(Job& job, FragmentEntry& entry) {
 void Blades::prepare_piece(Job& job) {
   Split& split = job.split;
   const Shape& shape = split.shapes[split.hulls.size()];
-  // They come largest first, so those past the limit are the ones that it would take anyway.
+  // Pieces come largest first, so those past the arena's limit on fragments are the ones that it would evict
+  // anyway.
   const auto& hull =
       split.hulls.emplace_back(job.live_pieces < arena_.limits.fragments ? live_hull(shape) : nullptr);
   spend(kWorkPerPiece + vertex_count(shape));

@@ -54,13 +54,13 @@ class Blades final : private StrokeWorker {
     std::uint32_t meetings = 0;  // With the fragment's rim.
   };
 
-  /// A player's latest swipe. A stroke that stands alone is a swipe of one segment.
+  /// A player's latest swipe. A stroke that stands alone is a swipe of one stretch.
   struct Blade {
     PlayerId player{};
     std::uint32_t swipe = 0;
     Tick began = 0;
     Tick last_heard = 0;
-    bool down = false;  // Whether the next segment continues from `tip`, at `moment`.
+    bool down = false;  // Whether the next stretch continues from `tip`, at `moment`.
     Moment moment;
     Point tip;
     double length = 0;

@@ -1,5 +1,5 @@
 // What keeps one match from making others late. They count work, never time, so that replays agree.
-// tests/bench/match holds the worst rooms that these allow against an ordinary pile.
+// tests/bench/match compares the worst rooms that these allow with an ordinary pile.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +25,7 @@ inline constexpr std::uint32_t kRimMeetings = 2 * kMaxShapeVertices;
 
 /// In the units of CutResult::work. When it is spent, a stroke goes on in the next tick.
 inline constexpr std::int64_t kWorkPerTick = 50'000;
-/// How many strokes one player may have waiting. It covers the segments of a swipe that a lost packet held
+/// How many strokes one player may have waiting. It covers the stretches of a swipe that a lost packet held
 /// back for a second.
 inline constexpr std::size_t kWaitingStrokes = 64;
 /// Clients are told of no more debris in one tick, since it is only for an effect.

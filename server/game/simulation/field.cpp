@@ -53,8 +53,7 @@ double push_rate(const Split& split, Point centre, double cut_push) {
   return cut_push / spread;
 }
 
-// It fills the state in where it lies. Returning one would build it in narrow stores and copy it in wide
-// loads, which stalls the processor once for each fragment.
+// This writes to `state` directly. Returning a copy would make a store-forwarding stall for each fragment.
 void write_state(const FragmentEntry& entry, const WirePose& pose, FragmentState& state) {
   state.info = &entry.info;
   state.pose = pose;

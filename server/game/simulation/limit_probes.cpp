@@ -31,22 +31,22 @@ std::shared_ptr<const Arena> probe_arena() {
 }
 
 void probe_strokes_and_strays(SimulationVersion version, StateHash& hash) {
-  struct Segment {
+  struct Stretch {
     Tick tick;
     std::uint32_t player;
     Vec2 from;
     Vec2 to;
   };
   // Players 1 and 2 pause inside a box, 3 swipes for 5 s, and 4 for 10 m. All claim to see tick 0.
-  constexpr std::array<Segment, 9> kSegments{{{2, 3, {0, 8}, {1, 8}},
-                                              {3, 1, {-2.2, 3}, {-2.2, 4}},
-                                              {4, 2, {2.2, 3}, {2.2, 4}},
-                                              {5, 4, {-5, 1}, {5, 1}},
-                                              {6, 4, {5, 1}, {5, 1.01}},
-                                              {49, 1, {-2.2, 4}, {-2.2, 5}},
-                                              {51, 2, {2.2, 4}, {2.2, 5}},
-                                              {302, 3, {1, 8}, {2, 8}},
-                                              {303, 3, {2, 8}, {3, 8}}}};
+  constexpr std::array<Stretch, 9> kStretches{{{2, 3, {0, 8}, {1, 8}},
+                                               {3, 1, {-2.2, 3}, {-2.2, 4}},
+                                               {4, 2, {2.2, 3}, {2.2, 4}},
+                                               {5, 4, {-5, 1}, {5, 1}},
+                                               {6, 4, {5, 1}, {5, 1.01}},
+                                               {49, 1, {-2.2, 4}, {-2.2, 5}},
+                                               {51, 2, {2.2, 4}, {2.2, 5}},
+                                               {302, 3, {1, 8}, {2, 8}},
+                                               {303, 3, {2, 8}, {3, 8}}}};
   const ModeType no_rules{.make = [](const RuleValues&) { return std::make_unique<Mode>(); }};
   Simulation scene{probe_arena(), no_rules, version, 1, 0};
   scene.start();
@@ -58,7 +58,7 @@ void probe_strokes_and_strays(SimulationVersion version, StateHash& hash) {
     }
     for (const Gone& gone : report.changes.gone) hash.add(scene.tick(), raw(gone.id));
   };
-  for (const auto& [tick, player, from, to] : kSegments) {
+  for (const auto& [tick, player, from, to] : kStretches) {
     while (scene.tick() + 1 < tick) step({});
     step({.strokes = {{.player = PlayerId{player},
                        .swipe = 1,

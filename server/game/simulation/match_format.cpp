@@ -17,7 +17,7 @@ constexpr std::string_view kSavedMatch = "the saved match";
 constexpr Range kSavedPosition{-2048, 2048};
 constexpr Range kSavedMotion{-1e6, 1e6};
 constexpr Range kSavedTotal{0, 1e18};
-constexpr Range kSavedCounter{0, 1U << 31};  // Leaves ticks and ids room to rise.
+constexpr Range kSavedCounter{0, 1U << 31};  // Ticks and ids can rise from it without overflow.
 
 static_assert(allowed::kAnchors <= std::numeric_limits<std::uint8_t>::max());
 

@@ -6,7 +6,8 @@
 namespace kerf {
 namespace {
 
-// The most that a released client reads. Version 1's replays hold every birth of a tick with no more.
+// The most births in one tick that a released client accepts. Version 1 reports all births up to this number,
+// and its replays depend on that.
 constexpr std::size_t kMaxReadableBirths = 16 * kMaxFragments;
 
 void omit_short_lived(Changes& changes) {

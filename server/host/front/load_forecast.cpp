@@ -33,7 +33,7 @@ double guessed_present_load(const RoomProgress& room) {
   const double waiting = room.has_players ? kWaitingRoomLoad * shown : 0;
   if (!room.played) return waiting;
   const FloatSeconds filling{room.arena->sides.floor ? 25 : 3};
-  // As far as the measurements can have seen it.
+  // The measured load lags behind, so this is how full the room was when it was last measured.
   const double filled = std::clamp((*room.played - kMeasuringLag / 2) / filling, 0.0, 1.0);
   return waiting + (guessed_full_load(*room.arena) - waiting) * filled;
 }

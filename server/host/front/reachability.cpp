@@ -6,7 +6,7 @@
 namespace kerf::host {
 namespace {
 
-// Each reaches fewer than the next.
+// From where an address can be reached, from the narrowest to the widest.
 enum class Reach : std::uint8_t { kMachine, kNetwork, kInternet };
 
 Reach reach_of(const Address& address) {

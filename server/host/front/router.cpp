@@ -23,7 +23,8 @@ Router::Router(const Directory& directory, AddressLimits& limits, ShardPort& spa
 Router::~Router() = default;
 
 Bytes Router::mint(SeatId seat, const Address& server, Instant now) {
-  // A server on every interface names the one that each client came by. There are few, so the oldest may go.
+  // A token names the address that its client asked at, and the handshake accepts only listed addresses. A
+  // machine has few, so a full list drops its oldest.
   if (std::ranges::find(gate_.public_addresses(), server) == gate_.public_addresses().end()) {
     std::vector<Address> addresses = gate_.public_addresses();
     if (addresses.size() == netcode::kMaxTokenAddresses) addresses.erase(addresses.begin());

@@ -46,7 +46,7 @@ void Broadcast::remember(const Changes& changes) {
   std::erase_if(known_, [](const FragmentInfo& info) { return !info.shape; });
 }
 
-ByteView Broadcast::news(Encoding encoding) {
+ByteView Broadcast::tick_records(Encoding encoding) {
   if (encoding == Encoding::kPacked) return packed_;
   if (plain_.empty()) {
     if (changes_) append_message(plain_, tick_, *changes_);

@@ -17,7 +17,7 @@ class Broadcast {
   void advance(Tick tick, const Changes* changes);
 
   /// The records of this tick; often none.
-  [[nodiscard]] ByteView news(Encoding encoding);
+  [[nodiscard]] ByteView tick_records(Encoding encoding);
   /// The records that bring a client up to this tick, from nothing.
   [[nodiscard]] Bytes whole_state(Encoding encoding, Epoch epoch) const;
 

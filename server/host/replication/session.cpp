@@ -109,8 +109,8 @@ void Session::forget_match() { snapshots_ = nullptr; }
 bool Session::follow(Broadcast& broadcast, Instant now) {
   const bool resync = wants_state_ && channel_.stream().delivered() >= state_end_ && whole_states_.take(now);
   if (following() && !resync) {
-    const ByteView news = broadcast.news(*encoding_);
-    if (!news.empty()) channel_.send(news);
+    const ByteView records = broadcast.tick_records(*encoding_);
+    if (!records.empty()) channel_.send(records);
     return false;
   }
   epoch_ = Epoch{static_cast<std::uint8_t>(raw(epoch_) + 1)};

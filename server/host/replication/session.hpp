@@ -46,7 +46,7 @@ class Session {
   void answer(const StrokeResult& result);
   /// The room has a new match. The next follow starts an epoch.
   void forget_match();
-  /// Queues this tick's news, or the whole state if that is due. True in the second case.
+  /// Queues this tick's records, or the whole state if that is due. True in the second case.
   bool follow(Broadcast& broadcast, Instant now);
   /// Sends this tick's packets. It may end the session, as too slow.
   void flush(Broadcast& broadcast, Instant now);

@@ -27,7 +27,8 @@ class PackedSender final : public SnapshotSender {
   // A second block would need the first as its baseline.
   [[nodiscard]] bool has_more() const override { return false; }
 
-  // Only the newest will do: the client may have passed over one that was overtaken.
+  // Only the newest acknowledged packet becomes the baseline, since the client ignores poses that arrive out
+  // of order.
   void acknowledge(std::span<const std::uint64_t> packets) override {
     const auto newest =
         std::find_first_of(in_flight_.rbegin(), in_flight_.rend(), packets.begin(), packets.end(),

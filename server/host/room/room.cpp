@@ -64,7 +64,7 @@ RoomAnswer Room::serve(const request::Drain& request, Instant) {
 
 RoomAnswer Room::serve(const request::ChangeArena& request, Instant) {
   arena_change_ = request;
-  if (state_.phase < Phase::kPlay) stage_round();
+  if (state_.phase < Phase::kPlay) prepare_round();
   return Done{};
 }
 
@@ -204,7 +204,7 @@ void Room::welcome_newcomers() {
 }
 
 // Queues this tick's messages for everyone who has been welcomed.
-void Room::send_news(const Changes* changes, Instant now) {
+void Room::send_tick_records(const Changes* changes, Instant now) {
   notices_.clear();
   if (seats_.take_roster_change()) append_message(notices_, seats_.roster());
   if (std::exchange(round_changed_, false)) append_message(notices_, announced_round());

@@ -76,7 +76,7 @@ class Room {
   void answer(const StrokeReport& report);
   void answer(Session& session, const StrokeResult& result);
   void welcome_newcomers();
-  void send_news(const Changes* changes, Instant now);
+  void send_tick_records(const Changes* changes, Instant now);
   void send_parts(Seat& seat, const Changes* changes, Instant now) const;
   void disconnect(Seat& seat, std::string_view why);
   void remove_seat(PlayerId player);
@@ -87,7 +87,7 @@ class Room {
 
   // room_phases.cpp
   void open_round();
-  void stage_round();
+  void prepare_round();
   void change_arena();
   void pause_for_awaited();
   void end_pause_if_due();

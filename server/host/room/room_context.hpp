@@ -18,7 +18,7 @@ struct RoomContext {
   RandomSource random;
   Logger log;
   StepObserver* physics_timer = nullptr;
-  Instant quiet_about_disk_until;  // A slow disk is logged once for all rooms.
+  Instant next_disk_warning_at;  // A slow disk is logged once for all rooms.
 };
 
 }  // namespace kerf::host

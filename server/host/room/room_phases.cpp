@@ -1,4 +1,4 @@
-// A room's way through lobby, countdown, play and results, and round again.
+// A room's phases: lobby, countdown, play and results, and then the next round.
 #include <algorithm>
 
 #include "protocol/codec/message_codec.hpp"
@@ -68,11 +68,11 @@ void Room::open_round() {
     if (seat.present) seat.session->send(lobby);
     if (seat.session) seat.session->forget_match();
   }
-  stage_round();
+  prepare_round();
 }
 
 // Sets up the match of a round that has not begun, and waits for it in the lobby.
-void Room::stage_round() {
+void Room::prepare_round() {
   if (arena_change_ && !arena_change_->arena) {
     close(GoodbyeReason::kRoomClosed, "this server no longer has the room's arena");
     return;
@@ -82,7 +82,7 @@ void Room::stage_round() {
   enter(Phase::kLobby, 0);
 }
 
-// A client gets the scenery once, with its welcome. So all are sent round to join again, as after a restart.
+// A client gets the scenery only with its welcome. So every client is told to rejoin, as after a restart.
 void Room::change_arena() {
   spec_.arena = std::exchange(arena_change_, std::nullopt)->arena;
   broadcast_.reset();
@@ -105,7 +105,8 @@ void Room::change_arena() {
 
 void Room::pause_for_awaited() { pause_ = Pause{state_.tick + kMaxPauseTicks}; }
 
-// The round's ticks slide along during a pause. So it lasts an even number, which keeps snapshots in line.
+// Each tick of a pause moves the round's start on by one. A pause lasts an even number of ticks, so that
+// snapshots still fall on the match's even ticks.
 void Room::end_pause_if_due() {
   if (state_.start % kTicksPerSnapshot != 0) return;
   if (state_.tick >= pause_->ends_at || std::ranges::none_of(seats_.all(), &Seat::awaited)) end_pause();
@@ -179,14 +180,14 @@ void Room::tick(Instant now) {
   if (closed_) return;
   const Changes* changes = report ? &report->changes : nullptr;
   broadcast_->advance(state_.tick, changes);
-  send_news(changes, now);
+  send_tick_records(changes, now);
   if (report) {
-    // After the news, so that a client has a stroke's pieces by the time that it has its result.
+    // After the records, so that a client has a stroke's pieces by the time that it has its result.
     for (const StrokeReport& stroke : report->strokes) answer(stroke);
-    storage_.show(broadcast_->news(Encoding::kPacked));
-    storage_.show(notices_);
-    // A public room is deserted as soon as it has no player. The others wait, as people know where to find
-    // them.
+    storage_.add_spectator_records(broadcast_->tick_records(Encoding::kPacked));
+    storage_.add_spectator_records(notices_);
+    // A public room abandons its round as soon as it has no player. Other rooms wait, since their players can
+    // come back by the room's id or invite code.
     const Tick patience = spec_.visibility == Visibility::kPublic ? 0 : kSeatWaitTicks;
     const Tick unplayed_for = std::min(seats_.without_players_for(state_.tick), state_.tick - state_.start);
     if (match_->finished() || unplayed_for > patience) finish_round();

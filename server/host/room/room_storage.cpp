@@ -35,7 +35,7 @@ void RoomStorage::begin_segment(const Match& match, ByteView restored,
   Bytes notices;
   append_message(notices, seats_.roster());
   append_message(notices, state_.message());
-  show(notices);
+  add_spectator_records(notices);
   for (const Seat& seat : seats_.all()) {
     if (seat.claimed) record_arrival(seat);
   }
@@ -48,7 +48,7 @@ void RoomStorage::record_arrival(const Seat& seat) {
   if (seat.present) recorder_.connect(seat.player);
 }
 
-void RoomStorage::show(ByteView records) {
+void RoomStorage::add_spectator_records(ByteView records) {
   if (stream_) stream_->add(records);
 }
 
@@ -75,8 +75,8 @@ void RoomStorage::checkpoint_if_due(const Match& match, Instant now) {
   if (age % kTicksPerSecond >= kTicksPerSnapshot) return;  // A skipped one is counted once a second.
   hold_replay();
   context_.stats.checkpoints_skipped.add();
-  if (disk_is_behind && age > 2 * kTicksPerSecond && now >= context_.quiet_about_disk_until) {
-    context_.quiet_about_disk_until = now + std::chrono::seconds{10};
+  if (disk_is_behind && age > 2 * kTicksPerSecond && now >= context_.next_disk_warning_at) {
+    context_.next_disk_warning_at = now + std::chrono::seconds{10};
     context_.log({LogLevel::kWarning, "checkpoints are not being stored: the disk is too slow", spec_.id});
   }
 }
@@ -130,7 +130,7 @@ void RoomStorage::finish(const Match& match, Broadcast& broadcast, Ending ending
     result.ranking = placings_of(ranking, seats_, state_.leavers);
     Bytes last;
     append_message(last, Round{state_.round, Phase::kResults, state_.tick, ranking, Storage::kStored});
-    show(last);
+    add_spectator_records(last);
   }
   flush_stream(broadcast);
   stream_.reset();

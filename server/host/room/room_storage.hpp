@@ -42,7 +42,7 @@ class RoomStorage {
   [[nodiscard]] ReplayRecorder* recorder() { return stream_ ? &recorder_ : nullptr; }
   void record_arrival(const Seat& seat);
   /// Adds records to the replay's spectator stream.
-  void show(ByteView records);
+  void add_spectator_records(ByteView records);
   /// Writes the spectator's packet, if this tick has a snapshot.
   void end_tick(Broadcast& broadcast);
 

@@ -22,7 +22,7 @@ class LocalShard final : public ShardPort {
     return true;
   }
 
-  /// Whoever can ask is running on its thread.
+  /// It runs on the caller's own thread, so it cannot be stalled while it is asked.
   [[nodiscard]] Duration stalled_for(Instant) const override { return {}; }
   [[nodiscard]] const HostStats& stats() const override { return shard_.stats(); }
   [[nodiscard]] Shard& shard() { return shard_; }

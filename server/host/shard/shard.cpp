@@ -49,10 +49,10 @@ Shard::~Shard() = default;
 
 void Shard::carry_out(ShardOrder order, Instant now) {
   if (!next_turn()) scheduler_.restart(now);
-  std::visit([&](auto& each) { obey(std::move(each), now); }, order);
+  std::visit([&](auto& each) { handle(std::move(each), now); }, order);
 }
 
-void Shard::obey(order::OpenRoom order, Instant) {
+void Shard::handle(order::OpenRoom order, Instant) {
   std::unique_ptr<Room> room;
   const auto make = [&](const auto& from) { room = std::make_unique<Room>(from, context_); };
   if (const std::optional<std::string> error = error_from([&] { std::visit(make, order.origin); })) {
@@ -67,7 +67,7 @@ void Shard::obey(order::OpenRoom order, Instant) {
   group->rooms.push_back(&hosted);
 }
 
-void Shard::obey(order::AskRoom order, Instant now) {
+void Shard::handle(order::AskRoom order, Instant now) {
   RoomAnswer answer = no_such_room();
   Hosted* hosted = find_room(order.room);
   if (hosted) {
@@ -85,7 +85,7 @@ void Shard::obey(order::AskRoom order, Instant now) {
       [reply = std::move(order.reply), answer = std::move(answer)](Instant later) { reply(answer, later); });
 }
 
-void Shard::obey(order::Connect order, Instant now) {
+void Shard::handle(order::Connect order, Instant now) {
   const SeatId seat = order.seat;
   Hosted* hosted = find_room(seat.room);
   const auto index = static_cast<std::uint32_t>(hosted ? hosted->connections.size() : 0);
@@ -108,12 +108,12 @@ void Shard::obey(order::Connect order, Instant now) {
   guarded(*hosted->room, [&] { hosted->room->attach(seat, connection.session()); });
 }
 
-void Shard::obey(order::HangUp order, Instant) {
+void Shard::handle(order::HangUp order, Instant) {
   if (const auto found = connections_->find(order.id); found != connections_->end())
     found->second.connection->hang_up();
 }
 
-void Shard::obey(order::Stop order, Instant now) {
+void Shard::handle(order::Stop order, Instant now) {
   stop_by_ = now + DeferredAnswers::kMaxWait;
   on_stopped_ = std::move(order.on_stopped);
   for (Group& group : groups_) {

@@ -20,7 +20,7 @@ struct ShardWiring {
   net::DatagramOutlet& datagrams;
   StorageQueue& storage;
   std::function<void(std::vector<Task>)> to_front;
-  /// For metrics and lateness, and the time that rooms are handed.
+  /// The monotonic clock, by which turns are scheduled and ticks are timed.
   std::function<Instant()> clock;
   std::function<UnixSeconds()> date;
   RandomSource random;
@@ -72,11 +72,11 @@ class Shard final : private StepObserver {
   void before_physics() override { physics_start_ = wiring_.clock(); }
   void after_physics() override { stats_.physics_time.add(wiring_.clock() - physics_start_); }
 
-  void obey(order::OpenRoom order, Instant now);
-  void obey(order::AskRoom order, Instant now);
-  void obey(order::Connect order, Instant now);
-  void obey(order::HangUp order, Instant now);
-  void obey(order::Stop order, Instant now);
+  void handle(order::OpenRoom order, Instant now);
+  void handle(order::AskRoom order, Instant now);
+  void handle(order::Connect order, Instant now);
+  void handle(order::HangUp order, Instant now);
+  void handle(order::Stop order, Instant now);
 
   [[nodiscard]] Hosted* find_room(RoomKey key);
   void read(Inbox& inbox, std::span<const Inbox::Entry> entries);

@@ -19,8 +19,8 @@ class TurnScheduler {
   static constexpr std::size_t kTurnsPerTick = 4;
   static constexpr std::size_t kGroups = 2 * kTurnsPerTick;
   static constexpr Duration kTurnPeriod = kTickPeriod / int{kTurnsPerTick};
-  /// Further behind than this, as after a pause of the whole machine, ticks are skipped. Running that many at
-  /// once would be no game, and would keep the server late for longer.
+  /// A shard that is further behind than this, as after a pause of the whole machine, skips ticks. Catching
+  /// up would fast-forward the matches, and keep the server late for longer.
   static constexpr Duration kMaxCatchUp = std::chrono::milliseconds{250};
 
   /// From `pairing_load`, in thousandths of the thread's time, rooms take their ticks in pairs.

@@ -24,8 +24,8 @@ MEGABYTE = 1e6
 RESIDENT = "process_resident_memory_bytes"
 
 
-def show(what: str, figure: str, target: str = "") -> None:
-    print(f"  {what:<58}{figure:>22}   {target}", flush=True)
+def show(what: str, figure: str) -> None:
+    print(f"  {what:<58}{figure:>22}", flush=True)
 
 
 def one_core(*flags: str, data_dir: Path | None = None) -> Server:
@@ -40,13 +40,13 @@ def loaded(server: Server, arena: str, players: int, warm_up: float, *flags: str
         yield bots
 
 
-def show_cost(server: Server, seconds: float, target: str) -> Stretch:
+def show_cost(server: Server, seconds: float) -> Stretch:
     stretch, datagrams = measure_with_floor(server, seconds)
     packets = stretch.grown["kerf_datagrams_sent_total"] / stretch.seconds / stretch.last["kerf_players"]
-    show("datagrams to a client", f"{packets:.1f} a second", "30 or more")
+    show("datagrams to a client", f"{packets:.1f} a second")
     show("server CPU", f"{stretch.cpu:.1%} of a core")
     show("  inside Box2D; the same datagrams in a bare loop", f"{stretch.physics:.1%}; {datagrams:.1%}")
-    show("server CPU ÷ floor", f"{stretch.cpu / (stretch.physics + datagrams):.2f}", target)
+    show("server CPU ÷ floor", f"{stretch.cpu / (stretch.physics + datagrams):.2f}")
     return stretch
 
 
@@ -55,12 +55,12 @@ def frenzy() -> None:
     with one_core() as server:
         idle_bytes = server.metrics()[RESIDENT]
         with loaded(server, "frenzy", 400, 8, "--latency", "50") as bots:
-            stretch = show_cost(server, 20, "1.5 or less")
+            stretch = show_cost(server, 20)
             figures = bots.finish()
-        show("UDP payload to a client", f"{stretch.down_kbps:.0f} kbit/s", "80 or less")
-        show("bodies in a room", f"{figures['mean_bodies']:.0f}", "25 or more")
+        show("UDP payload to a client", f"{stretch.down_kbps:.0f} kbit/s")
+        show("bodies in a room", f"{figures['mean_bodies']:.0f}")
         room_bytes = (stretch.last[RESIDENT] - idle_bytes) / stretch.last["kerf_rooms"]
-        show("memory for a room", f"{room_bytes / MEGABYTE:.2f} MB", "under 2")
+        show("memory for a room", f"{room_bytes / MEGABYTE:.2f} MB")
         show_disk(server)
 
 
@@ -74,14 +74,10 @@ def show_disk(server: Server) -> None:
 def pile() -> None:
     print("64 players in pile, 100 ms round trip")
     with one_core() as server, loaded(server, "pile", 64, 25, "--latency", "50") as bots:
-        stretch = show_cost(server, 16, "1.2 or less")
+        stretch = show_cost(server, 16)
         figures = bots.finish()
-        show("UDP payload to a client", f"{stretch.down_kbps:.0f} kbit/s", "230 or less")
-        show(
-            "moving bodies in a room, its filling included",
-            f"{figures['mean_moving_bodies']:.0f}",
-            "150 or more",
-        )
+        show("UDP payload to a client", f"{stretch.down_kbps:.0f} kbit/s")
+        show("moving bodies in a room, its filling included", f"{figures['mean_moving_bodies']:.0f}")
         show_disk(server)
 
 
@@ -96,7 +92,7 @@ def scaling() -> None:
         # With this many bots on the other core, there is none left for the bare loop beside them.
         steps.append(Step(players, stretch.cpu, stretch.physics + stretch.datagram_floor(), stretch.physics))
         show(f"{players} players: the server's CPU; kerf-sim's", f"{stretch.cpu:.0%}; {tool:.0%}")
-    show("CPU for a room, at 100 rooms ÷ at 10", f"{steps[2].cpu / 10 / steps[0].cpu:.2f}", "1.2 or less")
+    show("CPU for a room, at 100 rooms ÷ at 10", f"{steps[2].cpu / 10 / steps[0].cpu:.2f}")
     if path := os.environ.get("KERF_BENCH_PLOT"):
         Path(path).write_text(plot(steps))
 
@@ -112,8 +108,8 @@ def capacity() -> None:
     for step in found["steps"]:
         figure = "{server_cores:.0%}; {late_ticks_percent:.2f}%; {stroke_p99_ms:.0f} ms".format_map(step)
         show(f"{step['players']} players: CPU; late ticks; stroke p99", figure)
-    show("players held, in steps of 80", str(found["players_held"]), "1,200 or more")
-    show("what ended it", found["limit"], found["cause"])
+    show("players held, in steps of 80", str(found["players_held"]))
+    show("what ended it", "{limit} {cause}".format_map(found))
 
 
 def websocket() -> None:
@@ -133,14 +129,14 @@ def overload() -> None:
             server.admin("DELETE", f"/v1/admin/rooms/{answer.json['room']}")
             rooms.enter_context(Bots(server, "--arena", "pile", "--clients", "8"))
             time.sleep(0.5)
-        show("the refusal", f"{answer.status} {answer.json.get('error')}", "503")
+        show("the refusal", f"{answer.status} {answer.json.get('error')}")
         time.sleep(20)  # The newest rooms fill up.
         stretch = measure(server, 10)
         late, ticks = (
             stretch.last[name] - start[name] for name in ("kerf_late_ticks_total", "kerf_ticks_total")
         )
         show("rooms, and CPU once they have filled", f"{stretch.last['kerf_rooms']:.0f}; {stretch.cpu:.0%}")
-        show("late ticks, from the first room on", f"{late / ticks:.2%}", "under 1%")
+        show("late ticks, from the first room on", f"{late / ticks:.2%}")
 
 
 def rush() -> None:
@@ -150,7 +146,7 @@ def rush() -> None:
         stretch = measure(server, 8)
         late, ticks = (stretch.last[name] for name in ("kerf_late_ticks_total", "kerf_ticks_total"))
         show("rooms, and CPU once they have filled", f"{stretch.last['kerf_rooms']:.0f}; {stretch.cpu:.0%}")
-        show("late ticks, from the first room on", f"{late / ticks:.2%}", "under 1%")
+        show("late ticks, from the first room on", f"{late / ticks:.2%}")
         show("players who got in", str(bots.finish()["clients_connected"]))
 
 
@@ -172,16 +168,16 @@ def recovery() -> None:
             )
 
         wait_until(lambda: playing() == 100, "the rooms")
-        show("every room is back after", f"{time.monotonic() - start:.2f} s", "2 or less")
+        show("every room is back after", f"{time.monotonic() - start:.2f} s")
         wait_until(lambda: second.metrics()["kerf_players"] == 800, "the players")
-        show("every player is back after", f"{time.monotonic() - start:.1f} s", "10 or less")
-        show("kerf-sim's exit status", str(bots.finish()["status"]), "0")
+        show("every player is back after", f"{time.monotonic() - start:.1f} s")
+        show("kerf-sim's exit status", str(bots.finish()["status"]))
 
 
 def idle() -> None:
     print("An idle server")
     with Server() as server:
-        show("CPU", f"{measure(server, 5).cpu:.2%} of a core", "under 1%")
+        show("CPU", f"{measure(server, 5).cpu:.2%} of a core")
 
 
 def soak() -> None:
@@ -196,7 +192,7 @@ def soak() -> None:
             groups.pop(0).process.send_signal(signal.SIGKILL if turn % 4 == 0 else signal.SIGINT)
             resident.append(server.metrics()[RESIDENT] / MEGABYTE)
         quarters = [statistics.mean(resident[first : first + 20]) for first in range(0, 80, 20)]
-        show("resident MB, in each five minutes", " ".join(f"{size:.1f}" for size in quarters), "flat")
+        show("resident MB, in each five minutes", " ".join(f"{size:.1f}" for size in quarters))
 
 
 def compare() -> None:
@@ -215,7 +211,9 @@ def compare() -> None:
             time.sleep(warm_up)
             with ThreadPoolExecutor() as pool:
                 ours, theirs = pool.map(lambda server: measure(server, 40).cpu_per_tick, servers)
-        show(f"{players} players in {arena}: {ours * 1e6:.0f} ÷ {theirs * 1e6:.0f} µs", f"{ours / theirs:.3f}")
+        show(
+            f"{players} players in {arena}: {ours * 1e6:.0f} ÷ {theirs * 1e6:.0f} µs", f"{ours / theirs:.3f}"
+        )
 
 
 PARTS: list[Callable[[], None]] = [idle, frenzy, pile, scaling, capacity, websocket, overload, rush, recovery]

@@ -89,7 +89,7 @@ class PoseLink {
 
   void send_frame() {
     const PoseView* baseline = next_baseline();
-    const std::size_t room = 64 + 4 * std::size_t{in_.byte()};
+    const std::size_t capacity = 64 + 4 * std::size_t{in_.byte()};
     const FragmentId from{in_.byte()};
     std::vector<BodyPose> bodies;
     bodies.reserve(bodies_.size());
@@ -97,8 +97,8 @@ class PoseLink {
     Bytes block;
     PoseView sent;
     const std::span<const BodyPose> told =
-        encode_poses(tick_, bodies, baseline, fall_, from, room, block, sent);
-    require(block.size() <= room, "a block keeps to its room");
+        encode_poses(tick_, bodies, baseline, fall_, from, capacity, block, sent);
+    require(block.size() <= capacity, "a block keeps to its capacity");
     block = copied(block);
     PoseView received;
     decode_poses(tick_, block, baseline, fall_, received);

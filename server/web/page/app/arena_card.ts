@@ -18,7 +18,7 @@ const TINTS = new Map([
 /** For an arena with no sprites. */
 const PLAIN_SHAPES = [polygon(6, 0x4cc9a4), polygon(4, 0xffd23f), polygon(3, 0xa481f2)];
 /** The first is the one that is cut. */
-const PLACES = [
+const SPRITE_POSES = [
   { x: 220, y: 100, size: 140, angle: -0.45 },
   { x: 78, y: 122, size: 92, angle: 0.3 },
   { x: 366, y: 112, size: 92, angle: 0.5 },
@@ -49,10 +49,10 @@ async function paintCover(context: CanvasRenderingContext2D, { mode, sprites }: 
   context.fillRect(0, 0, WIDTH, HEIGHT);
 
   // A sandbox is shown by its last sprites, so that arenas with the same fruit do not look alike.
-  const hashes = (mode === "sandbox" ? [...sprites].reverse() : sprites).slice(0, PLACES.length);
+  const hashes = (mode === "sandbox" ? [...sprites].reverse() : sprites).slice(0, SPRITE_POSES.length);
   const images = await Promise.all(hashes.map((hash) => loadSprite(lobby.spriteUrl(hash))));
   const paints = images.length > 0 ? images.flatMap((image) => (image ? [picture(image)] : [])) : PLAIN_SHAPES;
-  PLACES.forEach(({ x, y, size, angle }, index) => {
+  SPRITE_POSES.forEach(({ x, y, size, angle }, index) => {
     const paint = paints[index];
     if (!paint) return;
     context.resetTransform();
