@@ -12,8 +12,9 @@
 #include "protocol/pose.hpp"
 #include "server/physics/hull.hpp"
 
-class b2Body;   // NOLINT(readability-identifier-naming): Box2D's name.
-class b2World;  // NOLINT(readability-identifier-naming): Box2D's name.
+class b2Body;     // NOLINT(readability-identifier-naming): Box2D's name.
+class b2Contact;  // NOLINT(readability-identifier-naming): Box2D's name.
+class b2World;    // NOLINT(readability-identifier-naming): Box2D's name.
 
 namespace kerf {
 
@@ -81,6 +82,7 @@ class PhysicsWorld {
   // and the fixed bodies.
   std::vector<Pose> departures_;
   std::vector<b2Body*> walls_;
+  std::vector<const b2Contact*> last_contacts_;  // As the last step left them. Only to be prefetched.
 };
 
 }  // namespace kerf

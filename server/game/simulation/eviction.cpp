@@ -19,7 +19,7 @@ std::vector<FragmentEntry*> in_order_of_eviction(const FragmentStore& store, Tic
   for (const auto& entry : store.entries()) {
     if (!entry->alive()) continue;
     const bool young = tick - entry->born <= budget::kYouth;
-    keyed.emplace_back(Key{entry->info.anchored, young, entry->hull->area, entry->info.id}, entry.get());
+    keyed.emplace_back(Key{entry->info.anchored, young, entry->hull->area, entry->info.id}, entry);
   }
   std::ranges::sort(keyed, {}, &std::pair<Key, FragmentEntry*>::first);
   std::vector<FragmentEntry*> order(keyed.size());

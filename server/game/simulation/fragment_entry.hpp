@@ -12,10 +12,10 @@
 namespace kerf {
 
 /// A live fragment, or one that was cut so recently that a stroke may still be aimed at it.
-struct FragmentEntry {
+struct alignas(64) FragmentEntry {
   static constexpr Tick kNever = std::numeric_limits<Tick>::max();
 
-  // What each tick reads comes first, so that it shares cache lines.
+  // What each tick reads comes first, so that it takes few cache lines.
   Motion motion;
   BodyId body{};                 // Made just before the physics, so that short lives cost Box2D nothing.
   std::uint64_t fixed_hash = 0;  // Of what never changes about it.
@@ -24,8 +24,8 @@ struct FragmentEntry {
   Tick died = kNever;
   PlayerId owner{};
   std::uint32_t piece_count = 0;
-  PoseHistory history;
   FragmentInfo info;
+  PoseHistory history;
   std::shared_ptr<const Hull> hull;
   PlayerId cut_by{};
   std::uint32_t first_piece = 0;  // Its pieces have consecutive ids.

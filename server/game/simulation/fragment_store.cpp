@@ -11,7 +11,7 @@ namespace kerf {
 
 FragmentEntry* FragmentStore::find(FragmentId id) const {
   const auto found = std::ranges::lower_bound(entries_, id, {}, [](const auto& e) { return e->info.id; });
-  return found != entries_.end() && (*found)->info.id == id ? found->get() : nullptr;
+  return found != entries_.end() && (*found)->info.id == id ? *found : nullptr;
 }
 
 FragmentEntry* FragmentStore::live(FragmentId id) const {
@@ -22,7 +22,13 @@ FragmentEntry* FragmentStore::live(FragmentId id) const {
 FragmentEntry& FragmentStore::add(FragmentEntry entry) {
   ++live_count_;
   live_parts_ += entry.hull->parts.size();
-  return *entries_.emplace_back(std::make_unique<FragmentEntry>(std::move(entry)));
+  if (unused_.empty()) {
+    for (FragmentEntry& slot : *slabs_.emplace_back(std::make_unique<Slab>())) unused_.push_back(&slot);
+  }
+  FragmentEntry& added = *entries_.emplace_back(unused_.back());
+  unused_.pop_back();
+  added = std::move(entry);
+  return added;
 }
 
 void FragmentStore::remove(FragmentEntry& entry, GoneReason reason) {
@@ -52,7 +58,12 @@ void FragmentStore::forget_dead() {
     return !entry->alive() && (entry->piece_count == 0 || changes_.tick - entry->died >= kMaxRewindTicks);
   };
   // The short list saves a walk through all entries in most ticks.
-  if (std::erase_if(dead_, has_expired) > 0) std::erase_if(entries_, has_expired);
+  if (std::erase_if(dead_, has_expired) == 0) return;
+  std::erase_if(entries_, [&](FragmentEntry* entry) {
+    if (!has_expired(entry)) return false;
+    unused_.push_back(entry);  // Its shape is freed when it is next used.
+    return true;
+  });
 }
 
 Ledger FragmentStore::ledger() const {

@@ -1,6 +1,7 @@
 // Owns a match's fragments, and keeps their ids, their counts and the ledger of their area.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
 #include <vector>
@@ -17,7 +18,7 @@ class FragmentStore {
   FragmentStore(PhysicsWorld& world, Changes& changes) : world_{world}, changes_{changes} {}
 
   /// In order of id, dead ones included.
-  [[nodiscard]] std::span<const std::unique_ptr<FragmentEntry>> entries() const { return entries_; }
+  [[nodiscard]] std::span<FragmentEntry* const> entries() const { return entries_; }
   /// Alive or dead. Null if it is forgotten.
   [[nodiscard]] FragmentEntry* find(FragmentId id) const;
   /// Null unless it is alive.
@@ -44,9 +45,14 @@ class FragmentStore {
   void restore_totals(FragmentId next_id, const Ledger& ledger);
 
  private:
+  // Each tick reads every entry from a cold cache, which is much quicker when they lie together.
+  using Slab = std::array<FragmentEntry, 32>;
+
   PhysicsWorld& world_;
   Changes& changes_;
-  std::vector<std::unique_ptr<FragmentEntry>> entries_;
+  std::vector<std::unique_ptr<Slab>> slabs_;
+  std::vector<FragmentEntry*> unused_;
+  std::vector<FragmentEntry*> entries_;
   std::vector<FragmentEntry*> dead_;
   std::uint32_t next_id_ = 1;
   std::size_t live_count_ = 0;

@@ -52,7 +52,7 @@ bool is_clear(const FragmentStore& store, std::span<const Hull> walls, const Hul
              return part_hits(part, other.points(), bounds);
            });
   };
-  const auto is_in_the_way = [&](const std::unique_ptr<FragmentEntry>& entry) {
+  const auto is_in_the_way = [&](const FragmentEntry* entry) {
     const Pose& other = entry->motion.pose;
     if (!entry->alive() || !rects_hit(rect_about(other.position, entry->radius), reach)) return false;
     const Placement there{other, entry->info.centre};

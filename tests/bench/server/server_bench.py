@@ -195,25 +195,33 @@ def soak() -> None:
         show("resident MB, in each five minutes", " ".join(f"{size:.1f}" for size in quarters))
 
 
-def compare() -> None:
-    """Both builds run at once on one core, so that the machine's changing speed falls on both alike."""
-    other = os.environ.get("KERF_BENCH_OTHER") or sys.exit("KERF_BENCH_OTHER must name another build's kerf")
-    print(f"A tick's CPU ÷ that of {other}")
+def tick_costs(programs: list[str | None], arena: str, players: int, warm_up: float) -> list[float]:
+    """The builds run at once on one core, so that the machine's changing speed falls on all alike."""
     core = max(os.sched_getaffinity(0))
     arenas = os.environ.get("KERF_BENCH_ARENAS")  # For builds whose built-in arenas differ.
     flags = ["--threads", "1", "--log-level", "warning", *(["--arenas", arenas] if arenas else [])]
-    for arena, players, warm_up in ("frenzy", 160, 8), ("pile", 32, 25):
-        with ExitStack() as stack:
-            servers = [stack.enter_context(Server(*flags, program=program)) for program in (None, other)]
-            for server in servers:
-                os.sched_setaffinity(server.process.pid, {core})
-                stack.enter_context(loaded(server, arena, players, 0, "--latency", "50"))
-            time.sleep(warm_up)
-            with ThreadPoolExecutor() as pool:
-                ours, theirs = pool.map(lambda server: measure(server, 40).cpu_per_tick, servers)
-        show(
-            f"{players} players in {arena}: {ours * 1e6:.0f} ÷ {theirs * 1e6:.0f} µs", f"{ours / theirs:.3f}"
-        )
+    with ExitStack() as stack:
+        servers = [stack.enter_context(Server(*flags, program=program)) for program in programs]
+        for server in servers:
+            os.sched_setaffinity(server.process.pid, {core})
+            stack.enter_context(loaded(server, arena, players, 0, "--latency", "50"))
+        time.sleep(warm_up)
+        with ThreadPoolExecutor() as pool:
+            return list(pool.map(lambda server: measure(server, 15).cpu_per_tick, servers))
+
+
+def compare() -> None:
+    other = os.environ.get("KERF_BENCH_OTHER") or sys.exit("KERF_BENCH_OTHER must name another build's kerf")
+    print(f"A tick's CPU ÷ that of {other}")
+    # One pair of processes differs by several percent from the next. The builds take turns to start first.
+    for arena, players, warm_up, pairs in ("frenzy", 160, 6, 10), ("pile", 32, 20, 6):
+        ratios = []
+        for pair in range(pairs):
+            order = 1 if pair % 2 == 0 else -1
+            ours, theirs = tick_costs([None, other][::order], arena, players, warm_up)[::order]
+            ratios.append(ours / theirs)
+        error = statistics.stdev(ratios) / pairs**0.5
+        show(f"{players} players in {arena}, {pairs} times", f"{statistics.mean(ratios):.3f} ± {error:.3f}")
 
 
 PARTS: list[Callable[[], None]] = [idle, frenzy, pile, scaling, capacity, websocket, overload, rush, recovery]
