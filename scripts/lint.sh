@@ -26,8 +26,14 @@ lint_cpp() {
 lint_includes() {
   echo "each file alone"
   cmake --preset separate --log-level=WARNING >/dev/null
-  ninja -C build-separate -t targets all | sed -n 's/^\(.*\.cpp\.o\): .*/\1/p' |
-    xargs ninja -C build-separate --quiet -k 0 -j "$(nproc)"
+  cmake --build build-separate --target kerf_generated >/dev/null
+  # Ninja would go on to link some of the objects, and none is made. So it only supplies the commands.
+  (
+    cd build-separate
+    mapfile -t objects < <(ninja -t targets all | sed -n '/generated/d; s/^\(.*\.cpp\.o\): .*/\1/p')
+    dirname "${objects[@]}" | xargs mkdir -p
+    ninja -t commands -s "${objects[@]}" | xargs -d '\n' -P "$(nproc)" -n 1 sh -c
+  )
 }
 
 lint_shell() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/pose.hpp"
 #include "server/game/mode.hpp"
 #include "server/host/limits.hpp"
 

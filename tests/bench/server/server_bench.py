@@ -207,7 +207,8 @@ def tick_costs(programs: list[str | None], arena: str, players: int, warm_up: fl
             stack.enter_context(loaded(server, arena, players, 0, "--latency", "50"))
         time.sleep(warm_up)
         with ThreadPoolExecutor() as pool:
-            return list(pool.map(lambda server: measure(server, 15).cpu_per_tick, servers))
+            costs = list(pool.map(lambda server: measure(server, 15).cpu_per_tick, servers))
+    return costs
 
 
 def compare() -> None:

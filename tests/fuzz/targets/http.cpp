@@ -42,15 +42,16 @@ std::vector<HttpRequest> requests_in(std::string_view bytes, std::size_t piece) 
 }
 
 bool read_body(const HttpRequest& request) {
-  static const SeatKey key{"a key that is only for tests"};
+  static const host::SeatKey key{"a key that is only for tests"};
   try {
     const JsonBody body{request};
     if (const auto seat = body.text("seat")) {
-      const std::optional<SeatId> opened = key.open(*seat);
+      const std::optional<host::SeatId> opened = key.open(*seat);
       require(!opened || raw(opened->player) == 1, "only a seat that was signed opens");
     }
-    const std::string name = or_refuse(checked_text(body.text("name").value_or("-"), "name", kMaxNameLength));
-    require(!has_control(name) && name.size() <= 4 * kMaxNameLength, "a name is short, plain text");
+    const std::string name =
+        or_refuse(host::checked_text(body.text("name").value_or("-"), "name", host::kMaxNameLength));
+    require(!has_control(name) && name.size() <= 4 * host::kMaxNameLength, "a name is short, plain text");
     require(Json::parse(Json(name).dump()) == name, "a name is UTF-8");
     require(body.role() <= Role::kSpectator && body.whole("rounds", 10).value_or(0) <= 10 &&
                 std::abs(body.number("wait_seconds", 10).value_or(0) - 5) <= 5,
@@ -103,7 +104,7 @@ bool run_http(ByteView input) {
 }
 
 std::vector<Bytes> http_seeds() {
-  const std::string seat = SeatKey{"a key that is only for tests"}.sign({RoomKey{1}, PlayerId{1}, 1});
+  const std::string seat = host::SeatKey{"a key that is only for tests"}.sign({RoomKey{1}, PlayerId{1}, 1});
   std::vector<Bytes> seeds;
   for (const std::string& body :
        {R"({"seat":")" + seat + R"("})",

@@ -1,5 +1,7 @@
 #include "tests/fuzz/targets/properties.hpp"
 
+#include <utility>
+
 #include "server/geometry/collision.hpp"
 #include "server/geometry/measure.hpp"
 #include "server/geometry/parts.hpp"
