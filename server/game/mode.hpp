@@ -165,8 +165,8 @@ struct ModeType {
   std::vector<Rule> rules;
   /// Gets a value for every one of `rules`.
   std::function<std::unique_ptr<Mode>(const RuleValues&)> make;
-  /// Set it if whoever cuts first takes the points. The server then holds back the strokes of nearer players,
-  /// so that strokes which were sent together are applied together.
+  /// Set it if whoever cuts first takes the points. The server then holds strokes back for a moment, so that
+  /// distance does not decide between those that were sent together. See docs/matches.md.
   bool has_races = false;
 };
 

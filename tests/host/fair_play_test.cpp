@@ -1,6 +1,7 @@
 // Cheating does not pay: claiming an old view, holding back acks, and scribbling over the whole arena.
 #include <deque>
 #include <iostream>
+#include <set>
 
 #include "server/game/simulation/rng.hpp"
 #include "server/replay/inspect.hpp"
@@ -72,27 +73,53 @@ TEST(FairPlay, ClaimingAnOldViewWinsNoMoreRaces) {
   expect_even_shares(honest.mirror().scores());
 }
 
-TEST(FairPlay, NearAndFarPlayersShareTheStrokesThatTheySendTogether) {
+/// Each player has a delay on the way up and one on the way down, and all send each stroke at the same time.
+std::vector<Score> race_with_delays(const std::vector<std::pair<Duration, Duration>>& delays) {
   World world{{.arenas = &fair_play_arenas()}};
-  SimBot& near = world.add_bot({.arena = "race"}, {.latency = 10ms}, 0);
-  SimBot& far = world.add_bot({.arena = "race"}, {.latency = 100ms}, 0);
-  await_play(world, far);
+  std::vector<SimBot*> bots;
+  bots.reserve(delays.size());
+  for (const auto& [up, down] : delays) {
+    bots.push_back(&world.add_bot({.client = {.join = {"bot", "race"}}, .strokes_per_second = 0},
+                                  {.latency = up}, {.latency = down}));
+  }
+  await_play(world, *bots.back());
   world.run_for(1s);
   for (int race = 0; race < kRaces; ++race) {
-    for (SimBot* bot : {&far, &near}) {
+    for (SimBot* bot : bots) {
       bot->client().advance(world.now());
       bot->client().stroke(race_stroke(race), world.now());
     }
     world.run_for(183ms);
   }
   world.run_for(2s);
-  expect_even_shares(near.mirror().scores());
+  const std::span<const Score> scores = bots.front()->mirror().scores();
+  return {scores.begin(), scores.end()};
 }
 
-TEST(FairPlay, AStrokeIsHeldByItsHeadStartWithinBounds) {
-  EXPECT_EQ(race_hold(20ms, 200ms), 90ms);
-  EXPECT_EQ(race_hold(20ms, 2s), 100ms);
-  EXPECT_EQ(race_hold(20ms, 26ms), 0ms);
+TEST(FairPlay, NearAndFarPlayersShareTheStrokesThatTheySendTogether) {
+  expect_even_shares(race_with_delays({{10ms, 10ms}, {100ms, 100ms}}));
+}
+
+TEST(FairPlay, ARoundTripThatOnlySeemsLongWinsNoMoreRaces) {
+  expect_even_shares(race_with_delays({{10ms, 10ms}, {10ms, 50ms}}));
+  expect_even_shares(race_with_delays({{10ms, 10ms}, {10ms, 210ms}}));
+}
+
+TEST(FairPlay, ThreePlayersShareTheRaces) {
+  const std::vector<Score> scores = race_with_delays({{10ms, 10ms}, {10ms, 10ms}, {100ms, 100ms}});
+  ASSERT_EQ(scores.size(), 3U);
+  for (const Score& score : scores) EXPECT_NEAR(score.points, kRaces * 100.0 / 3, 900);
+}
+
+TEST(FairPlay, AStrokeIsHeldWithinBoundsAndNotAmongEquals) {
+  const RandomSource random = netcode::seeded_random(1);
+  RaceLottery lottery;
+  std::set<Duration> holds;
+  for (Instant now{1h}; now < Instant{1h + 40s}; now += 1s) {
+    EXPECT_EQ(lottery.hold(20ms, std::array<Duration, 2>{20ms, 27ms}, now, random), 0ms);
+    holds.insert(lottery.hold(20ms, std::array<Duration, 3>{2ms, 20ms, 2s}, now, random));
+  }
+  EXPECT_EQ(holds, (std::set<Duration>{0ms, 20ms, 140ms}));
 }
 
 TEST(FairPlay, AShorterHoldDoesNotLetAStrokeOvertakeItsPlayersEarlierOne) {

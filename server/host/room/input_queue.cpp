@@ -16,16 +16,6 @@ Duration max_view_age(Duration least_round_trip, Duration round_trip) {
   return least_round_trip + std::min(round_trip - least_round_trip, kMaxJitter) + kClientDelay;
 }
 
-Duration race_hold(Duration least_round_trip, Duration farthest_round_trip) {
-  // This bounds what one bad connection costs the others, and what a client gains by feigning one.
-  constexpr Duration kMaxHold = std::chrono::milliseconds{100};
-  // The socket may be read only once in a turn, so a smaller difference is noise, and would favour one of two
-  // equals.
-  constexpr Duration kLeastHold = std::chrono::milliseconds{4};
-  const Duration head_start = (farthest_round_trip - least_round_trip) / 2;
-  return head_start < kLeastHold ? Duration{} : std::min(head_start, kMaxHold);
-}
-
 // A second's worth may come at once, as it does after a lost packet.
 InputQueue::InputQueue(const ArenaLimits& limits)
     : stroke_rate_{limits.strokes_per_second, std::max(limits.strokes_per_second, 1.0)} {}

@@ -16,10 +16,6 @@ namespace kerf::host {
 /// this least and this smoothed round-trip time.
 [[nodiscard]] Duration max_view_age(Duration least_round_trip, Duration round_trip);
 
-/// How long to hold back a stroke from a connection with this least round trip, so that it is applied with
-/// one that the room's farthest player sent at the same time.
-[[nodiscard]] Duration race_hold(Duration least_round_trip, Duration farthest_round_trip);
-
 /// What a stroke's claimed moment is judged by, and how long the stroke waits. The ticks are the room's.
 struct StrokeTiming {
   Tick match_start = 0;

@@ -9,7 +9,7 @@
 namespace kerf::host {
 
 RoomAnswer Room::handle(const RoomRequest& request, Instant now) {
-  return std::visit([&](const auto& each) { return serve(each, now); }, request);
+  return std::visit([this, now](const auto& each) { return this->serve(each, now); }, request);
 }
 
 RoomAnswer Room::serve(const request::Reserve& request, Instant) {
@@ -157,7 +157,7 @@ void Room::submit(Seat& seat, Stroke stroke, Instant now) {
   } else if (state_.phase == Phase::kPlay && !pause_ && seat.session->is_current(stroke.epoch)) {
     const Duration max_age = max_view_age(seat.session->least_round_trip(), seat.session->round_trip());
     refusal = input_queue_.submit(seat.player, std::move(stroke),
-                                  {state_.start, state_.tick, max_age, hold_for(*seat.session)}, now);
+                                  {state_.start, state_.tick, max_age, hold_for(*seat.session, now)}, now);
   }
   if (!refusal) return;
   if (ReplayRecorder* recorder = storage_.recorder(); recorder && seat.plays())
@@ -165,13 +165,14 @@ void Room::submit(Seat& seat, Stroke stroke, Instant now) {
   answer(*seat.session, {id, *refusal});
 }
 
-Duration Room::hold_for(const Session& sender) const {
-  if (!has_races_) return {};
-  Duration farthest{};
+Duration Room::hold_for(const Session& sender, Instant now) {
+  if (!races_) return {};
+  std::vector<Duration> players{sender.least_round_trip()};
   for (const Seat& seat : seats_.all()) {
-    if (seat.plays() && seat.present) farthest = std::max(farthest, seat.session->least_round_trip());
+    if (seat.plays() && seat.present && seat.session != &sender)
+      players.push_back(seat.session->least_round_trip());
   }
-  return race_hold(sender.least_round_trip(), farthest);
+  return races_->hold(players.front(), players, now, context_.random);
 }
 
 void Room::answer(const StrokeReport& report) {

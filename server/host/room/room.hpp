@@ -7,6 +7,7 @@
 
 #include "server/host/replication/session.hpp"
 #include "server/host/room/input_queue.hpp"
+#include "server/host/room/race_lottery.hpp"
 #include "server/host/room/room_context.hpp"
 #include "server/host/room/room_storage.hpp"
 #include "server/host/room/seats.hpp"
@@ -72,7 +73,7 @@ class Room {
   static RoomAnswer serve(const request::Persist& request, Instant now);
   RoomAnswer serve(const request::ChangeArena& request, Instant now);
   void submit(Seat& seat, Stroke stroke, Instant now);
-  [[nodiscard]] Duration hold_for(const Session& sender) const;
+  Duration hold_for(const Session& sender, Instant now);
   void answer(const StrokeReport& report);
   void answer(Session& session, const StrokeResult& result);
   void welcome_newcomers();
@@ -114,8 +115,8 @@ class Room {
 
   std::shared_ptr<const Scenery> scenery_;
   InputQueue input_queue_;
-  bool has_races_ = false;
-  Inputs inputs_;  // For the next step.
+  std::optional<RaceLottery> races_;  // Only if the mode has races.
+  Inputs inputs_;                     // For the next step.
   std::optional<Match> match_;
   std::optional<Broadcast> broadcast_;
   Bytes notices_;  // This tick's Roster and Round.

@@ -159,7 +159,8 @@ void Room::resume_after(const MatchResult& result) {
 void Room::set_match(Match match) {
   broadcast_.reset();
   match_ = std::move(match);
-  has_races_ = spec_.arena->lag_compensation && known_mode(spec_.arena->mode).has_races;
+  const bool has_races = spec_.arena->lag_compensation && known_mode(spec_.arena->mode).has_races;
+  races_ = has_races ? std::optional{RaceLottery{}} : std::nullopt;
   match_->observe(context_.physics_timer);
   broadcast_.emplace(*match_, state_.match, *scenery_, state_.tick);
 }
