@@ -35,6 +35,11 @@ class Bot {
   [[nodiscard]] const std::optional<ClientReason>& failure() const { return failure_; }
   /// Adds how long each stroke has waited so far, of those whose result is overdue.
   void add_overdue_strokes(Histogram& waits) const;
+  /// Whether it is connected, but has heard nothing for as long as an outage takes.
+  [[nodiscard]] bool hears_nothing() const {
+    return client_.state() == ClientState::kConnected &&
+           polled_at_ - client_.heard_at() >= ServiceClock::kShortestOutage;
+  }
   [[nodiscard]] ClientCore& client() { return client_; }
   [[nodiscard]] const ClientCore& client() const { return client_; }
 

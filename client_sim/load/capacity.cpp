@@ -77,6 +77,9 @@ Limit CapacitySearch::judge_step(const Figures& figures) {
   }
   if (verdict.ruling == Ruling::kFailed) {
     step.trouble = verdict.complaints().front();
+  } else if (2 * hold.silent_now > bots_) {
+    // Between rounds, no stroke is waiting to show it.
+    step.trouble = "the server had gone silent";
   } else if (is_short) {
     step.trouble = "only " + std::to_string(hold.connected_now) + " bots were connected";
   } else {

@@ -13,6 +13,7 @@ void Figures::add(const Bot& bot) {
   const ClientCore& client = bot.client();
   const std::uint64_t connections = client.counts().connections;
   counts += client.counts();
+  silent_now += bot.hears_nothing() ? 1 : 0;
   bot.add_overdue_strokes(overdue_now);
   if (client.state() == ClientState::kConnected) {
     ++connected_now;
@@ -43,6 +44,7 @@ Figures& Figures::operator+=(const Figures& other) {
   counts.time_connected += other.counts.time_connected;
   connected_now += other.connected_now;
   players_now += other.players_now;
+  silent_now += other.silent_now;
   overdue_now += other.overdue_now;
   rooms.insert(other.rooms.begin(), other.rooms.end());
   for (const auto& [reason, bots] : other.failures) failures[reason] += bots;

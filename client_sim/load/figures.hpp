@@ -37,6 +37,7 @@ struct Figures {
 
   std::uint64_t connected_now = 0;
   std::uint64_t players_now = 0;  // The connected bots that are players.
+  std::uint64_t silent_now = 0;   // The connected bots that hear nothing from the server.
   Histogram overdue_now;  // How long the strokes that have had no result for a second or more have waited.
   std::string no_udp_answer;  // The error of a bot that got a token but no UDP answer.
   std::string refusal;        // What the server said to a bot that it has not let in.

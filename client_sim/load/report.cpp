@@ -13,6 +13,9 @@ Verdict Report::verdict() const {
     verdict = {.ruling = Ruling::kToolLimited, .tool_limit = capacity->cause};
   } else if (capacity->players_held == 0) {
     verdict = {Ruling::kFailed, {"no players were held"}};
+  } else if (capacity->limit == Capacity::Limit::kNone && figures.disconnects > 0 && !whole.faults.empty()) {
+    // No load was too much, and yet bots were dropped, as when the server froze just as the last step ended.
+    verdict = {Ruling::kFailed, whole.faults};
   }
   if (figures.counts.desyncs + figures.counts.stray_results > 0) verdict = {Ruling::kFailed, whole.faults};
   return verdict;

@@ -241,6 +241,20 @@ TEST_F(BotTest, CountsAFreezeThatLastsPastTheEndButNoStrokeDueAfterTheStop) {
   EXPECT_THAT(tally.time_without_service, within(20s, 20100ms));
 }
 
+TEST_F(BotTest, ShowsAFreezeWhileItLasts) {
+  start();
+  run(2s);
+  Histogram overdue;
+  bot->bot().add_overdue_strokes(overdue);
+  EXPECT_EQ(overdue.count(), 0);
+  EXPECT_FALSE(bot->bot().hears_nothing());
+  server.frozen = true;
+  run(3s);
+  bot->bot().add_overdue_strokes(overdue);
+  EXPECT_THAT(overdue.count(), within(3, 5));
+  EXPECT_TRUE(bot->bot().hears_nothing());
+}
+
 TEST_F(BotTest, CountsEvenAQuickRejoinAsTimeWithoutService) {
   start();
   run(2s);

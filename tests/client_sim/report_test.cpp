@@ -249,6 +249,16 @@ Capacity search_with(const std::function<void(Figures&, std::size_t bots)>& seco
   return search.found();
 }
 
+TEST(CapacitySearch, FailsIfBotsWereDroppedThoughNoLoadWasTooMuch) {
+  Report report;
+  report.capacity = Capacity{.players_held = 8};
+  EXPECT_EQ(report.verdict().ruling, Ruling::kPassed);
+  report.figures.disconnects = 8;
+  EXPECT_EQ(report.verdict().ruling, Ruling::kFailed);
+  report.capacity->limit = Capacity::Limit::kServer;
+  EXPECT_EQ(report.verdict().ruling, Ruling::kPassed);
+}
+
 TEST(CapacitySearch, FindsTheLimitAndSaysWhoseItIs) {
   using enum Capacity::Limit;
   using testing::_;
@@ -270,6 +280,8 @@ TEST(CapacitySearch, FindsTheLimitAndSaysWhoseItIs) {
                 if (bots > 500) f.overdue_now.add(3s);
               }),
               FieldsAre(_, near_500, kServer, HasSubstr("stroke_p99_ms")));
+  EXPECT_THAT(search_with([](Figures& f, std::size_t bots) { f.silent_now = bots > 500 ? bots : 1; }),
+              FieldsAre(_, near_500, kServer, HasSubstr("silent")));
   int seconds = 0;
   EXPECT_THAT(
       search_with([&](Figures& f, std::size_t) { f.tally.stroke_time.add(++seconds == 30 ? 1s : 9ms); }),
