@@ -120,7 +120,7 @@ using RoomAnswer = std::variant<Done, SeatId, RoomReport, Refusal>;
 inline Refusal no_such_room() { return {404, "no_such_room", "there is no such room; it may have closed"}; }
 
 inline Refusal not_stored() {
-  return {503, "not_stored", "it was done, but the disk has not stored it, so a crash would undo it"};
+  return {503, "not_stored", "it was done, but the disk has not stored it, so a restart would undo it"};
 }
 
 inline Refusal seat_expired() {

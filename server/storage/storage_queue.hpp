@@ -144,7 +144,7 @@ class StorageQueue {
   std::atomic<std::size_t> queued_page_reads_{0};
   std::atomic<std::size_t> unstored_{0};
   std::atomic<bool> reserve_is_low_{false};
-  std::atomic<Instant> now_{};  // When work() last began.
+  std::atomic<Instant> now_;  // When work() last began.
   StorageStats stats_;
 
   Instant retry_at_;

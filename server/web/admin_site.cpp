@@ -229,7 +229,7 @@ void AdminSite::inspect_room(const Call& call) {
 
 void AdminSite::command(const Call& call, host::RoomRequest request) {
   // A 404 tells a backend that repeats its call that the room is gone for good.
-  if (front_.directory().close_is_unstored(call.arguments.at(0))) throw Refused{host::not_stored()};
+  or_refuse(front_.directory().unstored_close(call.arguments.at(0), call.now));
   front_.directory().ask(room_of(call).spec.key, std::move(request),
                          [answer = call.answer](const host::RoomAnswer& outcome, Instant) {
                            const auto* refusal = std::get_if<Refusal>(&outcome);

@@ -151,10 +151,23 @@ TEST(Operator, IsToldWhenAFailingOrStalledDiskHasNotStoredWhatWasDone) {
   EXPECT_EQ(outcome_of(world, "r", request::Kick{ann.ticket.player, "out"}), "no_such_player");
   world.disk_stalled = true;
   EXPECT_EQ(outcome_of(world, "r", request::Close{}), "not_stored");
-  EXPECT_TRUE(world.front().directory().close_is_unstored("r"));
+  EXPECT_TRUE(world.front().directory().unstored_close("r", world.now()));
   world.disk_stalled = false;
   world.run_for(1s);
-  EXPECT_FALSE(world.front().directory().close_is_unstored("r"));
+  EXPECT_FALSE(world.front().directory().unstored_close("r", world.now()));
+}
+
+TEST(Operator, IsToldWhenARoomThatClosedByItselfCouldComeBack) {
+  World world;
+  open_for(world, "r", "plank", {.start = StartRule::kOnCommand, .patience = 2 * kTicksPerSecond});
+  world.run_for(1s);
+  world.disk().set_read_only(true);
+  ASSERT_TRUE(world.run_until([&] { return world.front().directory().find("r") == nullptr; }, 1min));
+  world.run_for(1s);
+  EXPECT_TRUE(world.front().directory().unstored_close("r", world.now()));
+  world.disk().set_read_only(false);
+  world.run_for(2s);
+  EXPECT_FALSE(world.front().directory().unstored_close("r", world.now()));
 }
 
 TEST(Stopping, LeavesTimeBetweenTheGoodbyeAndTheDisconnect) {

@@ -304,7 +304,7 @@ TEST_F(QueueTest, TheResultsOfADeletedReserveCountAsLostAtTheStop) {
   EXPECT_THAT(log, Contains(HasSubstr("this result could not be stored")).Times(3));
 }
 
-TEST_F(QueueTest, AnUnreadableResultHoldsUpNoOther) {
+TEST_F(QueueTest, AnUnreadableResultHoldsUpOnlyItsOwnPage) {
   store(1, 5);
   disk.set_unreadable(result_path(numbered_match(2)));
   start();

@@ -61,7 +61,8 @@ void FragmentStore::forget_dead() {
   if (std::erase_if(dead_, has_expired) == 0) return;
   std::erase_if(entries_, [&](FragmentEntry* entry) {
     if (!has_expired(entry)) return false;
-    unused_.push_back(entry);  // Its shape is freed when it is next used.
+    *entry = {};
+    unused_.push_back(entry);
     return true;
   });
 }

@@ -112,8 +112,10 @@ void Directory::forget(RoomKey key, StorageReceipt removal, Instant now) {
   by_id_.erase(entry.listing.spec.id);
   by_invite_.erase(entry.listing.spec.invite);
   --rooms_in_shard_[entry.shard];
-  std::erase_if(removals_, [](const auto& each) { return *each.second == Storage::kStored; });
-  if (entry.asked_to_close && removal) removals_[entry.listing.spec.id] = std::move(removal);
+  std::erase_if(removals_, [](const auto& each) { return *each.second.receipt == Storage::kStored; });
+  // A room that ends by itself is gone at once for a backend, unless the disk is slow to store that.
+  const Duration grace = std::chrono::seconds{entry.asked_to_close ? 0 : 1};
+  if (removal) removals_[entry.listing.spec.id] = {std::move(removal), now + grace};
   if (entry.listing.spec.visibility == Visibility::kManaged)
     closed_.push_back({std::move(entry.listing), now});
   while (closed_.size() > kMaxClosedRooms ||
@@ -213,9 +215,14 @@ const Listing* Directory::find_closed(std::string_view id, Instant now) const {
   return found == closed_.end() ? nullptr : &found->listing;
 }
 
-bool Directory::close_is_unstored(std::string_view id) const {
+std::optional<Refusal> Directory::unstored_close(std::string_view id, Instant now) const {
   const auto found = removals_.find(id);
-  return found != removals_.end() && *found->second != Storage::kStored;
+  if (found == removals_.end() || by_id_.contains(id)) return std::nullopt;
+  const Storage storage = *found->second.receipt;
+  if (storage == Storage::kStored || (storage == Storage::kPending && now < found->second.overdue_at))
+    return std::nullopt;
+  return Refusal{503, not_stored().error,
+                 "the room has closed, but the disk has not stored that, so a restart would bring it back"};
 }
 
 ShardPort* Directory::shard_of(RoomKey key) const {

@@ -66,8 +66,8 @@ class Directory {
   /// A managed room that closed lately, so that a backend's retry does not play it again.
   [[nodiscard]] const Listing* find_closed(std::string_view id, Instant now) const;
 
-  /// Whether a request has closed the room with this id, and a crash could still bring it back.
-  [[nodiscard]] bool close_is_unstored(std::string_view id) const;
+  /// The refusal for any command to a room that has closed, while a restart could still bring it back.
+  [[nodiscard]] std::optional<Refusal> unstored_close(std::string_view id, Instant now) const;
 
   [[nodiscard]] DirectoryCounts counts() const;
   /// `storage` is borrowed. No room opens while it could not keep that room's results.
@@ -104,6 +104,10 @@ class Directory {
     std::array<std::uint32_t, 2> seats_requested{};  // By Role: requests that the room has yet to answer.
     bool asked_to_close = false;
   };
+  struct Removal {
+    StorageReceipt receipt;
+    Instant overdue_at;
+  };
   struct Closed {
     Listing listing;
     Instant at;
@@ -123,7 +127,7 @@ class Directory {
   std::map<std::string, RoomKey, std::less<>> by_id_;
   std::map<std::string, RoomKey, std::less<>> by_invite_;
   std::deque<Closed> closed_;
-  std::map<std::string, StorageReceipt, std::less<>> removals_;  // By id, of rooms that a request closed.
+  std::map<std::string, Removal, std::less<>> removals_;  // By the room's id.
   std::uint64_t opened_ = 0;
   const StorageQueue* storage_ = nullptr;
   OpeningGate gate_;

@@ -174,7 +174,7 @@ Refusable<Front::Opened> Front::open_managed(std::string id, std::string_view ar
   if (auto refusal = check_terms(terms, *arena)) return *refusal;
 
   const Listing* open = directory_.find(id);
-  if (open == nullptr && directory_.close_is_unstored(id)) return not_stored();
+  if (auto refusal = directory_.unstored_close(id, now)) return *refusal;
   if (const Listing* earlier = open ? open : directory_.find_closed(id, now)) {
     const RoomSpec& spec = earlier->spec;
     if (spec.visibility == Visibility::kManaged && spec.arena->name == arena->name && spec.terms == terms) {
