@@ -29,6 +29,7 @@ void make_kept_folder(const fs::path& folder) {
   world.run_for(6s);
   world.crash();
   for (const std::string& path : world.disk().paths()) {
+    if (path == "results.reserve") continue;  // It is megabytes of zeros.
     const Bytes& bytes = world.disk().contents(path);
     fs::create_directories((folder / path).parent_path());
     std::ofstream{folder / path, std::ios::binary}.write(reinterpret_cast<const char*>(bytes.data()),
