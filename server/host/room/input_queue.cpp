@@ -10,8 +10,8 @@ Duration max_view_age(Duration least_round_trip, Duration round_trip) {
   // A client draws up to 200 ms behind its newest snapshot, as its own losses and slow frames demand. Its
   // stroke then waits for a drawn frame, and for its turn to be sent.
   constexpr Duration kClientDelay = PlaybackClock::kMaxDelay + 2 * kTickPeriod;
-  // A client can lengthen its round trips at will, by holding back its acks, but it cannot undo a short one.
-  // So what the smoothed time exceeds the least by counts as jitter, and only up to this much.
+  // A client can lengthen its round trips by holding back its acks, but a short one counts for up to 40 s. So
+  // what the smoothed time exceeds the least by counts as jitter, and only up to this much.
   constexpr Duration kMaxJitter = std::chrono::milliseconds{50};
   return least_round_trip + std::min(round_trip - least_round_trip, kMaxJitter) + kClientDelay;
 }
