@@ -3,12 +3,11 @@
 import resource
 import shutil
 import signal
-import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
-from harness import PATIENCE_SECONDS, Server, environment, fetch, kerf, wait_until
+from harness import Server, fetch, kerf, run, wait_until
 
 
 def start_match(server, room):
@@ -56,14 +55,7 @@ class DataFolder(unittest.TestCase):
             first.process.send_signal(signal.SIGSTOP)
             shutil.rmtree(self.data)
             ports = ["--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"]
-            second = subprocess.run(
-                [kerf(), "serve", *ports, "--data-dir", str(self.data)],
-                env=environment(),
-                capture_output=True,
-                text=True,
-                timeout=PATIENCE_SECONDS,
-                check=False,
-            )
+            second = run(kerf(), "serve", *ports, "--data-dir", self.data)
             self.assertIn("in use by another server", second.stderr)
             first.process.send_signal(signal.SIGCONT)
             first.wait_for("checkpoints were deleted")

@@ -7,7 +7,7 @@ import { readPacket } from "kerf-client/packet";
 import { TICK_MS } from "kerf-client/units";
 
 import { answerOf, FakePlatform, type FakeSocket } from "./fake_platform.js";
-import { recordedFrames } from "./streams.js";
+import { FIRST_RELEASE_LIMITS, recordedFrames } from "./streams.js";
 
 const FRAMES = recordedFrames("frenzy_packed");
 
@@ -47,15 +47,7 @@ async function feed(
 test("the first release's scenery, which has no limits, stands for that release's", async () => {
   const { platform, game } = start();
   await feed(platform);
-  const limits = {
-    maxLength: 64,
-    strokesPerSecond: 10,
-    maxSwipeTime: 5000,
-    maxSwipePause: 750,
-    bladeStamina: 0,
-    bladeRecovery: 0,
-  };
-  assert.deepEqual(game.scenery?.limits, limits);
+  assert.deepEqual(game.scenery?.limits, FIRST_RELEASE_LIMITS);
 });
 
 test("it joins under a path prefix, and its first frame is the token", async () => {

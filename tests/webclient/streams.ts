@@ -2,6 +2,16 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
+/** The limits that the first release had, and did not send with its scenery. */
+export const FIRST_RELEASE_LIMITS = {
+  maxLength: 64,
+  strokesPerSecond: 10,
+  maxSwipeTime: 5000,
+  maxSwipePause: 750,
+  bladeStamina: 0,
+  bladeRecovery: 0,
+};
+
 export function setting(name: string): string {
   const value = process.env[name];
   if (value === undefined) throw new Error(`${name} is not set: run this through ctest`);

@@ -11,17 +11,9 @@ import { StreamReceiver } from "kerf-client/stream";
 import { fromBase64, textOf } from "kerf-client/text";
 import { thin } from "kerf-client/thin";
 
-import { dataPath, lottery, setting } from "./streams.js";
+import { dataPath, FIRST_RELEASE_LIMITS, lottery, setting } from "./streams.js";
 
 const VIEW_TIME = { epoch: 1, moment: 10.5 };
-const LIMITS = {
-  maxLength: 64,
-  strokesPerSecond: 10,
-  maxSwipeTime: 5000,
-  maxSwipePause: 750,
-  bladeStamina: 0,
-  bladeRecovery: 0,
-};
 
 test("text in any script is read, and broken UTF-8 keeps its ASCII", () => {
   const name = "Zoë 切る 🍉 100%\n";
@@ -51,7 +43,7 @@ test("a fast pointer makes at most 60 stretches a second, joined end to end, in 
   const gestures = new Gestures();
   const sent: { stroke: Stroke; at: number }[] = [];
   for (let at = 0; at <= 9000; at += 0.25) {
-    if (at < 9000) gestures.swipeTo({ x: at * 4, y: (at * 4) % 2 }, VIEW_TIME, LIMITS, at);
+    if (at < 9000) gestures.swipeTo({ x: at * 4, y: (at * 4) % 2 }, VIEW_TIME, FIRST_RELEASE_LIMITS, at);
     else gestures.lift();
     for (let stroke; (stroke = gestures.poll(VIEW_TIME, at));) sent.push({ stroke, at });
   }
@@ -75,7 +67,7 @@ test("a fast pointer makes at most 60 stretches a second, joined end to end, in 
 /** Swipes through these x, in metres and 100 ms apart, and gives the length of each run to a centimetre. */
 function runLengths(limits: Partial<StrokeLimits>, xs: number[]): number[] {
   const gestures = new Gestures();
-  const all = { ...LIMITS, ...limits };
+  const all = { ...FIRST_RELEASE_LIMITS, ...limits };
   const runs = new Map<number, number>();
   let tip: unknown;
   xs.forEach((x, i) => {

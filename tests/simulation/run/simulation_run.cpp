@@ -164,11 +164,8 @@ class SimulationRun {
     world_.run_until([&] { return answer->has_value(); }, 4s);
     if (!world_.server_is_up() || !*answer || !std::holds_alternative<Done>(**answer)) return;
     count(Fault::kCrashAfterCommand);
-    ++crashes_;
-    world_.crash(faulty_disk_ ? MemoryDisk::Crash::kPowerCut : MemoryDisk::Crash::kKill);
-    repair_disk();
-    watch_for(1ms);
-    start_server();
+    crash_and_start(faulty_disk_ ? MemoryDisk::Crash::kPowerCut : MemoryDisk::Crash::kKill,
+                    [this] { repair_disk(); });
     auditor_.check_gone(id, closes ? std::nullopt : std::optional{player});
   }
 
@@ -204,6 +201,14 @@ class SimulationRun {
     world_.disk().restart();
     auditor_.check_before_start();
     world_.start_server();
+  }
+
+  void crash_and_start(MemoryDisk::Crash kind, const std::function<void()>& while_down) {
+    ++crashes_;
+    world_.crash(kind);
+    while_down();
+    watch_for(1ms);
+    start_server();
   }
 
   void count(Fault fault) { ++faults_.at(raw(fault)); }
@@ -267,11 +272,7 @@ class SimulationRun {
     const std::set<RoomKey> before = auditor_.open_rooms();
     watch_for(3s);
     const std::set<RoomKey> after = auditor_.open_rooms();
-    ++crashes_;
-    world_.crash();
-    while_down();
-    watch_for(1ms);
-    start_server();
+    crash_and_start(MemoryDisk::Crash::kKill, while_down);
     auditor_.check_resumed(std::ranges::count_if(after, [&](RoomKey room) { return before.contains(room); }));
   }
 
