@@ -15,6 +15,7 @@ set(KERF_client_HEADERS
   client_sim/client/http_client.hpp
   client_sim/client/view.hpp
   protocol/effects.hpp
+  protocol/joints.hpp
   protocol/match_types.hpp
   protocol/placement.hpp
   protocol/room_types.hpp
@@ -22,6 +23,7 @@ set(KERF_client_HEADERS
 set(KERF_server_HEADERS
   server/cli/program.hpp
   server/game/arena.hpp
+  server/game/mechanics.hpp
   server/game/mode.hpp
   server/playtest/playtest.hpp)
 

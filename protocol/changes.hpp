@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "protocol/effects.hpp"
+#include "protocol/joints.hpp"
 #include "protocol/match_types.hpp"
 #include "protocol/pose.hpp"
 
@@ -37,6 +38,22 @@ struct Changes {
     return born.empty() && gone.empty() && debris.empty() && slashes.empty() && awards.empty() &&
            blasts.empty() && scores.empty() && team_scores.empty() && left.empty() && !mode_state;
   }
+};
+
+/// The anchors of a fragment, in its material frame. Its pieces have those that lie on them.
+struct Anchors {
+  FragmentId fragment{};
+  std::vector<Point> points;
+};
+
+/// What changed in one tick among the things that hold fragments. It comes before that tick's Changes.
+struct Attachments {
+  Tick tick = 0;
+  std::vector<JointInfo> joints;  // Those that are new, or whose ends have moved to other fragments.
+  std::vector<JointGone> gone;
+  std::vector<Anchors> anchors;  // Of spawned fragments, or in a whole state of all.
+
+  [[nodiscard]] bool empty() const { return joints.empty() && gone.empty() && anchors.empty(); }
 };
 
 }  // namespace kerf

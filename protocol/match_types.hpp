@@ -15,6 +15,7 @@ inline constexpr std::size_t kMaxPlayers = 16;     // In one room at one time.
 inline constexpr std::size_t kMaxSpectators = 64;
 inline constexpr std::size_t kMaxModeInputBytes = 256;
 inline constexpr std::size_t kMaxModeStateBytes = 4096;
+inline constexpr std::size_t kMaxRefusalBytes = 128;  // Of the reason that a mode gives for kRefused.
 
 /// What never changes about a fragment.
 struct FragmentInfo {
@@ -47,7 +48,7 @@ struct TeamScore {
 
 /// What became of a stroke. Those after kMissed are refusals.
 enum class StrokeOutcome : std::uint8_t {
-  kCut,     // It split something, or set off a bomb.
+  kCut,     // It split something, cut a rope, or set off a bomb.
   kMissed,  // It was applied, and split nothing.
   kTooFewPoints,
   kTooManyPoints,
@@ -56,6 +57,7 @@ enum class StrokeOutcome : std::uint8_t {
   kTooFrequent,
   kNotPlaying,  // No round is in play, or it was aimed at an earlier one.
   kSpectator,
+  kRefused,  // The mode forbade the stroke, or all that it would have cut.
 };
 
 /// Such as "too_many_points", for logs and JSON.

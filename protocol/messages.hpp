@@ -75,6 +75,7 @@ struct StrokeResult {
   StrokeOutcome outcome{};
   std::uint16_t cuts = 0;
   std::int32_t points = 0;
+  std::string reason;  // The mode's, for kRefused. The packed form has none.
 };
 
 struct Digest {
@@ -87,11 +88,18 @@ struct Parts {
 };
 
 using ServerMessage =
-    std::variant<Hello, Welcome, Reset, Roster, Round, Changes, StrokeResult, Digest, Parts>;
+    std::variant<Hello, Welcome, Reset, Roster, Round, Changes, StrokeResult, Digest, Parts, Attachments>;
+
+/// The bits of Choice::features. A client without one gets what the first release would have sent.
+namespace feature {
+inline constexpr std::uint32_t kRefusals = 1;  // It knows the outcome kRefused. Others get kMissed.
+inline constexpr std::uint32_t kAll = kRefusals;
+}  // namespace feature
 
 struct Choice {
   std::uint16_t version = kProtocolVersion;
   Encoding encoding = Encoding::kPacked;
+  std::uint32_t features = feature::kAll;
 };
 
 struct Stroke {

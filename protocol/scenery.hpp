@@ -6,13 +6,20 @@
 #include <string>
 #include <vector>
 
-#include "units.hpp"
+#include "placement.hpp"
 
 namespace kerf {
 
 struct SpriteRef {
-  std::string hash;  // The picture is at /v1/sprites/<hash>.png.
-  Extent extent;     // What the whole picture covers in the material frame; its first row is at high.y.
+  std::string hash;      // The picture is at /v1/sprites/<hash>.png.
+  Extent extent;         // What the whole picture covers in the material frame; its first row is at high.y.
+  bool crisp = false;    // Draw its pixels as squares, with no smoothing.
+  bool repeats = false;  // It tiles the plane.
+};
+
+struct SoundRef {
+  std::string name;
+  std::string hash;  // The file is at /v1/sounds/<hash>.
 };
 
 /// One of the arena's shapes, as it is before any cut.
@@ -21,11 +28,16 @@ struct Model {
   std::shared_ptr<const Shape> shape;  // Never null.
   Colour colour{};
   std::optional<SpriteRef> sprite;
+  std::optional<SpriteRef> cut_sprite;  // For its pieces, in place of `sprite`.
+  std::string cut_sound;                // The name of one of Scenery::sounds, or empty.
+  bool sensor = false;                  // Everything passes through it.
 };
 
 struct WallView {
   Shape shape;  // In the world.
   Colour colour{};
+  std::optional<SpriteRef> sprite;
+  Pose sprite_pose;  // Where the frame of the sprite's extent lies in the world.
 };
 
 struct ZoneView {
@@ -43,6 +55,7 @@ struct StrokeLimits {
   Tick max_swipe_pause_ticks = 45;  // With no stretch for longer, the server lifts the blade.
   double blade_stamina = 0;         // The metres that a rested blade can draw. With 0, it never tires.
   double blade_recovery = 0;        // The metres that an empty one gets back each second.
+  bool straight = false;            // Only the first and the last point of a stroke or swipe count.
 
   friend bool operator==(const StrokeLimits&, const StrokeLimits&) = default;
 };
@@ -58,6 +71,8 @@ struct Scenery {
   std::vector<WallView> walls;
   std::vector<ZoneView> zones;
   StrokeLimits limits{};
+  std::optional<SpriteRef> backdrop;  // Its extent is in the world.
+  std::vector<SoundRef> sounds;
 };
 
 }  // namespace kerf

@@ -75,9 +75,14 @@ class Aimer {
         (info.anchored ? anchored_ : loose_).push_back(fragment);
       }
     }
+    for (const JointInfo& joint : mirror.joints()) {
+      if (joint.kind == JointKind::kRope && !joint.uncuttable) ropes_.push_back(&joint);
+    }
   }
 
   Path plan() {
+    const auto targets = static_cast<double>(ropes_.size() + loose_.size() + anchored_.size());
+    if (!ropes_.empty() && random_.happens(static_cast<double>(ropes_.size()) / targets)) return snip();
     if (loose_.empty() && anchored_.empty()) return {};
     const bool avoids_bombs = random_.happens(0.5 + style_.skill / 2);
     for (int attempt = 0; attempt < kAttempts; ++attempt) {
@@ -120,6 +125,21 @@ class Aimer {
     for (std::size_t i = 0; i <= style_.segments; ++i) {
       const double share = static_cast<double>(i) / static_cast<double>(style_.segments);
       path.push_back(flight.after(share * seconds_) + across * error + along * (reach * (2 * share - 1)));
+    }
+    return path;
+  }
+
+  // A short line across the middle half of a rope.
+  Path snip() {
+    const std::optional<PosedJoint> rope = mirror_.posed(*ropes_[random_.below(ropes_.size())]);
+    if (!rope) return {};
+    const std::size_t i = kRopePoints / 4 + random_.below(kRopePoints / 2);
+    const Vec2 run = rope->line[i + 1] - rope->line[i];
+    const Vec2 across = heading(std::atan2(run.y, run.x) + std::numbers::pi / 2);
+    const Vec2 middle = rope->line[i] + run * 0.5 + across * (random_.between(-1, 1) * (1 - style_.skill));
+    Path path;
+    for (std::size_t j = 0; j <= style_.segments; ++j) {
+      path.push_back(middle + across * (static_cast<double>(j) / static_cast<double>(style_.segments) - 0.5));
     }
     return path;
   }
@@ -175,6 +195,7 @@ class Aimer {
   Seen loose_;
   Seen anchored_;
   Seen bombs_;
+  std::vector<const JointInfo*> ropes_;
 };
 
 }  // namespace

@@ -121,7 +121,8 @@ void Bot::take_results(Instant now) {
     ++tally_.strokes_answered;
     tally_.stroke_time.add(now - due);
     tally_.cuts += result.outcome == StrokeOutcome::kCut ? 1 : 0;
-    if (result.outcome <= StrokeOutcome::kMissed) {
+    // What a mode forbids is part of its game, and says nothing of the server.
+    if (result.outcome <= StrokeOutcome::kMissed || result.outcome == StrokeOutcome::kRefused) {
       newest_applied_ = std::max(newest_applied_, result.id);
     } else if (result.outcome != StrokeOutcome::kNotPlaying) {
       ++tally_.strokes_refused;

@@ -52,6 +52,7 @@ class Client::Impl final : private ClientPort {
     results = core.take_results();
     effects = effects_of(core.mirror());
     drawn.reset();
+    joints.reset();
   }
 
   // Sends the player's input at once, without waiting for the next poll.
@@ -61,7 +62,8 @@ class Client::Impl final : private ClientPort {
   std::vector<GestureResult> results;
   Effects effects;
   Drawing drawing;
-  std::optional<std::span<const DrawnFragment>> drawn;  // Since the last poll.
+  std::optional<std::span<const DrawnFragment>> drawn;  // Since the last poll, as is the next.
+  std::optional<std::vector<PosedJoint>> joints;
 
  private:
   void take_join_answer(Instant now) {
@@ -144,6 +146,11 @@ bool Client::send_mode_input(ByteView data) {
 std::span<const DrawnFragment> Client::fragments() {
   if (!impl_->drawn) impl_->drawn = impl_->drawing.of(impl_->core.mirror());
   return *impl_->drawn;
+}
+
+std::span<const PosedJoint> Client::joints() {
+  if (!impl_->joints) impl_->joints = joints_of(impl_->core.mirror());
+  return *impl_->joints;
 }
 
 ClientState Client::state() const { return impl_->core.state(); }

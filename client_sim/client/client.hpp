@@ -75,6 +75,8 @@ class Client {
   [[nodiscard]] const Scenery* scenery() const;
   /// In order of id.
   [[nodiscard]] std::span<const DrawnFragment> fragments();
+  /// The ropes and joints that go with fragments(), in order of id.
+  [[nodiscard]] std::span<const PosedJoint> joints();
   /// What happened in the time that the last poll passed.
   [[nodiscard]] const Effects& effects() const;
   [[nodiscard]] const Round& round() const;

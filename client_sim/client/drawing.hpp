@@ -30,4 +30,7 @@ class Drawing {
 /// The effects that became due in the mirror's last advance.
 [[nodiscard]] Effects effects_of(const Mirror& mirror);
 
+/// The ropes and joints that the mirror shows at its moment, in order of id.
+[[nodiscard]] std::vector<PosedJoint> joints_of(const Mirror& mirror);
+
 }  // namespace kerf

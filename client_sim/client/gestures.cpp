@@ -137,8 +137,10 @@ bool Gestures::settle(const StrokeResult& result) {
     GestureResult& sum = open->result;
     sum.cuts += result.cuts;
     sum.points += result.points;
-    if (result.outcome == StrokeOutcome::kCut || sum.outcome == StrokeOutcome::kMissed)
+    if (result.outcome == StrokeOutcome::kCut || sum.outcome == StrokeOutcome::kMissed) {
       sum.outcome = result.outcome;
+      sum.reason = result.reason;
+    }
     if (open->owed.empty() && sum.id != swiping()) {
       results_.push_back(sum);
       open_.erase(open);

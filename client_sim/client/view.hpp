@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "../../protocol/effects.hpp"
+#include "../../protocol/joints.hpp"
 #include "../../protocol/match_types.hpp"
 #include "../../protocol/placement.hpp"
 
@@ -29,6 +30,8 @@ struct FragmentMesh {
   std::vector<std::array<std::uint32_t, 3>> triangles;  // Anticlockwise.
   std::string sprite;  // The hash in /v1/sprites/<hash>.png; empty for plain colour.
   TextureTransform texture;
+  bool crisp = false;         // Draw the sprite's pixels as squares.
+  std::vector<Vec2> anchors;  // The points that hold it, measured as its vertices are.
 };
 
 /// A copy stays valid after the fragment has gone, for a fade or another thread.
@@ -52,6 +55,7 @@ struct Effects {
   std::vector<Slash> slashes;
   std::vector<Award> awards;
   std::vector<Blast> blasts;
+  std::vector<JointGone> joints_gone;
 };
 
 }  // namespace kerf

@@ -58,6 +58,8 @@ void Mirror::apply(ServerMessage message) {
     take(std::move(*changes));
   } else if (const auto* digest = std::get_if<Digest>(&message)) {
     take(*digest);
+  } else if (auto* attachments = std::get_if<Attachments>(&message)) {
+    take(std::move(*attachments));
   } else if (auto* reset = std::get_if<Reset>(&message)) {
     take(std::move(*reset));
   } else if (auto* welcome = std::get_if<Welcome>(&message)) {
@@ -87,11 +89,56 @@ void Mirror::take(Reset reset) {
   decoder_->reset(reset_.fall);
   newest_poses_.reset();
   waiting_.clear();
+  joints_.clear();
+  awaited_anchors_.clear();
+  waiting_joints_.clear();
+}
+
+void Mirror::take(Attachments attachments) {
+  if (state_ != State::kAwaitingState && state_ != State::kInStep) return;
+  awaited_anchors_ = std::exchange(attachments.anchors, {});
+  if (state_ == State::kAwaitingState) {
+    show(attachments);
+    return;
+  }
+  waiting_joints_.push_back(std::move(attachments));
+  if (waiting_joints_.size() <= kMaxUnshownTicks) return;
+  show(waiting_joints_.front());
+  waiting_joints_.pop_front();
+}
+
+void Mirror::show(const Attachments& attachments) {
+  for (const JointGone& gone : attachments.gone) {
+    const auto found = std::ranges::find(joints_, gone.id, &JointInfo::id);
+    if (found == joints_.end()) continue;
+    if (lost_joints_.size() < kMaxJoints) lost_joints_.push_back({gone, posed(*found)});
+    joints_.erase(found);
+  }
+  for (const JointInfo& joint : attachments.joints) {
+    if (joints_.size() > kMaxJoints) {
+      desync();
+      return;
+    }
+    upsert(joints_, joint, &JointInfo::id);
+  }
+}
+
+std::optional<PosedJoint> Mirror::posed(const JointInfo& joint) const {
+  const auto placement_of = [this](const JointEnd& end) -> std::optional<Placement> {
+    if (end.fragment == FragmentId::kNone) return Placement{{}, {}};
+    const MirrorFragment* fragment = find(end.fragment);
+    return fragment ? std::optional{fragment->placement_at(moment_)} : std::nullopt;
+  };
+  const std::optional<Placement> a = placement_of(joint.a);
+  const std::optional<Placement> b = placement_of(joint.b);
+  if (!a || !b || !welcome_.scenery) return std::nullopt;
+  return pose_joint(joint, *a, *b, welcome_.scenery->gravity);
 }
 
 void Mirror::take(Changes changes) {
   if (state_ != State::kAwaitingState && state_ != State::kInStep) return;
   for (const Birth& birth : changes.born) take_birth(birth, changes.tick);
+  awaited_anchors_.clear();
   early_.erase(early_.begin(), std::ranges::upper_bound(early_, newest_id_, {}, &EarlyPose::id));
   for (const Gone& gone : changes.gone) {
     const std::size_t index = index_of(gone.id);
@@ -126,6 +173,14 @@ void Mirror::take_birth(const Birth& birth, Tick tick) {
                      MirrorFragment::kAlive, PoseTrack{tick, birth.pose, birth.velocity}});
   const auto early = std::ranges::lower_bound(early_, id, {}, &EarlyPose::id);
   if (early != early_.end() && early->id == id) fragment->track.add(early->sample.tick, early->sample.pose);
+  if (birth.fragment.anchored) {
+    const auto own = std::ranges::find(awaited_anchors_, id, &Anchors::fragment);
+    if (own != awaited_anchors_.end()) {
+      fragment->anchors = std::make_shared<const std::vector<Point>>(std::move(own->points));
+    } else if (const MirrorFragment* parent = find(birth.fragment.parent)) {
+      fragment->anchors = parent->anchors;
+    }
+  }
   fragment->check = check_of(fragment->info);
   alive_checks_ += fragment->check;
   ids_.push_back(id);
@@ -209,6 +264,10 @@ void Mirror::advance(Moment moment) {
   due_.clear();
   for (; !waiting_.empty() && waiting_.front().tick <= tick; waiting_.pop_front()) {
     due_.push_back(std::move(waiting_.front()));
+  }
+  lost_joints_.clear();
+  for (; !waiting_joints_.empty() && waiting_joints_.front().tick <= tick; waiting_joints_.pop_front()) {
+    show(waiting_joints_.front());
   }
 
   const auto is_past = [tick](const auto& departure) { return departure.first <= tick; };

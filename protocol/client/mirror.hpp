@@ -25,11 +25,18 @@ struct MirrorFragment {
   PoseTrack track;
   std::vector<Ring> parts;  // Only if they were asked for.
   std::uint32_t check = 0;  // Its part of the digest.
+  /// Null, or its own anchors and those of its ancestors. It has the ones that lie on its shape.
+  std::shared_ptr<const std::vector<Point>> anchors;
 
   /// According to the newest changes received, which are ahead of the moment that is drawn.
   [[nodiscard]] bool alive() const { return gone == kAlive; }
   [[nodiscard]] bool visible_at(Moment moment) const { return born <= moment.tick() && moment.tick() < gone; }
   [[nodiscard]] Placement placement_at(Moment moment) const { return {track.at(moment), info.centre}; }
+};
+
+struct LostJoint {
+  JointGone gone;
+  std::optional<PosedJoint> last_seen;  // Empty if its fragments were not known.
 };
 
 struct MirrorCounts {
@@ -71,6 +78,13 @@ class Mirror {
   /// Discards the effects that are not yet due, for a client that shows none.
   void drop_effects() { waiting_.clear(); }
 
+  /// As they are at moment(), in order of id.
+  [[nodiscard]] std::span<const JointInfo> joints() const { return joints_; }
+  /// At moment(). Empty while one of its fragments has yet to arrive.
+  [[nodiscard]] std::optional<PosedJoint> posed(const JointInfo& joint) const;
+  /// The joints that went in the last advance.
+  [[nodiscard]] std::span<const LostJoint> lost_joints() const { return lost_joints_; }
+
   /// Its scenery is null until the server's welcome has come.
   [[nodiscard]] const Welcome& welcome() const { return welcome_; }
   [[nodiscard]] const Roster& roster() const { return roster_; }
@@ -99,6 +113,8 @@ class Mirror {
   void take(Reset reset);
   void take(Changes changes);
   void take(Digest digest);
+  void take(Attachments attachments);
+  void show(const Attachments& attachments);
   void take_birth(const Birth& birth, Tick tick);
   void take_scores(Changes& changes);
   void keep_early_pose(FragmentId id, Tick tick, const WirePose& pose);
@@ -124,6 +140,11 @@ class Mirror {
   std::vector<EarlyPose> early_;  // Poses may overtake the births of their fragments. In order of id.
   std::unique_ptr<PoseDecoder> decoder_;
   std::optional<Tick> newest_poses_;
+
+  std::vector<JointInfo> joints_;
+  std::vector<Anchors> awaited_anchors_;  // For the births of the next Changes.
+  std::deque<Attachments> waiting_joints_;
+  std::vector<LostJoint> lost_joints_;
 
   Moment moment_;
   std::deque<Changes> waiting_;

@@ -40,6 +40,7 @@ class Reader {
     if (const auto* roster = message.body_as_Roster()) return read(*roster);
     if (const auto* round = message.body_as_Round()) return read(*round);
     if (const auto* changes = message.body_as_Changes()) return read(*changes);
+    if (const auto* attachments = message.body_as_Attachments()) return read(*attachments);
     if (const auto* digest = message.body_as_Digest()) return Digest{digest->value()};
     if (const auto* parts = message.body_as_Parts()) {
       return Parts{FragmentId{parts->fragment()}, rings(parts->polygons())};
@@ -52,7 +53,7 @@ class Reader {
     }
     if (const auto* result = message.body_as_StrokeResult()) {
       return StrokeResult{result->id(), StrokeOutcome{raw(result->outcome())}, result->cuts(),
-                          result->points()};
+                          result->points(), text(result->reason())};
     }
     return std::nullopt;
   }
@@ -96,17 +97,34 @@ class Reader {
             text(hello.build())};
   }
 
+  std::optional<SpriteRef> picture(const wire::Picture* flat) {
+    if (flat == nullptr) return std::nullopt;
+    return SpriteRef{text(flat->hash()), extent_of(aligned_copy(flat->extent())), flat->crisp(),
+                     flat->repeats()};
+  }
+
   Model read(const wire::Model& flat) {
     Model model{text(flat.name()), shape(flat.rings()), Colour{flat.colour()}};
     if (flat.sprite())
-      model.sprite = SpriteRef{text(flat.sprite()), extent_of(aligned_copy(flat.sprite_extent()))};
+      model.sprite =
+          SpriteRef{text(flat.sprite()), extent_of(aligned_copy(flat.sprite_extent())), flat.crisp()};
+    model.cut_sprite = picture(flat.cut_sprite());
+    model.cut_sound = text(flat.cut_sound());
+    model.sensor = flat.sensor();
     return model;
   }
 
+  WallView read(const wire::Wall& flat) {
+    WallView wall{rings(flat.rings()), Colour{flat.colour()}};
+    wall.sprite = picture(flat.sprite());
+    wall.sprite_pose = {vec_of(aligned_copy(flat.sprite_at())), flat.sprite_angle()};
+    return wall;
+  }
+
   static StrokeLimits read(const wire::StrokeLimits& flat) {
-    const StrokeLimits limits{flat.max_length(),      flat.strokes_per_second(),
-                              flat.max_swipe_ticks(), flat.max_swipe_pause_ticks(),
-                              flat.blade_stamina(),   flat.blade_recovery()};
+    const StrokeLimits limits{
+        flat.max_length(),    flat.strokes_per_second(), flat.max_swipe_ticks(), flat.max_swipe_pause_ticks(),
+        flat.blade_stamina(), flat.blade_recovery(),     flat.straight()};
     if (!(limits.max_length > 0) || !(limits.strokes_per_second > 0))
       throw Malformed{"a limit on strokes is not a positive number"};
     if (!(limits.blade_stamina >= 0) || !(limits.blade_recovery >= 0))
@@ -122,16 +140,17 @@ class Reader {
             Colour{flat.background()},
             flat.swipes(),
             items_of(flat.models(), [this](const wire::Model* model) { return read(*model); }),
-            items_of(flat.walls(),
-                     [this](const wire::Wall* wall) {
-                       return WallView{rings(wall->rings()), Colour{wall->colour()}};
-                     }),
+            items_of(flat.walls(), [this](const wire::Wall* wall) { return read(*wall); }),
             items_of(flat.zones(),
                      [this](const wire::Zone* zone) {
                        return ZoneView{text(zone->name()), points(zone->outline()), Colour{zone->colour()},
                                        text(zone->label())};
                      }),
-            flat.limits() ? read(*flat.limits()) : StrokeLimits{}};
+            flat.limits() ? read(*flat.limits()) : StrokeLimits{},
+            picture(flat.backdrop()),
+            items_of(flat.sounds(), [this](const wire::Sound* sound) {
+              return SoundRef{text(sound->name()), text(sound->hash())};
+            })};
   }
 
   Welcome read(const wire::Welcome& welcome) {
@@ -200,6 +219,30 @@ class Reader {
     return changes;
   }
 
+  JointInfo read(const wire::Joint& flat) {
+    const auto end_of = [](const wire::JointEnd* end) {
+      return end ? JointEnd{FragmentId{end->fragment()}, point_of(&end->at())} : JointEnd{};
+    };
+    return {JointId{flat.id()},         JointKind{raw(flat.kind())},
+            text(flat.name()),          Colour{flat.colour()},
+            flat.uncuttable(),          end_of(flat.a()),
+            end_of(flat.b()),           flat.length(),
+            point_of(flat.rail_from()), point_of(flat.rail_to())};
+  }
+
+  Attachments read(const wire::Attachments& flat) {
+    Attachments attachments{flat.tick()};
+    attachments.joints = items_of(flat.joints(), [this](const wire::Joint* joint) { return read(*joint); });
+    attachments.gone = items_of(flat.gone(), [](const wire::JointGone* gone) {
+      return JointGone{JointId{gone->id()}, JointEnding{raw(gone->reason())}, PlayerId{gone->cut_by()},
+                       point_of(&gone->at())};
+    });
+    attachments.anchors = items_of(flat.anchors(), [this](const wire::Anchors* anchors) {
+      return Anchors{FragmentId{anchors->fragment()}, points(anchors->points())};
+    });
+    return attachments;
+  }
+
   std::size_t bytes_left_;
 };
 
@@ -228,7 +271,7 @@ std::optional<ClientMessage> read_client_message(ByteView body) {
                   stroke->lifts()};
   }
   if (const auto* choice = message.body_as_Choice()) {
-    return Choice{choice->version(), Encoding{raw(choice->encoding())}};
+    return Choice{choice->version(), Encoding{raw(choice->encoding())}, choice->features()};
   }
   if (const auto* input = message.body_as_ModeInput()) {
     const ByteView data = bytes_of(input->data());

@@ -5,8 +5,10 @@
 namespace kerf {
 namespace {
 
-static_assert(raw(StrokeOutcome::kSpectator) == raw(wire::Outcome::MAX));
+static_assert(raw(StrokeOutcome::kRefused) == raw(wire::Outcome::MAX));
 static_assert(raw(GoneReason::kExploded) == raw(wire::GoneReason::MAX));
+static_assert(raw(JointKind::kWeld) == raw(wire::JointKind::MAX));
+static_assert(raw(JointEnding::kRemoved) == raw(wire::JointEnding::MAX));
 static_assert(raw(Phase::kResults) == raw(wire::Phase::MAX));
 
 using Builder = flatbuffers::FlatBufferBuilder;
@@ -19,6 +21,10 @@ wire::Debris flat(const Debris& debris) { return {flat(debris.at), raw(debris.co
 wire::Blast flat(const Blast& blast) { return {raw(blast.player), flat(blast.at), blast.radius}; }
 wire::Score flat(const Score& score) { return {raw(score.player), score.points, raw(score.team)}; }
 wire::TeamScore flat(const TeamScore& score) { return {score.points, raw(score.team)}; }
+wire::JointEnd flat(const JointEnd& end) { return {raw(end.fragment), flat(end.at)}; }
+wire::JointGone flat(const JointGone& gone) {
+  return {raw(gone.id), raw(gone.cut_by), flat(gone.at), wire::JointEnding{raw(gone.reason)}};
+}
 wire::Standing flat(const Standing& standing) {
   return {raw(standing.player), standing.points, standing.rank, raw(standing.team)};
 }
@@ -49,17 +55,48 @@ auto rings(Builder& builder, const Shape& shape) {
 // Below, no call has two arguments that write: compilers evaluate arguments in different orders, and the
 // bytes must not depend on that.
 
+flatbuffers::Offset<wire::Picture> table(Builder& builder, const std::optional<SpriteRef>& sprite) {
+  if (!sprite) return 0;
+  const wire::Extent extent = flat(sprite->extent);
+  return wire::CreatePicture(builder, text(builder, sprite->hash), &extent, sprite->crisp, sprite->repeats);
+}
+
+auto table(Builder& builder, const SoundRef& sound) {
+  const auto name = text(builder, sound.name);
+  return wire::CreateSound(builder, name, text(builder, sound.hash));
+}
+
 auto table(Builder& builder, const Model& model) {
   const auto name = text(builder, model.name);
   const auto shape = rings(builder, *model.shape);
-  if (!model.sprite) return wire::CreateModel(builder, name, shape, raw(model.colour));
-  const wire::Extent extent = flat(model.sprite->extent);
-  return wire::CreateModel(builder, name, shape, raw(model.colour), text(builder, model.sprite->hash),
-                           &extent);
+  const SpriteRef sprite = model.sprite.value_or(SpriteRef{});
+  const auto hash = text(builder, sprite.hash);
+  const wire::Extent extent = flat(sprite.extent);
+  const auto cut_sprite = table(builder, model.cut_sprite);
+  return wire::CreateModel(builder, name, shape, raw(model.colour), hash, model.sprite ? &extent : nullptr,
+                           sprite.crisp, cut_sprite, text(builder, model.cut_sound), model.sensor);
 }
 
 auto table(Builder& builder, const WallView& wall) {
-  return wire::CreateWall(builder, rings(builder, wall.shape), raw(wall.colour));
+  const auto shape = rings(builder, wall.shape);
+  const wire::Vec2 at = flat(wall.sprite_pose.position);
+  return wire::CreateWall(builder, shape, raw(wall.colour), table(builder, wall.sprite),
+                          wall.sprite ? &at : nullptr, wall.sprite_pose.angle);
+}
+
+auto table(Builder& builder, const JointInfo& joint) {
+  const wire::JointEnd a = flat(joint.a);
+  const wire::JointEnd b = flat(joint.b);
+  const wire::Point rail_from = flat(joint.rail_from);
+  const wire::Point rail_to = flat(joint.rail_to);
+  const bool has_rail = joint.kind == JointKind::kSlider;
+  return wire::CreateJoint(builder, raw(joint.id), wire::JointKind{raw(joint.kind)},
+                           text(builder, joint.name), raw(joint.colour), joint.uncuttable, &a, &b,
+                           joint.length, has_rail ? &rail_from : nullptr, has_rail ? &rail_to : nullptr);
+}
+
+auto table(Builder& builder, const Anchors& anchors) {
+  return wire::CreateAnchors(builder, raw(anchors.fragment), structs(builder, anchors.points));
 }
 
 auto table(Builder& builder, const ZoneView& zone) {
@@ -100,7 +137,7 @@ auto tables(Builder& builder, const std::vector<Item>& items) {
 auto table(Builder& builder, const StrokeLimits& limits) {
   return wire::CreateStrokeLimits(builder, limits.max_length, limits.strokes_per_second,
                                   limits.max_swipe_ticks, limits.max_swipe_pause_ticks, limits.blade_stamina,
-                                  limits.blade_recovery);
+                                  limits.blade_recovery, limits.straight);
 }
 
 auto table(Builder& builder, const Scenery& scenery) {
@@ -110,10 +147,12 @@ auto table(Builder& builder, const Scenery& scenery) {
   const auto walls = tables(builder, scenery.walls);
   const auto zones = tables(builder, scenery.zones);
   const auto limits = table(builder, scenery.limits);
+  const auto backdrop = table(builder, scenery.backdrop);
+  const auto sounds = tables(builder, scenery.sounds);
   const wire::Extent view = flat(scenery.view);
   const wire::Vec2 gravity = flat(scenery.gravity);
   return wire::CreateScenery(builder, arena, mode, &view, &gravity, raw(scenery.background), scenery.swipes,
-                             models, walls, zones, limits);
+                             models, walls, zones, limits, backdrop, sounds);
 }
 
 auto body(Builder& builder, const Hello& hello) {
@@ -157,9 +196,15 @@ auto body(Builder& builder, Tick tick, const Changes& changes) {
                              left, mode_state);
 }
 
+auto body(Builder& builder, Tick tick, const Attachments& attachments) {
+  const auto joints = tables(builder, attachments.joints);
+  const auto gone = structs(builder, attachments.gone);
+  return wire::CreateAttachments(builder, tick, joints, gone, tables(builder, attachments.anchors));
+}
+
 auto body(Builder& builder, const StrokeResult& result) {
   return wire::CreateStrokeResult(builder, result.id, wire::Outcome{raw(result.outcome)}, result.cuts,
-                                  result.points);
+                                  result.points, text(builder, result.reason));
 }
 
 auto body(Builder& builder, const Parts& parts) {
@@ -167,7 +212,7 @@ auto body(Builder& builder, const Parts& parts) {
 }
 
 auto body(Builder& builder, const Choice& choice) {
-  return wire::CreateChoice(builder, choice.version, wire::Encoding{raw(choice.encoding)});
+  return wire::CreateChoice(builder, choice.version, wire::Encoding{raw(choice.encoding)}, choice.features);
 }
 
 auto body(Builder& builder, const Stroke& stroke) {
@@ -211,6 +256,9 @@ void append_message(Bytes& stream, const Reset& message) { append_flat(stream, m
 void append_message(Bytes& stream, const Roster& message) { append_flat(stream, message); }
 void append_message(Bytes& stream, const Round& message) { append_flat(stream, message); }
 void append_message(Bytes& stream, Tick tick, const Changes& message) { append_flat(stream, tick, message); }
+void append_message(Bytes& stream, Tick tick, const Attachments& message) {
+  append_flat(stream, tick, message);
+}
 void append_message(Bytes& stream, const StrokeResult& message) { append_flat(stream, message); }
 void append_message(Bytes& stream, const Digest& message) { append_flat(stream, message); }
 void append_message(Bytes& stream, const Parts& message) { append_flat(stream, message); }

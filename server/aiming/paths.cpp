@@ -28,6 +28,19 @@ double length_of_path(std::span<const Point> path) {
   return total;
 }
 
+double distance_to_rim(const Shape& shape, Vec2 point) {
+  double least = length(point - to_metres(shape[0][0]));
+  for (const Ring& ring : shape) {
+    for (std::size_t i = 0; i < ring.size(); ++i) {
+      const Vec2 offset = point - to_metres(ring[i]);
+      const Vec2 edge = to_metres(ring[(i + 1) % ring.size()]) - to_metres(ring[i]);
+      const double along = (offset.x * edge.x + offset.y * edge.y) / (edge.x * edge.x + edge.y * edge.y);
+      least = std::min(least, length(offset - edge * std::clamp(along, 0.0, 1.0)));
+    }
+  }
+  return least;
+}
+
 void append_on_grid(std::span<const Vec2> path, std::vector<Point>& out) {
   for (std::size_t i = 0; i < path.size(); ++i) {
     if (i > 0 && !(on_grid(path[i - 1]) && on_grid(path[i]))) append_bends(path[i - 1], path[i], out);

@@ -32,6 +32,9 @@ namespace kerf {
 /// In metres.
 [[nodiscard]] double length_of_path(std::span<const Point> path);
 
+/// In metres, to the nearest point of any ring.
+[[nodiscard]] double distance_to_rim(const Shape& shape, Vec2 point);
+
 /// Puts a polyline on the grid. Where it leaves the grid's range, it runs along the edge of that instead.
 void append_on_grid(std::span<const Vec2> path, std::vector<Point>& out);
 

@@ -35,7 +35,7 @@ Bytes read_file_within(const fs::path& folder, std::string relative) {
 
 }  // namespace
 
-Arena read_arena_file(const fs::path& file, std::string name) {
+Arena read_arena_file(const fs::path& file, std::string name, std::vector<SettingFault>* warnings) {
   Bytes text;
   try {
     text = read_small_file(file, kMaxArenaFileBytes);
@@ -46,7 +46,8 @@ Arena read_arena_file(const fs::path& file, std::string name) {
   return parse_arena({std::move(name),
                       file.string(),
                       {reinterpret_cast<const char*>(text.data()), text.size()},
-                      [&](const std::string& path) { return read_file_within(folder, path); }});
+                      [&](const std::string& path) { return read_file_within(folder, path); },
+                      warnings});
 }
 
 }  // namespace kerf

@@ -1,8 +1,8 @@
 #include "server/arenas/arena_svg.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iomanip>
-#include <set>
 #include <sstream>
 
 #include <sodium.h>
@@ -87,30 +87,92 @@ class ArenaDrawing {
  private:
   void define_shapes() {
     out_ << "<defs>\n";
-    std::set<std::string_view> pictures;
+    ArenaFiles files;
+    files.add(arena_);
+    for (const auto& [hash, png] : files.pictures) {
+      out_ << "<image id='png" << hash << "' width='1000' height='1000' preserveAspectRatio='none' "
+           << "href='data:image/png;base64," << as_base64(*png) << "'/>\n";
+    }
     for (std::size_t i = 0; i < arena_.shapes.size(); ++i) {
       const ArenaShape& shape = arena_.shapes[i];
-      if (!shape.sprite) {
-        open_path(*shape.shape) << " id='shape" << i << "' fill='" << shape.colour << "'/>\n";
-        continue;
-      }
-      const auto& [png, hash, extent] = *shape.sprite;
-      if (pictures.insert(hash).second) {
-        out_ << "<image id='png" << hash << "' width='1000' height='1000' preserveAspectRatio='none' "
-             << "href='data:image/png;base64," << as_base64(*png) << "'/>\n";
-      }
-      const Vec2 scale = (extent.high - extent.low) * 0.001;
-      out_ << "<clipPath id='clip" << i << "'>";
-      open_path(*shape.shape) << " clip-rule='evenodd'/></clipPath><g id='shape" << i
-                              << "' clip-path='url(#clip" << i << ")'><use href='#png" << hash
-                              << "' transform='translate(" << Vec2{extent.low.x, extent.high.y} << ") scale("
-                              << Vec2{scale.x, -scale.y} << ")'/></g>\n";
+      out_ << "<g id='shape" << i << "' opacity='" << (shape.material.sensor && !shape.sprite ? 0.6 : 1)
+           << "'>";
+      fill(*shape.shape, shape.colour, shape.sprite, {});
+      out_ << "</g>\n";
     }
     out_ << "</defs>\n";
   }
 
+  /// With the sprite, whose extent lies at `pose`; or with the colour if there is none.
+  void fill(const Shape& shape, Colour colour, const std::optional<Sprite>& sprite, const Pose& pose) {
+    if (!sprite) {
+      open_path(shape) << " fill='" << colour << "'/>\n";
+      return;
+    }
+    const Vec2 scale = (sprite->extent.high - sprite->extent.low) * 0.001;
+    out_ << "<pattern id='paint" << ++patterns_
+         << "' patternUnits='userSpaceOnUse' width='1000' height='1000' "
+         << "patternTransform='translate(" << pose.position << ") rotate(" << pose.angle / kRadiansPerDegree
+         << ") translate(" << Vec2{sprite->extent.low.x, sprite->extent.high.y} << ") scale("
+         << Vec2{scale.x, -scale.y} << ")'><use href='#png" << sprite->hash
+         << (sprite->crisp ? "' style='image-rendering:pixelated" : "") << "'/></pattern>";
+    open_path(shape) << " fill='url(#paint" << patterns_ << ")'/>\n";
+  }
+
+  void draw_line(std::span<const Vec2> points, Colour colour, double width, bool is_dashed) {
+    out_ << "<polyline fill='none' stroke-linejoin='round' stroke='" << colour << "' stroke-width='"
+         << width * pixel_ << "' points='";
+    for (const Vec2 point : points) out_ << point << ' ';
+    out_ << "' stroke-dasharray='" << (is_dashed ? Vec2{4, 3} * pixel_ : Vec2{}) << "'/>";
+  }
+
+  void draw_joint(const Joint& joint) {
+    out_ << "<g class='" << name_of(joint.kind) << "'><title>" << name_of(joint.kind) << ' '
+         << as_xml_text(joint.name) << "</title>";
+    std::vector<Vec2> ends{joint.a_at};
+    if (has_two_points(joint.kind)) ends.push_back(joint.b_at);
+    if (joint.kind == JointKind::kRope) {
+      draw_line(rope_curve(joint.a_at, joint.b_at, joint.length.value_or(0), arena_.gravity), joint.colour, 3,
+                joint.uncuttable);
+    } else if (joint.kind == JointKind::kSpring) {
+      constexpr int kBends = 12;
+      const Vec2 run = joint.b_at - joint.a_at;
+      const Vec2 across = Vec2{-run.y, run.x} * (5 * pixel_ / std::max(length(run), pixel_));
+      std::vector<Vec2> coil{joint.a_at};
+      for (int i = 1; i < kBends; ++i)
+        coil.push_back(joint.a_at + run * (1.0 * i / kBends) + across * (i % 2 == 0 ? 1 : -1));
+      coil.push_back(joint.b_at);
+      draw_line(coil, joint.colour, 2, false);
+    } else if (joint.kind == JointKind::kSlider) {
+      const Vec2 axis = joint.axis * (1 / length(joint.axis));
+      const Range travel = joint.limits.value_or(Range{-2, 2});
+      draw_line(std::array{joint.a_at + axis * travel.low, joint.a_at + axis * travel.high}, joint.colour, 2,
+                !joint.limits);
+    }
+    // A ring marks what can turn, and a square what cannot.
+    const double radius = (has_two_points(joint.kind) ? 3 : 5) * pixel_;
+    const bool turns = joint.kind != JointKind::kWeld && joint.kind != JointKind::kSlider;
+    for (const Vec2 end : ends) {
+      out_ << "<rect x='" << end.x - radius << "' y='" << end.y - radius << "' width='" << 2 * radius
+           << "' height='" << 2 * radius << "' rx='" << (turns ? radius : 0) << "' fill='#14161c' stroke='"
+           << joint.colour << "' stroke-width='" << 2 * pixel_ << "'/>";
+    }
+    out_ << "</g>\n";
+  }
+
+  void draw_way(const Place& place) {
+    std::vector<Vec2> way{place.at};
+    way.insert(way.end(), place.path->to.begin(), place.path->to.end());
+    if (place.path->loop) way.push_back(place.at);
+    draw_line(way, Colour{0x7cc4ff}, 1.5, true);
+  }
+
   void draw_scene(Extent view) {
     open_box(view) << " fill='" << arena_.background << "'/>\n";
+    if (arena_.backdrop) {
+      const Rect all{*to_grid(view.low), *to_grid(view.high)};
+      fill({{all.low, {all.high.x, all.low.y}, all.high, {all.low.x, all.high.y}}}, {}, arena_.backdrop, {});
+    }
     for (const Zone& zone : arena_.zones) {
       open_path({zone.outline}) << " fill='" << zone.colour << "' opacity='0.7'/>\n";
       const Extent extent = extent_around(zone.outline);
@@ -118,14 +180,16 @@ class ArenaDrawing {
            << ") scale(" << Vec2{pixel_, -pixel_} << ")'>"
            << as_xml_text(zone.label.empty() ? zone.name : zone.label) << "</text>\n";
     }
-    for (const Wall& wall : walls_of(arena_)) open_path(wall.shape) << " fill='" << wall.colour << "'/>\n";
+    for (const Wall& wall : walls_of(arena_)) fill(wall.shape, wall.colour, wall.sprite, wall.sprite_pose);
     for (const Place& place : arena_.places) {
       out_ << "<g transform='translate(" << place.at << ") rotate(" << place.angle / kRadiansPerDegree
            << ")'>";
       use_model(place.shape);
       draw_dots(place.anchors, 4);
       out_ << "</g>\n";
+      if (place.path) draw_way(place);
     }
+    for (const PlacedJoint& placed : arena_.joints) draw_joint(placed.joint);
     for (const Spawner& spawner : arena_.spawners) {
       const Vec2 pad{3 * pixel_, 3 * pixel_};
       open_box({spawner.area.low - pad, spawner.area.high + pad})
@@ -191,6 +255,7 @@ class ArenaDrawing {
 
   const Arena& arena_;
   std::ostringstream out_;
+  int patterns_ = 0;
   double pixel_ = 1;  // In metres, in the panel that is open.
 };
 

@@ -59,7 +59,7 @@ std::vector<std::filesystem::path> arena_files_in(const std::filesystem::path& f
   return files;
 }
 
-ArenasByName read_arena_folder(const std::filesystem::path& folder) {
+ArenasByName read_arena_folder(const std::filesystem::path& folder, std::vector<SettingFault>& warnings) {
   ArenasByName arenas;
   for (const std::filesystem::path& file : arena_files_in(folder)) {
     const std::optional<std::string> name = arena_name_of(file);
@@ -68,7 +68,7 @@ ArenasByName read_arena_folder(const std::filesystem::path& folder) {
       throw SettingError{
           {.file = file.string(), .cause = "another file also gives the name " + in_quotes(*name)}};
     }
-    arenas[*name] = std::make_shared<const Arena>(read_arena_file(file, *name));
+    arenas[*name] = std::make_shared<const Arena>(read_arena_file(file, *name, &warnings));
   }
   return arenas;
 }
@@ -77,24 +77,17 @@ ArenasByName read_arena_folder(const std::filesystem::path& folder) {
 
 ArenaCatalog::ArenaCatalog(const std::filesystem::path& folder) {
   static const ArenasByName builtin = parse_builtin_arenas();
-  ArenasByName all = folder.empty() ? ArenasByName{} : read_arena_folder(folder);
+  ArenasByName all = folder.empty() ? ArenasByName{} : read_arena_folder(folder, warnings_);
   all.insert(builtin.begin(), builtin.end());
   for (const auto& [name, arena] : all) {
     arenas_.push_back(arena);
-    for (const ArenaShape& shape : arena->shapes) {
-      if (shape.sprite) sprites_.emplace(shape.sprite->hash, shape.sprite->png);
-    }
+    files_.add(*arena);
   }
 }
 
 std::shared_ptr<const Arena> ArenaCatalog::find(std::string_view name) const {
   const auto found = std::ranges::find(arenas_, lower_cased(name), &Arena::name);
   return found == arenas_.end() ? nullptr : *found;
-}
-
-std::shared_ptr<const Bytes> ArenaCatalog::sprite(std::string_view hash) const {
-  const auto found = sprites_.find(hash);
-  return found == sprites_.end() ? nullptr : found->second;
 }
 
 std::optional<std::string> arena_name_of(const std::filesystem::path& file) {

@@ -2,14 +2,13 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "server/game/arena.hpp"
+#include "server/game/arena_views.hpp"
 #include "server/settings/setting_error.hpp"
 
 namespace kerf {
@@ -29,12 +28,15 @@ class ArenaCatalog {
   /// In order of name.
   [[nodiscard]] const std::vector<std::shared_ptr<const Arena>>& list() const { return arenas_; }
 
-  /// The PNG whose Sprite::hash this is. Null if no arena here has it.
-  [[nodiscard]] std::shared_ptr<const Bytes> sprite(std::string_view hash) const;
+  /// The pictures and sounds of all of them.
+  [[nodiscard]] const ArenaFiles& files() const { return files_; }
+  /// Of the folder's arenas.
+  [[nodiscard]] const std::vector<SettingFault>& warnings() const { return warnings_; }
 
  private:
   std::vector<std::shared_ptr<const Arena>> arenas_;
-  std::map<std::string, std::shared_ptr<const Bytes>, std::less<>> sprites_;
+  ArenaFiles files_;
+  std::vector<SettingFault> warnings_;
 };
 
 /// What a catalog calls the arena in a file: its stem in lower case. Empty if that breaks kArenaNameRule.

@@ -5,7 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "server/arenas/arena_keys.hpp"
 #include "server/arenas/forms.hpp"
+#include "server/arenas/mechanics_reader.hpp"
 #include "server/arenas/start_budget.hpp"
 #include "server/game/allowed.hpp"
 #include "server/game/arena_check.hpp"
@@ -20,18 +22,18 @@
 namespace kerf {
 namespace {
 
-constexpr Range kSpinDegrees{-3000, 3000};
 static_assert(allowed::kSpin.holds(kSpinDegrees.high * kRadiansPerDegree));
 
-std::string name_in(const Setting& setting) {
-  const std::string& name = setting.text();
-  if (name.size() > allowed::kNameBytes) {
-    setting.refuse("is longer than " + std::to_string(allowed::kNameBytes) + " bytes");
+/// TOML puts a key into the last table that was opened, which is easily overlooked.
+void allow_table_keys(const Setting& table, const arena_keys::Keys& keys) {
+  for (const Setting& entry : table.entries()) {
+    if (std::ranges::count(keys, entry.name()) == 0 &&
+        std::ranges::count(arena_keys::kTop, entry.name()) > 0) {
+      entry.refuse("unknown key " + in_quotes(entry.name()) +
+                   " here; it is the arena's own, so write it above the first table");
+    }
   }
-  if (std::ranges::any_of(name, [](unsigned char c) { return c < ' ' || c == 0x7f; })) {
-    setting.refuse("has a control character");
-  }
-  return name;
+  table.allow_keys(keys);
 }
 
 void read_radians(const Setting& table, std::string_view key, Range& radians, Range limits) {
@@ -52,12 +54,48 @@ Sides sides_in(const Setting& list) {
   return {.floor = closed[0], .left = closed[1], .right = closed[2], .ceiling = closed[3]};
 }
 
-void read_material(const Setting& table, Material& material) {
-  table.read("density", material.density, allowed::kDensity);
-  table.read("friction", material.friction, allowed::kFriction);
-  table.read("bounce", material.bounce, allowed::kBounce);
-  table.read("uncuttable", material.uncuttable);
-}
+/// Gives each name of a layer its number, when it is first met.
+class LayerNames {
+ public:
+  void read(const Setting& table, Layers& layers) {
+    if (const Setting* own = table.find("layer")) {
+      layers.own = number_of(*own);
+      used_ |= 1U << layers.own;
+    }
+    const Setting* passes = table.find("passes");
+    if (!passes) return;
+    layers.passes = 0;
+    for (const Setting& name :
+         passes->is(Setting::Kind::kText) ? std::span{passes, 1} : passes->list(allowed::kLayers)) {
+      layers.passes = static_cast<std::uint16_t>(layers.passes | 1U << number_of(name));
+      passed_.push_back(&name);
+    }
+  }
+
+  /// Refuses a layer that something passes and nothing is on, which is a slip.
+  void check() {
+    std::vector<std::string_view> known;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if ((used_ >> i & 1U) != 0) known.push_back(names_[i]);
+    }
+    for (const Setting* name : passed_) {
+      if ((used_ >> number_of(*name) & 1U) == 0) name->refuse_unknown("layer", name->text(), known);
+    }
+  }
+
+ private:
+  std::uint8_t number_of(const Setting& name) {
+    const std::size_t number = std::ranges::find(names_, name.text()) - names_.begin();
+    if (number == allowed::kLayers)
+      name.refuse("there are more than " + std::to_string(allowed::kLayers) + " layers");
+    if (number == names_.size()) names_.emplace_back(name.text());
+    return static_cast<std::uint8_t>(number);
+  }
+
+  std::vector<std::string_view> names_{"default", "wall"};  // The others are views of the document.
+  unsigned used_ = 3;
+  std::vector<const Setting*> passed_;
+};
 
 std::optional<Bomb> bomb_in(const Setting& setting) {
   if (!setting.is(Setting::Kind::kTable)) return setting.flag() ? std::optional{Bomb{}} : std::nullopt;
@@ -70,35 +108,17 @@ std::optional<Bomb> bomb_in(const Setting& setting) {
 
 class ArenaReader {
  public:
-  explicit ArenaReader(const ArenaSource& source) : forms_{source} { arena_.name = source.name; }
+  explicit ArenaReader(const ArenaSource& source) : art_{source}, forms_{source, art_} {
+    arena_.name = source.name;
+  }
 
   Arena read(const Setting& top) && {
-    top.allow_keys({"mode",
-                    "size",
-                    "sides",
-                    "gravity",
-                    "background",
-                    "seconds",
-                    "lobby_seconds",
-                    "countdown_seconds",
-                    "results_seconds",
-                    "players",
-                    "cut_push",
-                    "keep_colour",
-                    "swipes",
-                    "lag_compensation",
-                    "limits",
-                    "rules",
-                    "material",
-                    "shape",
-                    "place",
-                    "wall",
-                    "spawner",
-                    "zone"});
+    top.allow_keys(arena_keys::kTop);
     read_mode(top);
     read_world(top);
     read_round(top);
     if (const Setting* limits = top.find("limits")) read_limits(*limits);
+    if (const Setting* sounds = top.find("sounds")) read_sounds(*sounds);
     if (const Setting* materials = top.find("material")) read_materials(*materials);
     for (const Setting& table : top.tables("shape", allowed::kShapes)) read_shape(table);
     if (arena_.shapes.empty()) top.refuse("there is nothing to cut: an arena needs a [[shape]]");
@@ -110,6 +130,11 @@ class ArenaReader {
       arena_.places.push_back(place_in(table));
       if (auto excess = budget.add(arena_.places.back())) table.refuse(std::move(*excess));
     }
+    for (const Setting& table : top.tables("rope", kMaxJoints))
+      arena_.joints.push_back(rope_in(table, arena_));
+    for (const Setting& table : top.tables("joint", kMaxJoints))
+      arena_.joints.push_back(joint_in(table, arena_));
+    layers_.check();
     return std::move(arena_);
   }
 
@@ -139,6 +164,8 @@ class ArenaReader {
     if (const Setting* sides = top.find("sides")) arena_.sides = sides_in(*sides);
     top.read("gravity", arena_.gravity, allowed::kGravity);
     top.read("background", arena_.background);
+    if (const Setting* backdrop = top.find("backdrop"))
+      arena_.backdrop = art_.read_backdrop(*backdrop, arena_.size);
     top.read("cut_push", arena_.cut_push, allowed::kCutPush);
     top.read("keep_colour", arena_.keep_colour);
     top.read("swipes", arena_.swipes);
@@ -160,7 +187,13 @@ class ArenaReader {
   }
 
   void read_limits(const Setting& table) {
-    table.allow_keys({"fragments", "strokes_per_second", "stroke_length", "blade_stamina", "blade_recovery"});
+    table.allow_keys({"fragments", "strokes_per_second", "stroke_length", "blade_stamina", "blade_recovery",
+                      "straight_strokes"});
+    table.read("straight_strokes", arena_.limits.straight_strokes);
+    if (arena_.limits.straight_strokes && arena_.swipes) {
+      table.require("straight_strokes")
+          .refuse("cannot go with swipes = true: a swipe cuts before its last point is known");
+    }
     table.read("fragments", arena_.limits.fragments, allowed::kFragments);
     table.read("strokes_per_second", arena_.limits.strokes_per_second, allowed::kStrokeRate);
     table.read("stroke_length", arena_.limits.stroke_length, allowed::kStrokeLength);
@@ -176,17 +209,40 @@ class ArenaReader {
     }
   }
 
+  void read_sounds(const Setting& table) {
+    for (const Setting& entry : table.entries()) {
+      if (arena_.sounds.size() == allowed::kSounds)
+        entry.refuse("there are more than " + std::to_string(allowed::kSounds) + " sounds");
+      if (entry.name().empty() || entry.name().size() > allowed::kNameBytes)
+        entry.refuse("a sound's name takes 1 to 64 bytes");
+      arena_.sounds.push_back(art_.read_sound(entry));
+      sounds_.emplace(entry.name(), entry.name());
+    }
+  }
+
+  void read_material(const Setting& table, Material& material) {
+    table.read("density", material.density, allowed::kDensity);
+    table.read("friction", material.friction, allowed::kFriction);
+    table.read("bounce", material.bounce, allowed::kBounce);
+    table.read("sensor", material.sensor);
+    if (table.find("sensor")) material.uncuttable = material.uncuttable || material.sensor;
+    table.read("uncuttable", material.uncuttable);
+    table.read("gravity_scale", material.gravity_scale, allowed::kGravityScale);
+    table.read("damping", material.damping, allowed::kDamping);
+    table.read("spin_damping", material.spin_damping, allowed::kDamping);
+    layers_.read(table, material.layers);
+  }
+
   void read_materials(const Setting& materials) {
     if (!materials.is(Setting::Kind::kTable)) materials.refuse("must be written as [material.NAME]");
     for (const Setting& table : materials.entries()) {
-      table.allow_keys({"density", "friction", "bounce", "uncuttable"});
+      allow_table_keys(table, arena_keys::kMaterial);
       read_material(table, materials_[table.name()]);
     }
   }
 
   void read_shape(const Setting& table) {
-    table.allow_keys({"name", "box", "circle", "segments", "outline", "holes", "sprite", "width", "tolerance",
-                      "alpha", "colour", "material", "density", "friction", "bounce", "uncuttable", "bomb"});
+    allow_table_keys(table, arena_keys::kShape);
     const Setting& name = table.require("name");
     ArenaShape shape{.name = name_in(name)};
     if (shape.name.empty()) name.refuse("is empty");
@@ -199,7 +255,12 @@ class ArenaReader {
     read_material(table, shape.material);
     if (const Setting* bomb = table.find("bomb")) shape.bomb = bomb_in(*bomb);
 
-    Form form = forms_.read_model(table);
+    if (const Setting* sound = table.find("cut_sound"))
+      shape.cut_sound = named(sounds_, "sound", sound->text(), *sound);
+
+    Form form = forms_.read_model(table, arena_.size);
+    shape.circle = form.circle;
+    shape.cut_sprite = form.cut_sprite;
     shape.sprite = form.sprite;
     shape.colour = form.colour.value_or(shape.colour);
     table.read("colour", shape.colour);
@@ -215,9 +276,11 @@ class ArenaReader {
   }
 
   void read_wall(const Setting& table) {
-    table.allow_keys(
-        {"box", "circle", "segments", "outline", "holes", "at", "angle", "colour", "friction", "bounce"});
-    Wall wall{.shape = forms_.read_fixed(table)};
+    allow_table_keys(table, arena_keys::kWall);
+    const Form form = forms_.read_fixed(table);
+    Wall wall{.shape = form.islands[0], .circle = form.circle, .sprite = form.sprite};
+    if (wall.sprite) wall.sprite_pose = read_pose(table);
+    layers_.read(table, wall.layers);
     if (convex_parts(wall.shape).parts.empty()) table.refuse("is too small or thin to stop anything");
     table.read("colour", wall.colour);
     table.read("friction", wall.friction, allowed::kFriction);
@@ -226,9 +289,8 @@ class ArenaReader {
   }
 
   void read_zone(const Setting& table) {
-    table.allow_keys(
-        {"name", "box", "circle", "segments", "outline", "at", "angle", "colour", "label", "value"});
-    Zone zone{.name = name_in(table.require("name")), .outline = forms_.read_fixed(table).front()};
+    allow_table_keys(table, arena_keys::kZone);
+    Zone zone{.name = name_in(table.require("name")), .outline = forms_.read_fixed(table).islands[0].front()};
     if (zone.outline.size() > allowed::kZoneVertices) {
       table.refuse("has more than " + std::to_string(allowed::kZoneVertices) + " vertices");
     }
@@ -240,8 +302,7 @@ class ArenaReader {
   }
 
   void read_spawner(const Setting& table) {
-    table.allow_keys({"shapes", "rate", "rate_per_player", "x", "y", "velocity_x", "velocity_y", "spin",
-                      "angle", "needs_room"});
+    allow_table_keys(table, arena_keys::kSpawner);
     Spawner spawner{.shapes = weighted_shapes_in(table.require("shapes"))};
     table.read("rate", spawner.rate, allowed::kSpawnRate);
     table.read("rate_per_player", spawner.rate_per_player, allowed::kSpawnRate);
@@ -269,7 +330,7 @@ class ArenaReader {
   }
 
   [[nodiscard]] Place place_in(const Setting& table) const {
-    table.allow_keys({"shape", "at", "angle", "velocity", "spin", "anchors"});
+    allow_table_keys(table, arena_keys::kPlace);
     const Setting& name = table.require("shape");
     Place place{.shape = named(models_, "shape", name.text(), name),
                 .at = table.require("at").pair(allowed::kCoordinate),
@@ -277,6 +338,17 @@ class ArenaReader {
     table.read("velocity", place.velocity.linear, allowed::kVelocity);
     table.read("spin", place.velocity.spin, kSpinDegrees);
     place.velocity.spin *= kRadiansPerDegree;
+    if (const Setting* own = table.find("name")) {
+      place.name = name_in(*own);
+      if (!place.name.empty() && std::ranges::count(arena_.places, place.name, &Place::name) > 0) {
+        own->refuse("another place is already called " + in_quotes(place.name));
+      }
+    }
+    if (const Setting* path = table.find("path")) {
+      place.path = path_in(*path, place.at);
+      if (place.velocity != Velocity{})
+        path->refuse(R"(cannot go with the place's "velocity" or "spin"; give it path.spin to turn)");
+    }
     const Setting* anchors = table.find("anchors");
     if (!anchors) return place;
     for (const Setting& anchor : anchors->list(allowed::kAnchors)) {
@@ -301,11 +373,14 @@ class ArenaReader {
     at.refuse_unknown(what, name, names);
   }
 
+  ArtReader art_;
   FormReader forms_;
+  LayerNames layers_;
   Arena arena_;
   // Their keys are views of the document.
   std::map<std::string_view, Material> materials_;
   std::map<std::string_view, ModelId> models_;
+  std::map<std::string_view, std::string_view> sounds_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "server/game/arena.hpp"
 #include "server/settings/setting_error.hpp"
@@ -21,14 +22,18 @@ struct ArenaSource {
   std::string name;
   std::string file;  // What errors call it.
   std::string_view toml;
-  /// The bytes of a sprite, by its path in the file. It throws std::invalid_argument with the cause.
+  /// The bytes of a picture or a sound, by its path in the file. It throws std::invalid_argument with the
+  /// cause.
   std::function<Bytes(const std::string& path)> read_sprite;
+  /// If not null, it gets what loads but is probably not meant. Each names the key that would cure it.
+  std::vector<SettingFault>* warnings = nullptr;
 };
 
 /// An arena that passes check_arena. Throws SettingError.
 [[nodiscard]] Arena parse_arena(const ArenaSource& source);
 
 /// The same from a file, whose sprites must lie within its folder. Throws SettingError.
-[[nodiscard]] Arena read_arena_file(const std::filesystem::path& file, std::string name);
+[[nodiscard]] Arena read_arena_file(const std::filesystem::path& file, std::string name,
+                                    std::vector<SettingFault>* warnings = nullptr);
 
 }  // namespace kerf

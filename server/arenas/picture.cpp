@@ -88,10 +88,26 @@ class PngDecoder {
 
 }  // namespace
 
-Silhouette read_silhouette(ByteView png, std::uint32_t least_alpha) {
+std::string wrong_format(ByteView file, std::string_view wanted) {
+  const std::string_view start{reinterpret_cast<const char*>(file.data()),
+                               std::min<std::size_t>(file.size(), 1024)};
+  if (start.find("version https://git-lfs") < 4) {
+    return "it is a Git LFS pointer, not " + std::string{wanted} +
+           "; \"git lfs pull\" fetches the file itself";
+  }
+  const char* found = file.empty()                                           ? "empty"
+                      : start.starts_with("\xff\xd8\xff")                    ? "a JPEG"
+                      : start.starts_with("RIFF") && start.find("WEBP") == 8 ? "a WebP"
+                      : start.starts_with("GIF8")                            ? "a GIF"
+                      : start.find("<svg") != std::string_view::npos         ? "an SVG"
+                                                                             : nullptr;
+  return "it is " + (found ? std::string{found} + ", not " : "not ") + std::string{wanted};
+}
+
+Picture decode_png(ByteView png) {
   constexpr std::size_t kSignatureBytes = 8;
   if (png.size() < kSignatureBytes || png_sig_cmp(png.data(), 0, kSignatureBytes) != 0) {
-    throw std::invalid_argument{"it is not a PNG"};
+    throw std::invalid_argument{wrong_format(png, "a PNG")};
   }
   PngDecoder decoder{png};
   decoder.read_header();
@@ -100,22 +116,27 @@ Silhouette read_silhouette(ByteView png, std::uint32_t least_alpha) {
                                 std::to_string(decoder.height()) + " pixels, and the limit is " +
                                 std::to_string(kMaxPictureSide) + " a side"};
   }
-  const Bytes pixels = decoder.read_pixels();
+  return {static_cast<int>(decoder.width()), static_cast<int>(decoder.height()), decoder.read_pixels()};
+}
 
-  Mask mask{static_cast<int>(decoder.width()), static_cast<int>(decoder.height()),
-            std::vector<bool>(pixels.size() / kChannels)};
+Silhouette silhouette_of(const Picture& picture, PixelFrame frame, std::uint32_t least_alpha) {
+  Bytes alphas(static_cast<std::size_t>(frame.width) * frame.height);
+  Mask mask{frame.width, frame.height, std::vector<bool>(alphas.size())};
   std::array<std::uint64_t, 3> sums{};
   std::uint64_t solids = 0;
-  for (std::size_t i = 0; i < mask.solid.size(); ++i) {
-    if (pixels[i * kChannels + 3] < least_alpha) continue;
+  for (std::size_t i = 0; i < alphas.size(); ++i) {
+    const std::uint8_t* pixel =
+        &picture
+             .pixels[kChannels * ((frame.y + i / frame.width) * picture.width + frame.x + i % frame.width)];
+    alphas[i] = pixel[3];
+    if (alphas[i] < least_alpha) continue;
     mask.solid[i] = true;
     ++solids;
-    for (std::size_t channel = 0; channel < sums.size(); ++channel)
-      sums[channel] += pixels[i * kChannels + channel];
+    for (std::size_t channel = 0; channel < sums.size(); ++channel) sums[channel] += pixel[channel];
   }
   std::uint64_t mean = 0;
   for (const std::uint64_t sum : sums) mean = mean << 8U | sum / std::max<std::uint64_t>(solids, 1);
-  return {std::move(mask), static_cast<Colour>(mean)};
+  return {std::move(mask), std::move(alphas), static_cast<Colour>(mean)};
 }
 
 }  // namespace kerf

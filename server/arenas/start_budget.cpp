@@ -26,8 +26,9 @@ StartBudget::StartBudget(const Arena& arena) : arena_{arena} {
 
 std::optional<std::string> StartBudget::add(const Place& place) {
   for (const ArenaShape& island : islands_of(arena_, place.shape)) {
-    const bool moves = std::ranges::all_of(
-        place.anchors, [&](Point anchor) { return locate(*island.shape, anchor) == Whereabouts::kOutside; });
+    const bool moves = place.path || std::ranges::all_of(place.anchors, [&](Point anchor) {
+                         return locate(*island.shape, anchor) == Whereabouts::kOutside;
+                       });
     add_body(*island.shape, {place.at, place.angle}, moves);
     ++fragments_;
   }

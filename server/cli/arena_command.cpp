@@ -54,7 +54,15 @@ void print_check_json(const nlohmann::ordered_json& json, std::ostream& out) {
   out << json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) << '\n';
 }
 
-void print_shapes_as_json(const Arena& arena, std::ostream& out) {
+nlohmann::ordered_json json_of_fault(const SettingFault& fault) {
+  return {{"message", fault.text()},
+          {"file", fault.file},
+          {"line", fault.line},
+          {"key", fault.key},
+          {"cause", fault.cause}};
+}
+
+void print_shapes_as_json(const Arena& arena, std::span<const SettingFault> warnings, std::ostream& out) {
   nlohmann::ordered_json json;
   for (const ShapeSummary& shape : summarise_shapes(arena)) {
     json["shapes"].push_back({{"name", shape.name},
@@ -64,6 +72,8 @@ void print_shapes_as_json(const Arena& arena, std::ostream& out) {
                               {"islands", shape.islands},
                               {"parts", shape.parts}});
   }
+  json["warnings"] = nlohmann::ordered_json::array();
+  for (const SettingFault& warning : warnings) json["warnings"].push_back(json_of_fault(warning));
   print_check_json(json, out);
 }
 
@@ -71,7 +81,8 @@ void print_shapes_as_table(const Arena& arena, std::ostream& out) {
   out << "mode " << arena.mode << ", " << arena.size.x << " by " << arena.size.y << " m, " << arena.seconds
       << " s, " << arena.min_players << " to " << arena.max_players << " players\n"
       << "places " << arena.places.size() << ", spawners " << arena.spawners.size() << ", walls "
-      << arena.walls.size() << ", zones " << arena.zones.size() << "\n\n"
+      << arena.walls.size() << ", zones " << arena.zones.size() << ", ropes and joints "
+      << arena.joints.size() << "\n\n"
       << "   area m²  vertices  holes  islands  parts  shape\n";
   for (const ShapeSummary& shape : summarise_shapes(arena)) {
     out << std::fixed << std::setprecision(4) << std::setw(10) << shape.area << std::setw(10)
@@ -94,22 +105,23 @@ void write_arena_svg(const Arena& arena, const ArenaCheckOptions& options) {
 int check_arena_file(const ArenaCheckOptions& options, Console& console) {
   try {
     const std::optional<std::string> name = arena_name_of(options.file);
-    const Arena arena = read_arena_file(options.file, name.value_or("unnamed"));
+    std::vector<SettingFault> warnings;
+    const Arena arena = read_arena_file(options.file, name.value_or("unnamed"), &warnings);
+    for (const SettingFault& warning : warnings) console.err << "kerf: warning: " << warning.text() << '\n';
     if (!name) console.err << "kerf: rename this file before you serve it: " << kArenaNameRule << '\n';
     if (!options.svg.empty()) write_arena_svg(arena, options);
-    (options.json ? print_shapes_as_json : print_shapes_as_table)(arena, console.out);
+    if (options.json) {
+      print_shapes_as_json(arena, warnings, console.out);
+    } else {
+      print_shapes_as_table(arena, console.out);
+    }
     return kExitOk;
   } catch (const SettingError& error) {
     console.err << "kerf: " << error.what() << '\n';
     if (options.json) {
-      const auto& [file, line, key, cause] = error.fault();
-      print_check_json({{"error", "bad_arena"},
-                        {"message", error.what()},
-                        {"file", file},
-                        {"line", line},
-                        {"key", key},
-                        {"cause", cause}},
-                       console.out);
+      nlohmann::ordered_json json{{"error", "bad_arena"}};
+      json.update(json_of_fault(error.fault()));
+      print_check_json(json, console.out);
     }
     return kExitRefused;
   }

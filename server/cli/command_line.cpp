@@ -27,6 +27,7 @@ constexpr const char* kRootExamples = R"(Examples:
   kerf serve --config kerf.toml        The same, with settings from a file
   kerf health                          Ask that server whether it is well
   kerf arena check castle.toml         Check an arena of your own
+  kerf playtest castle.toml win.jsonl  Play it from a list of steps, with no server
   kerf replay verify MATCH.kerf        Check a match's result against its inputs
   kerf serve --help                    Each subcommand has flags and examples of its own)";
 

@@ -4,6 +4,7 @@
 #include "server/cli/collide_command.hpp"
 #include "server/cli/cut_command.hpp"
 #include "server/cli/health_command.hpp"
+#include "server/cli/playtest_command.hpp"
 #include "server/cli/replay_command.hpp"
 #include "server/cli/serve_command.hpp"
 
@@ -14,6 +15,7 @@ std::vector<Command> all_commands() {
   commands.push_back(serve_command());
   commands.push_back(health_command());
   commands.push_back(arena_check_command());
+  commands.push_back(playtest_command());
   commands.push_back(cut_command());
   commands.push_back(collide_command());
   commands.push_back(replay_verify_command());

@@ -60,22 +60,6 @@ std::string screened_for_parser(std::string_view text) {
   return screened;
 }
 
-nlohmann::json parse_case_line(std::string_view text) {
-  if (text.find('\0') != std::string_view::npos) throw LineRefusal{kMalformedLine, "it holds a NUL byte"};
-  try {
-    nlohmann::json value = nlohmann::json::parse(screened_for_parser(text));
-    if (!value.is_object()) throw LineRefusal{kMalformedLine, "it must be a JSON object"};
-    return value;
-  } catch (const nlohmann::json::exception& error) {
-    // The parser's text goes on to quote the input, which may be megabytes long.
-    std::string_view cause = error.what();
-    cause = cause.substr(0, std::min<std::size_t>(cause.find("; last read"), 300));
-    if (const std::size_t column = cause.find("column"); column != std::string_view::npos)
-      cause.remove_prefix(column);
-    throw LineRefusal{kMalformedLine, "it is not JSON: " + std::string{cause}};
-  }
-}
-
 std::string as_json_text(const nlohmann::json& value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
@@ -86,13 +70,7 @@ bool answer_case_line(std::string_view text, std::size_t number, std::ostream& o
   const std::string line_name = "line " + std::to_string(number);
   std::string name;
   try {
-    if (text.size() > kMaxJsonLineBytes) {
-      throw LineRefusal{kMalformedLine, "it is longer than " + std::to_string(kMaxJsonLineBytes) + " bytes"};
-    }
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-    if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-    if (text.find_first_not_of(" \t") == std::string_view::npos) return true;
-    const nlohmann::json line = parse_case_line(text);
+    const nlohmann::json line = parse_json_line(text);
     const nlohmann::json given = line.value("name", nlohmann::json{});
     name = "\"name\":" + as_json_text(given) + ",";
     const std::string members = answer({line, ""}, given.is_string() ? given.get<std::string>() : line_name);
@@ -111,6 +89,25 @@ double number_in(const nlohmann::json& value) {
 }
 
 }  // namespace
+
+nlohmann::json parse_json_line(std::string_view text) {
+  if (text.size() > kMaxJsonLineBytes) {
+    throw LineRefusal{kMalformedLine, "it is longer than " + std::to_string(kMaxJsonLineBytes) + " bytes"};
+  }
+  if (text.find('\0') != std::string_view::npos) throw LineRefusal{kMalformedLine, "it holds a NUL byte"};
+  try {
+    nlohmann::json value = nlohmann::json::parse(screened_for_parser(text));
+    if (!value.is_object()) throw LineRefusal{kMalformedLine, "it must be a JSON object"};
+    return value;
+  } catch (const nlohmann::json::exception& error) {
+    // The parser's text goes on to quote the input, which may be megabytes long.
+    std::string_view cause = error.what();
+    cause = cause.substr(0, std::min<std::size_t>(cause.find("; last read"), 300));
+    if (const std::size_t column = cause.find("column"); column != std::string_view::npos)
+      cause.remove_prefix(column);
+    throw LineRefusal{kMalformedLine, "it is not JSON: " + std::string{cause}};
+  }
+}
 
 JsonField JsonField::operator[](const std::string& key) const {
   if (!value_->is_object()) refuse("an object");
@@ -159,7 +156,8 @@ void JsonField::refuse(const std::string& expected) const {
   throw LineRefusal{kMalformedLine, "\"" + path_ + "\" must be " + expected};
 }
 
-int answer_json_lines(const std::string& file, Console& console, const AnswerLine& answer) {
+void for_each_line(const std::string& file, Console& console,
+                   const std::function<bool(std::string_view, std::size_t)>& use) {
   std::ifstream opened;
   if (!file.empty() && file != "-") {
     opened.open(file, std::ios::binary);
@@ -168,16 +166,28 @@ int answer_json_lines(const std::string& file, Console& console, const AnswerLin
       throw std::runtime_error{"cannot read " + file + ": it is a folder"};
   }
   std::streambuf& in = opened.is_open() ? *opened.rdbuf() : *console.in.rdbuf();
-  int status = kExitOk;
   std::string line;
   for (std::size_t number = 1; read_case_line(in, line); ++number) {
     if (number == 1 && (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))) {
       throw std::runtime_error{"the input is UTF-16: save it as UTF-8"};
     }
-    if (!answer_case_line(line, number, console.out, answer)) status = kExitRefused;
+    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+    const std::string_view text =
+        std::string_view{line}.substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+    if (text.size() <= kMaxJsonLineBytes && text.find_first_not_of(" \t") == std::string_view::npos) continue;
+    const bool goes_on = use(text, number);
     // Flush now, since another program may be waiting for it before it sends the next line.
     if (!console.out.flush()) throw std::runtime_error{"cannot write the answers"};
+    if (!goes_on) return;
   }
+}
+
+int answer_json_lines(const std::string& file, Console& console, const AnswerLine& answer) {
+  int status = kExitOk;
+  for_each_line(file, console, [&](std::string_view text, std::size_t number) {
+    if (!answer_case_line(text, number, console.out, answer)) status = kExitRefused;
+    return true;
+  });
   return status;
 }
 

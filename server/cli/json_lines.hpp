@@ -54,8 +54,16 @@ class JsonField {
 /// or else its line number.
 using AnswerLine = std::function<std::string(const JsonField& line, const std::string& title)>;
 
-/// Answers each line of `file`, or of standard input if that is empty or "-", and gives the exit status.
-/// Throws if the file cannot be read or the answers cannot be written.
+/// Calls `use` with each line of `file`, or of standard input if that is empty or "-", and with its number,
+/// until that returns false. Blank lines are passed over. Throws if the file cannot be read or the output
+/// written.
+void for_each_line(const std::string& file, Console& console,
+                   const std::function<bool(std::string_view, std::size_t)>& use);
+
+/// Throws LineRefusal unless the line is a JSON object within the limits.
+[[nodiscard]] nlohmann::json parse_json_line(std::string_view text);
+
+/// Answers each line that for_each_line reads, and gives the exit status.
 [[nodiscard]] int answer_json_lines(const std::string& file, Console& console, const AnswerLine& answer);
 
 }  // namespace kerf

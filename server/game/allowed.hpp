@@ -1,6 +1,8 @@
 // What an arena's numbers may be. Within these, Box2D's floats stay accurate and its assertions hold.
 #pragma once
 
+#include <numbers>
+
 #include "protocol/match_types.hpp"
 
 namespace kerf::allowed {
@@ -28,6 +30,23 @@ inline constexpr Range kStrokeRate{0.1, 60};
 inline constexpr Range kStrokeLength{0.1, 1000};
 inline constexpr Range kBladeStamina{0, 10000};
 inline constexpr Range kBladeRecovery{0.1, 10000};  // If there is a stamina.
+inline constexpr Range kGravityScale{-10, 10};
+inline constexpr Range kDamping{0, 100};
+inline constexpr Range kCircleRadius{0.01, 100};
+inline constexpr Range kJointLength{0, 600};  // More than any two points are apart.
+inline constexpr Range kJointTravel{-400, 400};
+inline constexpr double kShortestRope = 0.02;  // Box2D takes a shorter one for a rod.
+inline constexpr double kLeastAxis = 1e-6;
+/// In radians. Whole turns are not counted, so a hinge's two limits must not be nearly the same angle.
+inline constexpr double kHingeSpan = 350.001 * std::numbers::pi / 180;
+inline constexpr Range kForce{0, 1e9};
+inline constexpr Range kSpringFrequency{0.01, 15};  // A quarter of the tick rate.
+inline constexpr Range kSpringDamping{0, 10};
+inline constexpr Range kPathSeconds{0.1, 86400};
+inline constexpr std::size_t kPathPoints = 32;
+inline constexpr std::size_t kLayers = 16;
+inline constexpr std::size_t kQueryPoints = 64;  // Of a polygon that a mode asks about.
+inline constexpr std::size_t kSounds = 64;
 inline constexpr std::size_t kShapes = 256;
 inline constexpr std::size_t kPlaces = kMaxFragments;
 inline constexpr std::size_t kAnchors = 64;  // Of one place.
@@ -35,7 +54,7 @@ inline constexpr std::size_t kWalls = 64;
 inline constexpr std::size_t kSpawners = 32;
 inline constexpr std::size_t kZones = 32;
 inline constexpr std::size_t kZoneVertices = 32;
-inline constexpr std::size_t kNameBytes = 64;  // Of any name or label.
-inline constexpr std::size_t kSpriteBytes = 4 << 20;
+inline constexpr std::size_t kNameBytes = 64;         // Of any name or label.
+inline constexpr std::size_t kSpriteBytes = 4 << 20;  // Of one picture or sound.
 
 }  // namespace kerf::allowed

@@ -12,20 +12,40 @@
 
 #include "../../protocol/match_types.hpp"
 #include "../../protocol/placement.hpp"
+#include "mechanics.hpp"
 
 namespace kerf {
+
+/// Two things collide unless either passes the other's layer.
+struct Layers {
+  std::uint8_t own = 0;      // From 0 to 15. Shapes are on 0 and walls on 1, unless they say otherwise.
+  std::uint16_t passes = 0;  // A bit for each layer.
+};
 
 struct Material {
   double density = 1;  // kg/m².
   double friction = 0.5;
   double bounce = 0.1;
   bool uncuttable = false;
+  bool sensor = false;  // A mode is told of its touches, and it stops nothing.
+  double gravity_scale = 1;
+  double damping = 0;       // The share of its speed that it loses, per second.
+  double spin_damping = 0;  // The same for its spin.
+  Layers layers{};
 };
 
 struct Sprite {
   std::shared_ptr<const Bytes> png;  // Never null. The islands of one picture share it.
   std::string hash;                  // Of those bytes, in lower-case hexadecimal.
   Extent extent;                     // What the whole picture covers in the material frame.
+  bool crisp = false;                // It is drawn with no smoothing.
+  bool repeats = false;              // It tiles the plane.
+};
+
+struct Sound {
+  std::string name;
+  std::shared_ptr<const Bytes> file;  // Ogg, MP3 or WAV. Never null.
+  std::string hash;
 };
 
 /// A stroke that touches a bomb sets it off. What that costs is up to the mode.
@@ -43,6 +63,9 @@ struct ArenaShape {
   Material material;
   std::optional<Sprite> sprite;
   std::optional<Bomb> bomb;
+  double circle = 0;                   // If not 0, it collides as a circle of this radius until it is cut.
+  std::optional<Sprite> cut_sprite{};  // For its pieces.
+  std::string cut_sound{};             // The name of one of Arena::sounds, or empty.
 };
 
 /// A shape that is there from the start.
@@ -53,6 +76,15 @@ struct Place {
   Velocity velocity;
   /// In the material frame. A fragment that holds one, on its edge or inside, is static.
   std::vector<Point> anchors;
+  std::string name{};  // Empty, or unique among places. Its fragments have it.
+  std::optional<MovingPath> path{};
+};
+
+/// A joint that is there from the start.
+struct PlacedJoint {
+  Joint joint;
+  std::optional<std::uint32_t> a;  // An index into Arena::places; empty for the world.
+  std::optional<std::uint32_t> b;
 };
 
 struct Wall {
@@ -60,6 +92,10 @@ struct Wall {
   Colour colour{0x3a4150};
   double friction = 0.6;
   double bounce = 0;
+  double circle = 0;  // If not 0, it collides as a circle of this radius.
+  Layers layers{1, 0};
+  std::optional<Sprite> sprite{};
+  Pose sprite_pose{};  // Where the frame of the sprite's extent lies in the world.
 };
 
 /// Which edges of the arena are closed. What leaves by an open one is gone.
@@ -103,6 +139,7 @@ struct ArenaLimits {
   double stroke_length = 64;       // Of one stroke, or of a whole swipe.
   double blade_stamina = 0;        // The metres that a rested blade can draw; with 0, it never tires.
   double blade_recovery = 0;       // The metres that an empty one gets back each second.
+  bool straight_strokes = false;   // The first and the last point make the stroke.
 };
 
 /// Numbers for the mode, by name. Each mode declares its own; one that is left out has its default.
@@ -135,6 +172,9 @@ struct Arena {
   std::vector<Wall> walls;  // Besides the sides.
   std::vector<Spawner> spawners;
   std::vector<Zone> zones;
+  std::vector<PlacedJoint> joints{};  // Ropes too.
+  std::optional<Sprite> backdrop{};   // Its extent is in the world.
+  std::vector<Sound> sounds{};
 };
 
 }  // namespace kerf

@@ -7,6 +7,7 @@
 
 #include "server/game/allowed.hpp"
 #include "server/game/arena_views.hpp"
+#include "server/game/mechanics_check.hpp"
 #include "server/game/mode_registry.hpp"
 #include "server/game/simulation/budgets.hpp"
 #include "server/game/simulation/field.hpp"
@@ -30,26 +31,8 @@ std::string item_of(std::string_view list, std::size_t index) {
   return field_of(list, std::to_string(index + 1));
 }
 
-void check_field(double value, Range range, std::string_view what, std::string_view field) {
-  if (!range.holds(value)) check_number(value, range, field_of(what, field));
-}
-
-void check_pair(Vec2 pair, Range range, std::string_view what, std::string_view field) {
-  check_field(pair.x, range, what, field);
-  check_field(pair.y, range, what, field);
-}
-
-void check_span(Range span, Range range, std::string_view what, std::string_view field) {
-  check_pair({span.low, span.high}, range, what, field);
-  if (span.low > span.high) refuse_value(field_of(what, field), "runs from high to low");
-}
-
 void check_points(std::span<const Point> points, std::string_view what) {
   for (const Point point : points) check_pair(to_metres(point), allowed::kCoordinate, what, "coordinate");
-}
-
-void check_name(const std::string& name, std::string_view what) {
-  check_count(name.size(), allowed::kNameBytes, field_of(what, "in bytes"));
 }
 
 void check_model(const Arena& arena, ModelId model, std::string_view what) {
@@ -77,6 +60,8 @@ void check_settings(const Arena& arena) {
   }
   check_count(arena.shapes.size(), allowed::kShapes, "shapes");
   check_count(arena.places.size(), allowed::kPlaces, "places");
+  check_count(arena.joints.size(), kMaxJoints, "ropes and joints");
+  check_count(arena.sounds.size(), allowed::kSounds, "sounds");
   check_count(arena.walls.size(), allowed::kWalls, "walls");
   check_count(arena.spawners.size(), allowed::kSpawners, "spawners");
   check_count(arena.zones.size(), allowed::kZones, "zones");
@@ -90,13 +75,23 @@ void check_settings(const Arena& arena) {
   }
 }
 
-void check_sprite(const Sprite& sprite, std::string_view what) {
-  if (!sprite.png) refuse_value(what, "has a sprite with no picture");
-  check_count(sprite.png->size(), allowed::kSpriteBytes, field_of(what, "sprite in bytes"));
-  check_name(sprite.hash, field_of(what, "sprite hash"));
-  if (sprite.hash.empty() || sprite.hash.find_first_not_of("0123456789abcdef") != std::string::npos) {
-    refuse_value(what, "has a sprite whose hash is not lower-case hexadecimal");
+void check_file(const std::shared_ptr<const Bytes>& file, const std::string& hash, std::string_view what,
+                const std::string& kind) {
+  if (!file) refuse_value(what, "has a " + kind + " with no file");
+  check_count(file->size(), allowed::kSpriteBytes, field_of(what, kind + " in bytes"));
+  check_name(hash, field_of(what, kind + " hash"));
+  if (hash.empty() || hash.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    refuse_value(what, "has a " + kind + " whose hash is not lower-case hexadecimal");
   }
+}
+
+void check_body(double circle, Layers layers, std::string_view what) {
+  if (circle != 0) check_field(circle, allowed::kCircleRadius, what, "circle");
+  check_field(layers.own, {0, allowed::kLayers - 1}, what, "layer");
+}
+
+void check_sprite(const Sprite& sprite, std::string_view what) {
+  check_file(sprite.png, sprite.hash, what, "sprite");
   constexpr Range kReach{-1e6, 1e6};  // A picture may be mostly empty, and so far larger than its shape.
   check_span({sprite.extent.low.x, sprite.extent.high.x}, kReach, what, "sprite extent");
   check_span({sprite.extent.low.y, sprite.extent.high.y}, kReach, what, "sprite extent");
@@ -117,7 +112,15 @@ std::vector<std::size_t> check_shapes(const Arena& arena) {
     check_field(shape.material.density, allowed::kDensity, what, "density");
     check_field(shape.material.friction, allowed::kFriction, what, "friction");
     check_field(shape.material.bounce, allowed::kBounce, what, "bounce");
+    check_field(shape.material.gravity_scale, allowed::kGravityScale, what, "gravity scale");
+    check_field(shape.material.damping, allowed::kDamping, what, "damping");
+    check_field(shape.material.spin_damping, allowed::kDamping, what, "spin damping");
+    check_body(shape.circle, shape.material.layers, what);
     if (shape.sprite) check_sprite(*shape.sprite, what);
+    if (shape.cut_sprite) check_sprite(*shape.cut_sprite, what);
+    if (!shape.cut_sound.empty() && std::ranges::count(arena.sounds, shape.cut_sound, &Sound::name) == 0) {
+      refuse_value(what, "names a sound that the arena does not have");
+    }
     if (shape.bomb) check_bomb(*shape.bomb, what);
 
     const auto hull = live_hull(*shape.shape);
@@ -153,6 +156,19 @@ void check_wall(const Wall& wall, std::string_view what) {
   check_field(wall.friction, allowed::kFriction, what, "friction");
   check_field(wall.bounce, allowed::kBounce, what, "bounce");
   if (convex_parts(wall.shape).parts.empty()) refuse_value(what, "is too thin to stop anything");
+  check_body(wall.circle, wall.layers, what);
+  if (wall.sprite) check_sprite(*wall.sprite, what);
+  check_pair(wall.sprite_pose.position, allowed::kCoordinate, what, "sprite position");
+  check_field(wall.sprite_pose.angle, allowed::kAngle, what, "sprite angle");
+}
+
+void check_placed_joint(const Arena& arena, const PlacedJoint& placed, std::string_view what) {
+  check_joint(placed.joint, what);
+  for (const std::optional<std::uint32_t> place : {placed.a, placed.b}) {
+    if (place && *place >= arena.places.size())
+      refuse_value(what, "names a place that the arena does not have");
+  }
+  if (placed.a && placed.a == placed.b) refuse_value(what, "has both ends on one place");
 }
 
 void check_spawner(const Arena& arena, const Spawner& spawner, std::string_view what) {
@@ -194,6 +210,24 @@ void check_number(double value, Range range, std::string_view what) {
                          number_text(range.high));
 }
 
+void check_field(double value, Range range, std::string_view what, std::string_view field) {
+  if (!range.holds(value)) check_number(value, range, field_of(what, field));
+}
+
+void check_pair(Vec2 pair, Range range, std::string_view what, std::string_view field) {
+  check_field(pair.x, range, what, field);
+  check_field(pair.y, range, what, field);
+}
+
+void check_span(Range span, Range range, std::string_view what, std::string_view field) {
+  check_pair({span.low, span.high}, range, what, field);
+  if (span.low > span.high) refuse_value(field_of(what, field), "runs from high to low");
+}
+
+void check_name(const std::string& name, std::string_view what) {
+  check_count(name.size(), allowed::kNameBytes, field_of(what, "in bytes"));
+}
+
 void check_count(std::size_t count, std::size_t limit, std::string_view what) {
   if (count <= limit) return;
   refuse_value(what, "come to " + std::to_string(count) + ", and the limit is " + std::to_string(limit));
@@ -222,6 +256,8 @@ void check_place(const Arena& arena, const Place& place, std::string_view what) 
   check_field(place.angle, allowed::kAngle, what, "angle");
   check_pair(place.velocity.linear, allowed::kVelocity, what, "velocity");
   check_field(place.velocity.spin, allowed::kSpin, what, "spin");
+  check_name(place.name, field_of(what, "name"));
+  if (place.path) check_path(*place.path, place.at, what);
   check_count(place.anchors.size(), allowed::kAnchors, field_of(what, "anchors"));
   check_points(place.anchors, what);
   for (const Point anchor : place.anchors) {
@@ -250,6 +286,13 @@ void check_arena(const Arena& arena) {
     check_spawner(arena, arena.spawners[i], item_of("spawner", i));
   }
   for (std::size_t i = 0; i < arena.zones.size(); ++i) check_zone(arena.zones[i], item_of("zone", i));
+  for (std::size_t i = 0; i < arena.joints.size(); ++i)
+    check_placed_joint(arena, arena.joints[i], item_of("joint", i));
+  if (arena.backdrop) check_sprite(*arena.backdrop, "the backdrop");
+  for (const Sound& sound : arena.sounds) {
+    check_name(sound.name, "a sound's name");
+    check_file(sound.file, sound.hash, "the arena", "sound");
+  }
 }
 
 }  // namespace kerf

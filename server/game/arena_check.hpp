@@ -16,6 +16,10 @@ void check_arena(const Arena& arena);
 [[noreturn]] void refuse_value(std::string_view what, std::string_view cause);
 
 void check_number(double value, Range range, std::string_view what);
+void check_field(double value, Range range, std::string_view what, std::string_view field);
+void check_pair(Vec2 pair, Range range, std::string_view what, std::string_view field);
+void check_span(Range span, Range range, std::string_view what, std::string_view field);
+void check_name(const std::string& name, std::string_view what);
 void check_count(std::size_t count, std::size_t limit, std::string_view what);
 void check_colour(Colour colour, std::string_view what);
 /// It must be valid and canonical.

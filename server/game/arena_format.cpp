@@ -6,6 +6,7 @@
 #include "schemas/arena_generated.h"
 #include "server/game/allowed.hpp"
 #include "server/game/arena_check.hpp"
+#include "server/game/mechanics_format.hpp"
 #include "server/game/stored_buffer.hpp"
 
 namespace kerf {
@@ -13,7 +14,8 @@ namespace {
 
 namespace kept = stored_arena;
 
-constexpr std::uint32_t kArenaVersion = 1;
+constexpr std::uint32_t kArenaVersion = 2;
+constexpr std::size_t kMaxArenaFiles = 2 * allowed::kShapes + allowed::kWalls + 1 + allowed::kSounds;
 constexpr std::string_view kSavedArena = "the saved arena";
 
 class ArenaWriter {
@@ -25,6 +27,9 @@ class ArenaWriter {
     const auto walls = write_all(arena.walls);
     const auto spawners = write_all(arena.spawners);
     const auto zones = write_all(arena.zones);
+    const auto joints = write_all(arena.joints);
+    const auto backdrop = write_sprite(arena.backdrop);
+    const auto sounds = write_all(arena.sounds);
     const kept::Pair size = pair(arena.size);
     const kept::Pair gravity = pair(arena.gravity);
     kept::FinishArenaBuffer(
@@ -36,7 +41,8 @@ class ArenaWriter {
             arena.min_players, arena.max_players, arena.cut_push, arena.keep_colour, arena.swipes,
             arena.lag_compensation, arena.limits.fragments, arena.limits.strokes_per_second,
             arena.limits.stroke_length, &rules, &pictures_, &shapes, &places, &walls, &spawners, &zones,
-            arena.limits.blade_stamina, arena.limits.blade_recovery));
+            arena.limits.blade_stamina, arena.limits.blade_recovery, arena.limits.straight_strokes, &joints,
+            backdrop, &sounds));
     return finished_bytes(builder_);
   }
 
@@ -65,38 +71,63 @@ class ArenaWriter {
     return kept::CreateRuleDirect(builder_, rule.first.c_str(), rule.second);
   }
 
-  Offset<kept::Sprite> write_sprite(const Sprite& sprite) {
-    const auto picture =
-        static_cast<std::uint32_t>(std::ranges::find(hashes_, sprite.hash) - hashes_.begin());
-    if (picture == hashes_.size()) {
-      hashes_.push_back(sprite.hash);
-      pictures_.push_back(kept::CreatePictureDirect(builder_, sprite.png.get(), sprite.hash.c_str()));
+  std::uint32_t write_file(const Bytes& file, const std::string& hash) {
+    const auto index = static_cast<std::uint32_t>(std::ranges::find(hashes_, hash) - hashes_.begin());
+    if (index == hashes_.size()) {
+      hashes_.push_back(hash);
+      pictures_.push_back(kept::CreatePictureDirect(builder_, &file, hash.c_str()));
     }
-    const kept::Pair low = pair(sprite.extent.low);
-    const kept::Pair high = pair(sprite.extent.high);
-    return kept::CreateSprite(builder_, picture, &low, &high);
+    return index;
+  }
+
+  Offset<kept::Sprite> write_sprite(const std::optional<Sprite>& sprite) {
+    if (!sprite) return 0;
+    const kept::Pair low = pair(sprite->extent.low);
+    const kept::Pair high = pair(sprite->extent.high);
+    return kept::CreateSprite(builder_, write_file(*sprite->png, sprite->hash), &low, &high, sprite->crisp,
+                              sprite->repeats);
+  }
+
+  Offset<kept::Sound> write_one(const Sound& sound) {
+    return kept::CreateSoundDirect(builder_, sound.name.c_str(), write_file(*sound.file, sound.hash));
   }
 
   Offset<kept::Shape> write_one(const ArenaShape& shape) {
     const auto rings = write_rings(*shape.shape);
-    const auto sprite = shape.sprite ? write_sprite(*shape.sprite) : 0;
+    const auto sprite = write_sprite(shape.sprite);
+    const auto cut_sprite = write_sprite(shape.cut_sprite);
     const auto bomb = shape.bomb ? kept::CreateBomb(builder_, shape.bomb->radius, shape.bomb->speed) : 0;
     const Material& material = shape.material;
     return kept::CreateShapeDirect(builder_, shape.name.c_str(), &rings, raw(shape.colour), material.density,
-                                   material.friction, material.bounce, material.uncuttable, sprite, bomb);
+                                   material.friction, material.bounce, material.uncuttable, sprite, bomb,
+                                   material.sensor, material.gravity_scale, material.damping,
+                                   material.spin_damping, material.layers.own, material.layers.passes,
+                                   shape.circle, cut_sprite, shape.cut_sound.c_str());
   }
 
   Offset<kept::Place> write_one(const Place& place) {
     const kept::Pair at = pair(place.at);
     const kept::Pair velocity = pair(place.velocity.linear);
     const auto anchors = vertices(place.anchors);
+    const auto path = place.path ? write_path(builder_, *place.path) : 0;
     return kept::CreatePlaceDirect(builder_, raw(place.shape), &at, place.angle, &velocity,
-                                   place.velocity.spin, &anchors);
+                                   place.velocity.spin, &anchors, place.name.c_str(), path);
+  }
+
+  Offset<kept::PlacedJoint> write_one(const PlacedJoint& placed) {
+    const auto index = [](std::optional<std::uint32_t> place) {
+      return place ? static_cast<std::int32_t>(*place) : -1;
+    };
+    return kept::CreatePlacedJoint(builder_, write_joint(builder_, placed.joint), index(placed.a),
+                                   index(placed.b));
   }
 
   Offset<kept::Wall> write_one(const Wall& wall) {
     const auto rings = write_rings(wall.shape);
-    return kept::CreateWallDirect(builder_, &rings, raw(wall.colour), wall.friction, wall.bounce);
+    const auto sprite = write_sprite(wall.sprite);
+    const kept::Pair at = pair(wall.sprite_pose.position);
+    return kept::CreateWallDirect(builder_, &rings, raw(wall.colour), wall.friction, wall.bounce, wall.circle,
+                                  wall.layers.own, wall.layers.passes, sprite, &at, wall.sprite_pose.angle);
   }
 
   Offset<kept::Spawner> write_one(const Spawner& spawner) {
@@ -138,32 +169,36 @@ class ArenaReader {
   explicit ArenaReader(std::size_t buffer_bytes) : allowance_{buffer_bytes} {}
 
   Arena read(const kept::Arena& saved) {
-    pictures_ = read_all(*saved.pictures(), allowed::kShapes, "pictures");
+    pictures_ = read_all(*saved.pictures(), kMaxArenaFiles, "pictures");
     const auto rules = read_all(*saved.rules(), allowance_, "rules");
-    return {.name = text(*saved.name()),
-            .mode = text(*saved.mode()),
-            .size = pair(*saved.size()),
-            .sides = {saved.floor(), saved.left(), saved.right(), saved.ceiling()},
-            .gravity = pair(*saved.gravity()),
-            .background = Colour{saved.background()},
-            .seconds = saved.seconds(),
-            .lobby_seconds = saved.lobby_seconds(),
-            .countdown_seconds = saved.countdown_seconds(),
-            .results_seconds = saved.results_seconds(),
-            .min_players = saved.min_players(),
-            .max_players = saved.max_players(),
-            .cut_push = saved.cut_push(),
-            .keep_colour = saved.keep_colour(),
-            .swipes = saved.swipes(),
-            .lag_compensation = saved.lag_compensation(),
-            .limits = {saved.max_fragments(), saved.strokes_per_second(), saved.stroke_length(),
-                       saved.blade_stamina(), saved.blade_recovery()},
-            .rules = {rules.begin(), rules.end()},
-            .shapes = read_all(*saved.shapes(), allowed::kShapes, "shapes"),
-            .places = read_all(*saved.places(), allowed::kPlaces, "places"),
-            .walls = read_all(*saved.walls(), allowed::kWalls, "walls"),
-            .spawners = read_all(*saved.spawners(), allowed::kSpawners, "spawners"),
-            .zones = read_all(*saved.zones(), allowed::kZones, "zones")};
+    Arena arena{.name = text(*saved.name()),
+                .mode = text(*saved.mode()),
+                .size = pair(*saved.size()),
+                .sides = {saved.floor(), saved.left(), saved.right(), saved.ceiling()},
+                .gravity = pair(*saved.gravity()),
+                .background = Colour{saved.background()},
+                .seconds = saved.seconds(),
+                .lobby_seconds = saved.lobby_seconds(),
+                .countdown_seconds = saved.countdown_seconds(),
+                .results_seconds = saved.results_seconds(),
+                .min_players = saved.min_players(),
+                .max_players = saved.max_players(),
+                .cut_push = saved.cut_push(),
+                .keep_colour = saved.keep_colour(),
+                .swipes = saved.swipes(),
+                .lag_compensation = saved.lag_compensation(),
+                .limits = {saved.max_fragments(), saved.strokes_per_second(), saved.stroke_length(),
+                           saved.blade_stamina(), saved.blade_recovery(), saved.straight_strokes()},
+                .rules = {rules.begin(), rules.end()},
+                .shapes = read_all(*saved.shapes(), allowed::kShapes, "shapes"),
+                .places = read_all(*saved.places(), allowed::kPlaces, "places"),
+                .walls = read_all(*saved.walls(), allowed::kWalls, "walls"),
+                .spawners = read_all(*saved.spawners(), allowed::kSpawners, "spawners"),
+                .zones = read_all(*saved.zones(), allowed::kZones, "zones")};
+    if (saved.joints()) arena.joints = read_all(*saved.joints(), kMaxJoints, "ropes and joints");
+    arena.backdrop = read_sprite(saved.backdrop());
+    if (saved.sounds()) arena.sounds = read_all(*saved.sounds(), allowed::kSounds, "sounds");
+    return arena;
   }
 
  private:
@@ -207,30 +242,72 @@ class ArenaReader {
             text(*saved.hash())};
   }
 
+  [[nodiscard]] const Sprite& file_at(std::uint32_t index) const {
+    if (index >= pictures_.size()) refuse_value(kSavedArena, "lacks a picture or a sound");
+    return pictures_[index];
+  }
+
+  [[nodiscard]] std::optional<Sprite> read_sprite(const kept::Sprite* saved) const {
+    if (saved == nullptr) return std::nullopt;
+    const Sprite& file = file_at(saved->picture());
+    return Sprite{
+        file.png, file.hash, {pair(*saved->low()), pair(*saved->high())}, saved->crisp(), saved->repeats()};
+  }
+
+  [[nodiscard]] Sound read_one(const kept::Sound& saved) const {
+    const Sprite& file = file_at(saved.file());
+    return {read_stored_name(saved.name()), file.png, file.hash};
+  }
+
   ArenaShape read_one(const kept::Shape& saved) {
     ArenaShape shape{text(*saved.name()),
                      std::make_shared<const Shape>(read_rings(*saved.rings())),
                      Colour{saved.colour()},
-                     {saved.density(), saved.friction(), saved.bounce(), saved.uncuttable()}};
-    if (const kept::Sprite* sprite = saved.sprite()) {
-      if (sprite->picture() >= pictures_.size()) refuse_value(kSavedArena, "lacks a sprite's picture");
-      shape.sprite = pictures_[sprite->picture()];
-      shape.sprite->extent = {pair(*sprite->low()), pair(*sprite->high())};
-    }
+                     {saved.density(),
+                      saved.friction(),
+                      saved.bounce(),
+                      saved.uncuttable(),
+                      saved.sensor(),
+                      saved.gravity_scale(),
+                      saved.damping(),
+                      saved.spin_damping(),
+                      {saved.layer(), saved.passes()}}};
+    shape.sprite = read_sprite(saved.sprite());
     if (const kept::Bomb* bomb = saved.bomb()) shape.bomb = Bomb{bomb->radius(), bomb->speed()};
+    shape.circle = saved.circle();
+    shape.cut_sprite = read_sprite(saved.cut_sprite());
+    shape.cut_sound = read_stored_name(saved.cut_sound());
     return shape;
   }
 
   Place read_one(const kept::Place& saved) {
-    return {ModelId{saved.shape()},
-            pair(*saved.at()),
-            saved.angle(),
-            {pair(*saved.velocity()), saved.spin()},
-            points(*saved.anchors())};
+    Place place{ModelId{saved.shape()},
+                pair(*saved.at()),
+                saved.angle(),
+                {pair(*saved.velocity()), saved.spin()},
+                points(*saved.anchors())};
+    place.name = read_stored_name(saved.name());
+    if (saved.path()) place.path = read_path(*saved.path());
+    return place;
+  }
+
+  static PlacedJoint read_one(const kept::PlacedJoint& saved) {
+    const auto place = [](std::int32_t index) {
+      return index < 0 ? std::nullopt : std::optional<std::uint32_t>{index};
+    };
+    return {read_joint(*saved.joint()), place(saved.a()), place(saved.b())};
   }
 
   Wall read_one(const kept::Wall& saved) {
-    return {read_rings(*saved.rings()), Colour{saved.colour()}, saved.friction(), saved.bounce()};
+    Wall wall{read_rings(*saved.rings()),
+              Colour{saved.colour()},
+              saved.friction(),
+              saved.bounce(),
+              saved.circle(),
+              {saved.layer(), saved.passes()}};
+    wall.sprite = read_sprite(saved.sprite());
+    wall.sprite_pose = {saved.sprite_at() ? pair(*saved.sprite_at()) : Vec2{}, saved.sprite_angle()};
+    return wall;
   }
 
   Spawner read_one(const kept::Spawner& saved) {
@@ -269,15 +346,25 @@ class ArenaReader {
   std::vector<Sprite> pictures_;
 };
 
+Arena read_unchecked(ByteView bytes) {
+  const StoredBuffer<kept::Arena> buffer{bytes, kept::ArenaIdentifier(), kArenaVersion, kSavedArena};
+  return ArenaReader{bytes.size()}.read(buffer.root());
+}
+
 }  // namespace
 
 Bytes save_arena(const Arena& arena) { return ArenaWriter{}.write(arena); }
 
 Arena load_arena(ByteView bytes) {
-  const StoredBuffer<kept::Arena> buffer{bytes, kept::ArenaIdentifier(), kArenaVersion, kSavedArena};
-  Arena arena = ArenaReader{bytes.size()}.read(buffer.root());
+  Arena arena = read_unchecked(bytes);
   check_arena(arena);
   return arena;
+}
+
+ArenaFiles load_arena_files(ByteView bytes) {
+  ArenaFiles files;
+  files.add(read_unchecked(bytes));
+  return files;
 }
 
 }  // namespace kerf

@@ -1,7 +1,7 @@
 // An arena as bytes. arena.fbs has their form.
 #pragma once
 
-#include "server/game/arena.hpp"
+#include "server/game/arena_views.hpp"
 
 namespace kerf {
 
@@ -10,5 +10,7 @@ namespace kerf {
 
 /// Takes any bytes. Throws std::invalid_argument unless they hold an arena that passes check_arena.
 [[nodiscard]] Arena load_arena(ByteView bytes);
+/// Only its pictures and sounds, so its mode need not be in this build.
+[[nodiscard]] ArenaFiles load_arena_files(ByteView bytes);
 
 }  // namespace kerf

@@ -16,6 +16,11 @@ Wall side_wall(Vec2 low, Vec2 high) {
   return {.shape = {{*to_grid(low), *to_grid({high.x, low.y}), *to_grid(high), *to_grid({low.x, high.y})}}};
 }
 
+std::optional<SpriteRef> reference_to(const std::optional<Sprite>& sprite) {
+  if (!sprite) return std::nullopt;
+  return SpriteRef{sprite->hash, sprite->extent, sprite->crisp, sprite->repeats};
+}
+
 }  // namespace
 
 std::span<const ArenaShape> islands_of(const Arena& arena, ModelId first) {
@@ -24,7 +29,7 @@ std::span<const ArenaShape> islands_of(const Arena& arena, ModelId first) {
                               [&](const ArenaShape& shape) { return shape.name != begin->name; })};
 }
 
-std::vector<Wall> walls_of(const Arena& arena) {
+std::vector<Wall> side_walls_of(const Arena& arena) {
   const double inner = arena.size.x / 2;
   const double outer = inner + kSideThickness;
   const double top = arena.size.y + (arena.sides.ceiling ? kSideThickness : kSideHeadroom);
@@ -33,6 +38,11 @@ std::vector<Wall> walls_of(const Arena& arena) {
   if (arena.sides.left) walls.push_back(side_wall({-outer, -kSideThickness}, {-inner, top}));
   if (arena.sides.right) walls.push_back(side_wall({inner, -kSideThickness}, {outer, top}));
   if (arena.sides.ceiling) walls.push_back(side_wall({-outer, arena.size.y}, {outer, top}));
+  return walls;
+}
+
+std::vector<Wall> walls_of(const Arena& arena) {
+  std::vector<Wall> walls = side_walls_of(arena);
   walls.insert(walls.end(), arena.walls.begin(), arena.walls.end());
   return walls;
 }
@@ -49,16 +59,44 @@ Scenery scenery_of(const Arena& arena) {
                              .max_swipe_ticks = kMaxSwipeTicks,
                              .max_swipe_pause_ticks = kMaxSwipeSilence,
                              .blade_stamina = arena.limits.blade_stamina,
-                             .blade_recovery = arena.limits.blade_recovery}};
+                             .blade_recovery = arena.limits.blade_recovery,
+                             .straight = arena.limits.straight_strokes},
+                  .backdrop = reference_to(arena.backdrop)};
   for (const ArenaShape& shape : arena.shapes) {
-    Model& model = scenery.models.emplace_back(Model{shape.name, shape.shape, shape.colour});
-    if (shape.sprite) model.sprite = SpriteRef{shape.sprite->hash, shape.sprite->extent};
+    scenery.models.push_back({shape.name, shape.shape, shape.colour, reference_to(shape.sprite),
+                              reference_to(shape.cut_sprite), shape.cut_sound, shape.material.sensor});
   }
-  for (Wall& wall : walls_of(arena)) scenery.walls.push_back({std::move(wall.shape), wall.colour});
+  for (Wall& wall : walls_of(arena)) {
+    scenery.walls.push_back(
+        {std::move(wall.shape), wall.colour, reference_to(wall.sprite), wall.sprite_pose});
+  }
+  for (const Sound& sound : arena.sounds) scenery.sounds.push_back({sound.name, sound.hash});
   for (const Zone& zone : arena.zones) {
     scenery.zones.push_back({zone.name, zone.outline, zone.colour, zone.label});
   }
   return scenery;
+}
+
+void ArenaFiles::add(const Arena& arena) {
+  const auto add_picture = [this](const std::optional<Sprite>& sprite) {
+    if (sprite) pictures.emplace(sprite->hash, sprite->png);
+  };
+  for (const ArenaShape& shape : arena.shapes) {
+    add_picture(shape.sprite);
+    add_picture(shape.cut_sprite);
+  }
+  for (const Wall& wall : arena.walls) add_picture(wall.sprite);
+  add_picture(arena.backdrop);
+  for (const Sound& sound : arena.sounds) sounds.emplace(sound.hash, sound.file);
+}
+
+std::string_view sound_type_of(ByteView file) {
+  const std::string_view start{reinterpret_cast<const char*>(file.data()), file.size()};
+  if (file.size() < 12) return {};
+  if (start.starts_with("OggS")) return "audio/ogg";
+  if (start.starts_with("RIFF") && start.substr(8).starts_with("WAVE")) return "audio/wav";
+  const bool is_layer_3_frame = file[0] == 0xff && (file[1] & 0xe6) == 0xe2;
+  return start.starts_with("ID3") || is_layer_3_frame ? "audio/mpeg" : "";
 }
 
 }  // namespace kerf

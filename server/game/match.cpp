@@ -42,6 +42,15 @@ std::uint64_t Match::saved_hash() const { return simulation_->saved_state_hash()
 Ledger Match::ledger() const { return simulation_->field().store().ledger(); }
 std::uint64_t Match::cuts() const { return simulation_->cuts(); }
 
+Attachments Match::attachments() const {
+  Attachments all;
+  for (const JointEntry& joint : simulation_->field().joints().entries()) all.joints.push_back(joint.info());
+  for (const FragmentEntry* entry : simulation_->field().store().entries()) {
+    if (entry->alive() && !entry->anchors.empty()) all.anchors.push_back({entry->info.id, entry->anchors});
+  }
+  return all;
+}
+
 std::vector<Standing> Match::ranking() const {
   return simulation_->scoreboard().ranking(simulation_->ranking());
 }

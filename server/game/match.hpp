@@ -91,6 +91,8 @@ class Match {
   [[nodiscard]] std::span<const Score> scores() const;
   [[nodiscard]] std::span<const TeamScore> team_scores() const;
 
+  /// Every joint and anchor, for a client that starts from nothing.
+  [[nodiscard]] Attachments attachments() const;
   /// What the mode last published.
   [[nodiscard]] ByteView mode_state() const;
   /// Best first.

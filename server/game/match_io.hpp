@@ -1,6 +1,7 @@
 // What goes into a tick of a match, and what comes out.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "protocol/changes.hpp"
@@ -48,10 +49,13 @@ struct StrokeReport {
   std::uint16_t cuts = 0;   // Fragments that it split.
   std::int32_t points = 0;  // Won or lost by it.
   std::int64_t rewind = 0;  // How far back it was applied, in 256ths of a tick.
+  std::uint16_t ropes = 0;  // That it cut. Replays store neither this nor the next.
+  std::string reason;       // The mode's, for kRefused.
 };
 
 struct TickReport {
   Changes changes;
+  Attachments attachments;            // Its tick is not filled in.
   std::vector<StrokeReport> strokes;  // Each stroke has exactly one, in this tick or a later one.
 };
 

@@ -12,6 +12,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "arena.hpp"
@@ -26,6 +27,8 @@ struct Fragment {
   double area = 0;   // m².
   PlayerId owner{};  // The mode's to set. Pieces inherit it, and clients are not told.
   Tick born = 0;
+  std::string name{};  // Of the place or Spawn that it comes from. Pieces inherit it.
+  double mass = 0;     // kg.
 };
 
 /// One fragment, split by one player.
@@ -47,6 +50,49 @@ struct Spawn {
   double angle = 0;
   Velocity velocity;
   bool needs_room = false;  // Spawn nothing if it would touch a fragment or a wall.
+  std::string name{};
+  std::vector<Vec2> anchors{};  // On the shape, in its material frame.
+  std::optional<MovingPath> path{};
+};
+
+inline constexpr std::size_t kMaxWholeStrokePoints = 128;
+
+/// A stroke, or all the stretches of a swipe, once it is over.
+struct WholeStroke {
+  PlayerId player{};
+  std::vector<Vec2> path;  // In the world. A long swipe's is thinned to kMaxWholeStrokePoints.
+  std::uint32_t cuts = 0;  // Fragments that it split.
+  std::uint32_t ropes = 0;
+  std::uint32_t bombs = 0;
+};
+
+/// A mode's answer to a player's attempt: `return true;` or `return {left > 0, "No cuts left"};`.
+struct Permission {
+  Permission(bool is_allowed = true, std::string why_not = {})
+      : allowed{is_allowed}, reason{std::move(why_not)} {}
+
+  bool allowed;
+  std::string reason;  // For the player, if it is not allowed. It is cut to kMaxRefusalBytes.
+};
+
+/// The start of a contact. With a sensor, the normal and the impulse are zero.
+struct Touch {
+  Vec2 at;
+  Vec2 normal;         // Of length 1, from the first fragment towards what it touched.
+  double impulse = 0;  // N·s, in the tick of the touch.
+};
+
+/// What the physics must look out for. A mode pays only for what it asks for.
+struct Listening {
+  bool touches = false;  // For on_touch and on_wall_touch.
+  bool zones = false;    // For on_enter and on_exit.
+};
+
+struct RayHit {
+  FragmentId fragment{};  // kNone for a wall.
+  Vec2 at;
+  Vec2 normal;  // Of length 1, out of what was hit.
+  double distance = 0;
 };
 
 /// What a mode may see and do. A call that names a player or a fragment that is gone does nothing.
@@ -77,7 +123,7 @@ class Game {
   /// std::invalid_argument for a shape that the arena lacks, or a number that an arena could not hold.
   virtual FragmentId spawn(const Spawn& spawn) = 0;
   virtual void remove(FragmentId id) = 0;
-  /// Removes every fragment, and fills the arena's places again.
+  /// Removes every fragment and joint, and puts the arena's own back.
   virtual void reset_fragments() = 0;
   /// Clients learn a tag and a colour at a birth, so these two work only in the tick of it, and else return
   /// false. Pieces inherit the tag.
@@ -93,6 +139,32 @@ class Game {
   virtual void publish(ByteView state) = 0;
   /// Ends the round with this tick.
   virtual void finish() = 0;
+
+  // From here on, a number that an arena could not hold throws std::invalid_argument.
+
+  /// The fragments that have this name, largest first.
+  [[nodiscard]] virtual std::vector<FragmentId> named(std::string_view name) const = 0;
+  /// The first wall or fragment that the ray enters. It passes through sensors, and out of what it starts in.
+  [[nodiscard]] virtual std::optional<RayHit> cast_ray(Vec2 from, Vec2 to) const = 0;
+  // These three give the fragments whose outlines touch or overlap an area, in order of id.
+  [[nodiscard]] virtual std::vector<FragmentId> in_rectangle(Extent rectangle) const = 0;
+  [[nodiscard]] virtual std::vector<FragmentId> in_circle(Vec2 centre, double radius) const = 0;
+  /// It may be concave, and have up to 64 points.
+  [[nodiscard]] virtual std::vector<FragmentId> in_polygon(std::span<const Vec2> polygon) const = 0;
+
+  /// Applies an impulse in N·s, at a point of the world or else at the centre of mass.
+  virtual void push(FragmentId id, Vec2 impulse, std::optional<Vec2> at = std::nullopt) = 0;
+  /// Pieces inherit it.
+  virtual void set_gravity_scale(FragmentId id, double scale) = 0;
+
+  /// The ropes and joints, in order of id.
+  [[nodiscard]] virtual std::vector<PosedJoint> joints() const = 0;
+  /// An end that is kNone is fixed in the world. Gives kNone if a fragment is gone, if both ends are on one,
+  /// or if the match has kMaxJoints.
+  virtual JointId add_joint(const Joint& joint, FragmentId a, FragmentId b = FragmentId::kNone) = 0;
+  virtual void remove_joint(JointId id) = 0;
+  /// For a hinge or a slider. A force of 0 turns the motor off.
+  virtual void set_motor(JointId id, const Motor& motor) = 0;
 
  protected:
   ~Game() = default;
@@ -132,6 +204,34 @@ class Mode {
   [[nodiscard]] virtual Bytes save() const { return {}; }
   /// Takes what save gave, perhaps in an earlier release. Throw std::invalid_argument if it makes no sense.
   virtual void restore(ByteView /*saved*/) {}
+
+  /// Before a stroke cuts anything. For a swipe it gets the first stretch, and its answer holds for the rest.
+  virtual Permission may_stroke(const Game& /*game*/, PlayerId /*player*/, std::span<const Vec2> /*path*/) {
+    return true;
+  }
+  /// Once for each stroke or swipe that may_stroke allowed, after all of its cuts. Misses too.
+  virtual void on_stroke(Game& /*game*/, const WholeStroke& /*stroke*/) {}
+  /// What to tell the player, right after may_cut has said no.
+  virtual std::string why_not_cut(const Game& /*game*/, PlayerId /*player*/, const Fragment& /*fragment*/) {
+    return {};
+  }
+  virtual Permission may_cut_rope(const Game& /*game*/, PlayerId /*player*/, const PosedJoint& /*rope*/) {
+    return true;
+  }
+  /// The rope is gone by now, as is the joint in the next call.
+  virtual void on_rope_cut(Game& /*game*/, PlayerId /*player*/, const PosedJoint& /*rope*/, Vec2 /*at*/) {}
+  virtual void on_joint_broken(Game& /*game*/, const PosedJoint& /*joint*/) {}
+
+  /// Asked once, when the mode has been made. The four calls below come only if it says so.
+  [[nodiscard]] virtual Listening listening() const { return {}; }
+  /// Two fragments have begun to touch. `a` has the lower id.
+  virtual void on_touch(Game& /*game*/, const Fragment& /*a*/, const Fragment& /*b*/,
+                        const Touch& /*touch*/) {}
+  virtual void on_wall_touch(Game& /*game*/, const Fragment& /*fragment*/, const Touch& /*touch*/) {}
+  /// A fragment that can move has begun to touch a zone.
+  virtual void on_enter(Game& /*game*/, const Fragment& /*fragment*/, const Zone& /*zone*/) {}
+  /// It no longer touches it. One that is cut or removed in a zone does not exit.
+  virtual void on_exit(Game& /*game*/, const Fragment& /*fragment*/, const Zone& /*zone*/) {}
 };
 
 /// Four little-endian bytes for each, which is enough for most modes' `save` and `publish`.

@@ -10,10 +10,11 @@ namespace kerf {
 enum class SimulationVersion : std::uint32_t {
   k1 = 1,  // Also that of a file which names none.
   k2 = 2,  // Players take turns, the hash covers unfinished strokes, and a tick reports less.
+  k3 = 3,  // What a mode forbids has the outcome kRefused.
 };
 
 /// New matches are played with this one.
-inline constexpr SimulationVersion kNewestSimulation = SimulationVersion::k2;
+inline constexpr SimulationVersion kNewestSimulation = SimulationVersion::k3;
 
 [[nodiscard]] constexpr bool is_known(SimulationVersion version) {
   return version >= SimulationVersion::k1 && version <= kNewestSimulation;

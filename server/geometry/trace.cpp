@@ -19,8 +19,11 @@ namespace {
 /// Walks round the solid pixels, keeping them on its left. Its points count pixels from the bottom left.
 class PixelWalker {
  public:
-  PixelWalker(const Mask& mask, double pixel)
-      : mask_{mask}, pitch_{pixel * kGridPerMetre}, walked_(mask.solid.size()) {}
+  PixelWalker(const Mask& mask, const TraceOptions& options)
+      : mask_{mask},
+        pitch_{options.pixel * kGridPerMetre},
+        bridge_{options.join_corners ? static_cast<int>(pitch_ / 4) : 0},
+        walked_(mask.solid.size()) {}
 
   /// Whether the bottom edge of a pixel is on a ring that has not been walked.
   [[nodiscard]] bool starts_ring(Point pixel) const {
@@ -38,7 +41,12 @@ class PixelWalker {
       const Point left{-heading.y, heading.x};
       const bool ahead_left = solid_beside(at, {heading.x + left.x, heading.y + left.y});
       const bool ahead_right = solid_beside(at, {heading.x - left.x, heading.y - left.y});
-      if (!ahead_left) {
+      if (!ahead_left && ahead_right && bridge_ > 0) {
+        // The bridge takes a corner off each of the two clear pixels.
+        corners.push_back(on_grid(at, {-heading.x * bridge_, -heading.y * bridge_}));
+        heading = {-left.x, -left.y};
+        corners.push_back(on_grid(at, {heading.x * bridge_, heading.y * bridge_}));
+      } else if (!ahead_left) {
         // Where two pixels meet at a corner only, each draws back by one step, so that no rings touch.
         corners.push_back(on_grid(at, ahead_right ? Point{left.x - heading.x, left.y - heading.y} : Point{}));
         heading = left;
@@ -68,6 +76,7 @@ class PixelWalker {
 
   const Mask& mask_;
   double pitch_;  // Grid steps to a pixel.
+  int bridge_;    // How far a bridge reaches along a pixel's side, in grid steps; 0 for no bridges.
   std::vector<bool> walked_;
 };
 
@@ -279,7 +288,7 @@ std::vector<Shape> islands_of_contours(const std::vector<Contour>& contours) {
 
 std::optional<std::vector<Shape>> trace_mask(const Mask& mask, const TraceOptions& options) {
   const double least_twice_area = 2 * options.min_area * kGridPerMetre * kGridPerMetre;
-  PixelWalker walker{mask, options.pixel};
+  PixelWalker walker{mask, options};
   std::vector<Contour> contours;
   std::size_t corners = 0;
   for (int y = 0; y < mask.height; ++y) {

@@ -34,7 +34,7 @@ struct HostStats {
   Counter dropped_address_limit;
   Counter bad_messages;
 
-  std::array<Counter, raw(StrokeOutcome::kSpectator) + 1> strokes;  // By outcome.
+  std::array<Counter, raw(StrokeOutcome::kRefused) + 1> strokes;    // By outcome.
   std::array<Counter, raw(GoodbyeReason::kBadToken) + 1> goodbyes;  // By reason.
   Counter timeouts;
   Counter cuts;

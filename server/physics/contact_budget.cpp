@@ -13,7 +13,7 @@ BodyId ContactBudget::add(const Hull& hull, const BodySpec& spec) {
   if (!may_refuse_) return world_.add(hull, spec);
   const std::size_t before = world_.contacts();
   const bool is_full = before > budget::kContactsAtBirth || new_crowding_ > budget::kCrowding / 2;
-  if (is_full && !spec.fixed) return BodyId::kNone;
+  if (is_full && !spec.fixed && !spec.driven) return BodyId::kNone;
   const BodyId body = world_.add(hull, spec);
   world_.find_contacts();
   new_crowding_ += squared(world_.contacts() - before);

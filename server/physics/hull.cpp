@@ -25,4 +25,16 @@ Hull hull_of(const Shape& shape) {
           .work = convex.work};
 }
 
+Hull exact_hull_of(const Ring& convex) {
+  Hull hull = hull_of({convex});
+  hull.parts.clear();
+  for (std::size_t first = 1; first + 1 < convex.size(); first += kMaxPartVertices - 2) {
+    ConvexPart& part = hull.parts.emplace_back(ConvexPart{{convex[0]}, 1});
+    for (std::size_t i = first; i < convex.size() && part.size < kMaxPartVertices; ++i) {
+      part.vertices[part.size++] = convex[i];
+    }
+  }
+  return hull;
+}
+
 }  // namespace kerf

@@ -17,9 +17,12 @@ struct Hull {
   Rect bounds;
   std::vector<ConvexPart> parts;  // None for a shape that Box2D cannot hold.
   std::uint64_t work = 0;         // What it cost, in the units of CutResult::work.
+  double circle = 0;              // If not 0, it collides as a circle of this radius, and not as its parts.
 };
 
 /// `shape` must be canonical.
 [[nodiscard]] Hull hull_of(const Shape& shape);
+/// For a canonical, convex ring of up to 32 vertices. Its parts follow it exactly, however thin it is.
+[[nodiscard]] Hull exact_hull_of(const Ring& convex);
 
 }  // namespace kerf

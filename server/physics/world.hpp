@@ -7,10 +7,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "protocol/pose.hpp"
 #include "server/physics/hull.hpp"
+#include "server/physics/specs.hpp"
 
 class b2Body;     // NOLINT(readability-identifier-naming): Box2D's name.
 class b2Contact;  // NOLINT(readability-identifier-naming): Box2D's name.
@@ -18,23 +20,9 @@ class b2World;    // NOLINT(readability-identifier-naming): Box2D's name.
 
 namespace kerf {
 
-/// The state of a body, at its hull's centre.
-struct Motion {
-  Pose pose;
-  Velocity velocity;
-  bool asleep = false;
-};
-
-struct BodySpec {
-  Motion motion;
-  double density = 1;
-  double friction = 0.5;
-  double bounce = 0;
-  bool fixed = false;
-};
-
-/// Names a body in its world. Once the body is removed, a new one may get the same id.
-enum class BodyId : std::uint32_t { kNone };
+struct BodyTable;
+class ContactListener;
+class JointTable;
 
 /// Box2D stops a body exactly at a wall by looking through every contact again for each impact, which in a
 /// crowd can take ten times the rest of the step. With more contacts than this, a body that would sink over
@@ -49,6 +37,20 @@ class PhysicsWorld {
   BodyId add(const Hull& hull, const BodySpec& spec);
   /// Wakes whatever may have leant on it.
   void remove(BodyId id);
+
+  /// Makes these the world's joints. Call it before a step whenever a joint or one of its bodies has changed.
+  void set_joints(std::span<const JointSpec> joints);
+  /// In newtons, during the last step. `index` is the joint's place in the last set_joints.
+  [[nodiscard]] double joint_force(std::size_t index) const;
+
+  /// From now on, steps find what touches a sensor, and with `solids` all other touches too.
+  void watch_touches(bool solids);
+  // These are of the last step, in order of pair.
+  [[nodiscard]] std::span<const BodyTouch> touches_begun() const;
+  [[nodiscard]] std::span<const BodyPair> touches_ended() const;
+  [[nodiscard]] std::span<const BodyPair> touching() const;
+  /// For a restored world: what `touching` gave.
+  void restore_touching(std::vector<BodyPair> pairs);
 
   /// Advances one tick. No body passes through a fixed one, however fast or thin.
   void step();
@@ -67,21 +69,27 @@ class PhysicsWorld {
   /// Also takes whole turns off an angle that has grown too large for a float to follow.
   [[nodiscard]] Motion read(BodyId id);
   void set_velocity(BodyId id, const Velocity& velocity);
+  void set_gravity_scale(BodyId id, double scale);
+  void wake(BodyId id);
+  /// Gives a driven body the velocity that takes it to `target` in the next step.
+  void drive(BodyId id, const Pose& target);
 
  private:
   class ContactCounter;
 
+  [[nodiscard]] b2Body& body_of(BodyId id) const;
+  void note_departures();
   void put_back_from(b2Body& wall);
 
   std::unique_ptr<ContactCounter> counter_;
   std::unique_ptr<b2World> world_;
-  std::vector<b2Body*> bodies_{nullptr};  // By id, and borrowed from world_. Null for an id that is free.
+  std::unique_ptr<BodyTable> table_;
+  std::unique_ptr<ContactListener> listener_;
+  std::unique_ptr<JointTable> joints_;  // Made with the first joint.
   std::vector<BodyId> free_ids_;
-  std::size_t fixed_bodies_ = 0;
-  // For the wall guard: each moving body's pose before the step, indexed by its first fixture's user data,
-  // and the fixed bodies.
-  std::vector<Pose> departures_;
-  std::vector<b2Body*> walls_;
+  std::size_t unyielding_bodies_ = 0;  // Those that stop others, and that nothing pushes.
+  bool has_layers_ = false;
+  std::vector<b2Body*> walls_;                   // For the wall guard.
   std::vector<const b2Contact*> last_contacts_;  // As the last step left them. Only to be prefetched.
 };
 

@@ -51,7 +51,7 @@ Playtest::Stroked Playtest::stroke(PlayerId player, std::span<const Vec2> points
   const TickReport* tick = &match.step({.strokes = {std::move(input)}});
   while (tick->strokes.empty()) tick = &match.step({});
   const StrokeReport& report = tick->strokes.front();
-  return {report.outcome, report.cuts, report.points};
+  return {report.outcome, report.cuts, report.points, report.ropes, report.reason};
 }
 
 void Playtest::run(Tick ticks) {

@@ -11,6 +11,7 @@
 #include <initializer_list>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "../game/mode.hpp"
@@ -25,6 +26,8 @@ class Playtest {
     StrokeOutcome outcome{};
     std::uint32_t cuts = 0;   // Fragments that it split.
     std::int32_t points = 0;  // Won or lost by it.
+    std::uint32_t ropes = 0;  // That it cut.
+    std::string reason{};     // The mode's, with kRefused.
   };
 
   /// Stands at tick 0, with nobody in it. The same file, seed and calls give the same round.

@@ -6,6 +6,7 @@
 #include "protocol/checks.hpp"
 #include "protocol/codec/message_codec.hpp"
 #include "server/game/arena_views.hpp"
+#include "server/game/mode.hpp"
 
 namespace kerf {
 namespace {
@@ -89,6 +90,9 @@ void StreamAudit::check_state(bool with_poses) const {
   };
   if (!std::ranges::equal(mirror.fragments(), match_.fragments(), alike)) {
     throw Malformed{"it shows other fragments, or shows them elsewhere"};
+  }
+  if (!std::ranges::equal(mirror.joints(), match_.game().joints(), {}, {}, &PosedJoint::info)) {
+    throw Malformed{"it shows other ropes or joints"};
   }
   if (!std::ranges::equal(mirror.scores(), match_.scores()) ||
       !std::ranges::equal(mirror.team_scores(), match_.team_scores()) ||

@@ -77,7 +77,7 @@ void add_counts(std::vector<Metric>& out, const Totals& total) {
       &host::HostStats::checkpoints_skipped);
   add("kerf_room_failures_total", "Rooms ended by an error.", &host::HostStats::room_failures);
 
-  for (std::uint8_t i = 0; i <= raw(StrokeOutcome::kSpectator); ++i) {
+  for (std::uint8_t i = 0; i <= raw(StrokeOutcome::kRefused); ++i) {
     out.push_back({"kerf_strokes_total", "Strokes answered.", kCounter, total(&host::HostStats::strokes, i),
                    "outcome", std::string{name_of(StrokeOutcome{i})}});
   }

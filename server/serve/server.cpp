@@ -333,6 +333,7 @@ bool serve(ServeSettings settings, const ArenaCatalog& arenas) {
   const LogWriter log_writer{settings.json_logs, settings.log_level};
   const Logger log = [&](const LogLine& line) { log_writer.write(line); };
   const bool idles = settings.idle_after_drain;
+  for (const SettingFault& warning : arenas.warnings()) log({LogLevel::kWarning, warning.text()});
   if (!Server{std::move(settings), arenas, log}.run(out)) return false;
   if (idles) signals.idle_until_stopped(log);
   return true;

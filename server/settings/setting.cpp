@@ -24,17 +24,20 @@ std::string shortened(std::string_view text) {
   return std::string{text.substr(0, end)} + "...";
 }
 
+/// Counts letters that are added, dropped or replaced, and neighbours that are swapped.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
+  std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  std::iota(cost[0].begin(), cost[0].end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    cost[i][0] = i;
     for (std::size_t j = 1; j <= b.size(); ++j) {
-      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+      cost[i][j] = std::min(
+          {cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
     }
   }
-  return row.back();
+  return cost.back().back();
 }
 
 /// The index of the last character of the string or comment that starts at `start`.
@@ -131,18 +134,30 @@ Setting Setting::parse(std::string_view toml, const std::string& file) {
   }
 }
 
-void Setting::refuse(std::string cause) const {
-  throw SettingError{{origin_->file, line_, origin_->key, std::move(cause)}};
+SettingFault Setting::fault(std::string cause) const {
+  return {origin_->file, line_, origin_->key, std::move(cause)};
 }
+
+void Setting::refuse(std::string cause) const { throw SettingError{fault(std::move(cause))}; }
 
 void Setting::refuse_unknown(std::string_view what, std::string_view name,
                              std::span<const std::string_view> known) const {
   const std::string unknown = "unknown " + std::string{what} + ' ' + in_quotes(name);
   if (known.empty()) refuse(unknown + "; there are none");
   const std::string typed = lower_cased(shortened(name));
-  const auto nearest = std::ranges::min_element(
-      known, {}, [&](std::string_view candidate) { return edit_distance(typed, lower_cased(candidate)); });
-  refuse(unknown + "; the nearest known one is " + in_quotes(*nearest));
+  const auto distance = [&](std::string_view candidate) {
+    return edit_distance(typed, lower_cased(candidate));
+  };
+  const std::string_view nearest = std::ranges::min(known, {}, distance);
+  // One slip in every four letters. With more, the hint is another word, and misleads.
+  if (distance(nearest) <= std::max(typed.size(), nearest.size()) / 4) {
+    refuse(unknown + "; the nearest known one is " + in_quotes(nearest));
+  }
+  constexpr std::size_t kMostListed = 48;
+  std::string list;
+  for (const std::string_view each : known.first(std::min(known.size(), kMostListed)))
+    list += (list.empty() ? "" : ", ") + shortened(each);
+  refuse(unknown + "; the known ones are " + list + (known.size() > kMostListed ? " and more" : ""));
 }
 
 void Setting::expect(Kind kind, std::string_view wanted) const {

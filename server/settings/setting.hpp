@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "protocol/units.hpp"
+#include "server/settings/setting_error.hpp"
 
 namespace kerf {
 
@@ -20,8 +21,10 @@ class Setting {
   /// The top table of a document. `file` is what errors call it.
   [[nodiscard]] static Setting parse(std::string_view toml, const std::string& file);
 
+  [[nodiscard]] SettingFault fault(std::string cause) const;
   [[noreturn]] void refuse(std::string cause) const;
-  /// Refuses a name that is not among `known`, and offers the nearest that is. `what` is such as "key".
+  /// Refuses a name that is not among `known`, and offers one that it may be a slip for, or else lists them.
+  /// `what` is such as "key".
   [[noreturn]] void refuse_unknown(std::string_view what, std::string_view name,
                                    std::span<const std::string_view> known) const;
 

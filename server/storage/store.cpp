@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "server/game/arena_format.hpp"
 #include "server/replay/records.hpp"
 #include "server/storage/checkpoint_store.hpp"
 #include "server/storage/fault.hpp"
@@ -89,8 +90,8 @@ struct Store::Parts {
   }
 
   template <typename Read>
-  Attempt<std::optional<ReplayPiece>> piece_of(std::string_view match, Read read) {
-    return attempt([&]() -> std::optional<ReplayPiece> {
+  auto piece_of(std::string_view match, Read read) {
+    return attempt([&]() -> std::optional<std::invoke_result_t<Read, const ReplaySource&>> {
       if (!has_replay(match)) return std::nullopt;
       try {
         return read(open_replay(disk, replay_path(match)));
@@ -201,6 +202,17 @@ Attempt<std::optional<ReplayPiece>> Store::read_stream(std::string_view match, s
                                                        std::size_t about) {
   return parts_->piece_of(match,
                           [&](const ReplaySource& source) { return stream_piece(source, from, about); });
+}
+
+Attempt<std::optional<ArenaFiles>> Store::read_replay_files(std::string_view match) {
+  return parts_->piece_of(match, [](const ReplaySource& source) {
+    RecordReader reader{source};
+    try {
+      return load_arena_files(std::get<ArenaRecord>(reader.next().value()).saved);
+    } catch (const std::invalid_argument& error) {
+      throw BadFile{BadFile::Kind::kDamaged, std::string{"damaged: "} + error.what()};
+    }
+  });
 }
 
 Attempt<bool> Store::pin(std::string_view match, bool pinned) {

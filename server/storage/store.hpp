@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "server/base/log.hpp"
+#include "server/game/arena_views.hpp"
 #include "server/replay/result.hpp"
 #include "server/storage/checkpoint.hpp"
 #include "server/storage/disk.hpp"
@@ -116,6 +117,9 @@ class Store {
   /// the first end of a chunk past `about` bytes. Start at 0.
   [[nodiscard]] Attempt<std::optional<ReplayPiece>> read_stream(std::string_view match, std::uint64_t from,
                                                                 std::size_t about);
+
+  /// The pictures and sounds of the arena that a replay was played in.
+  [[nodiscard]] Attempt<std::optional<ArenaFiles>> read_replay_files(std::string_view match);
 
   /// False if there is no such replay, live or finished.
   Attempt<bool> pin(std::string_view match, bool pinned);

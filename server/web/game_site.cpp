@@ -1,5 +1,6 @@
 #include "server/web/game_site.hpp"
 
+#include "server/web/file_routes.hpp"
 #include "server/web/json_body.hpp"
 #include "server/web/page_files.hpp"
 #include "server/web/play_socket.hpp"
@@ -54,9 +55,9 @@ GameSite::GameSite(host::Front& front, StorageQueue& storage, AccessRules access
               {"GET", "/v1/play", [this](const Call& call) { serve_play_socket(call, front_.router()); }},
               {"GET", "/v1/rooms", [this](const Call& call) { list_rooms(call); }},
               {"POST", "/v1/rooms", [this](const Call& call) { open_room(call); }},
-              {"GET", "/v1/arenas", [this](const Call& call) { list_arenas(call); }},
-              {"GET", "/v1/sprites/{hash}.png", [this](const Call& call) { sprite(call); }}} {
+              {"GET", "/v1/arenas", [this](const Call& call) { list_arenas(call); }}} {
   for (HttpRoute& route : page_routes()) routes_.push_back(std::move(route));
+  std::ranges::move(file_routes(storage, front), std::back_inserter(routes_));
   std::ranges::move(public_storage_routes(storage, front), std::back_inserter(routes_));
 }
 
@@ -128,14 +129,6 @@ void GameSite::list_arenas(const Call& call) {
                       {"sprites", std::move(sprites)}});
   }
   call.answer(json_response({{"arenas", std::move(arenas)}}));
-}
-
-void GameSite::sprite(const Call& call) {
-  const std::shared_ptr<const Bytes> png = front_.arenas().sprite(call.arguments.at(0));
-  if (!png) throw Refused{{404, "no_such_sprite", "no arena here has this sprite"}};
-  HttpResponse response = HttpResponse::of("image/png", HttpBody::borrowed(ByteView{*png}, png));
-  response.headers.emplace_back("Cache-Control", "public, max-age=31536000, immutable");
-  call.answer(std::move(response));
 }
 
 }  // namespace kerf

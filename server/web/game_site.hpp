@@ -31,7 +31,6 @@ class GameSite {
   void list_rooms(const Call& call);
   void open_room(const Call& call);
   void list_arenas(const Call& call);
-  void sprite(const Call& call);
 
   host::Front& front_;
   AccessRules access_;

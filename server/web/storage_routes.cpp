@@ -192,6 +192,13 @@ using StorageHandler = std::function<void(StorageQueue&, const Call&)>;
 
 }  // namespace
 
+void read_replay_files(StorageQueue& storage, std::string match, const Answer& answer,
+                       std::function<HttpResponse(ArenaFiles)> respond) {
+  read_storage(storage, answer, [match = std::move(match), respond = std::move(respond)](Store& store) {
+    return respond(read_value(store.read_replay_files(match)).value_or(ArenaFiles{}));
+  });
+}
+
 std::vector<HttpRoute> public_storage_routes(StorageQueue& storage, host::Front& front) {
   const auto open = [&](const StorageHandler& serve) {
     return [&storage, &front, serve](const Call& call) {

@@ -19,4 +19,9 @@ using OnCollected = std::function<void(std::uint64_t results)>;
 [[nodiscard]] std::vector<HttpRoute> admin_storage_routes(StorageQueue& storage,
                                                           const OnCollected& collected);
 
+/// Calls `respond` on the storage thread, with no files if there is no such replay, and sends what it
+/// returns.
+void read_replay_files(StorageQueue& storage, std::string match, const Answer& answer,
+                       std::function<HttpResponse(ArenaFiles)> respond);
+
 }  // namespace kerf

@@ -182,7 +182,8 @@ TEST(ArenaLoader, NamesTheFileLineKeyAndCauseOfEachFault) {
       {plank + "color = 1",
        R"(a.toml:4: shape.color: unknown key "color"; the nearest known one is "colour")"},
       {"mode = 'frenzie'", R"(a.toml:1: mode: unknown mode "frenzie"; the nearest known one is "frenzy")"},
-      {"mode = 'frenzy'\n[rules]\nzzz = 1", R"(a.toml:3: rules.zzz: unknown frenzy rule "zzz"; the nearest)"},
+      {"mode = 'frenzy'\n[rules]\nzzz = 1",
+       R"(a.toml:3: rules.zzz: unknown frenzy rule "zzz"; the known ones)"},
       {"sides = ['flor']", R"(a.toml:1: sides: unknown side "flor"; the nearest known one is "floor")"},
       {"seconds = '60'", "a.toml:1: seconds: must be a number, not text in quotes"},
       {"seconds = nan", "a.toml:1: seconds: must be from 1 to 86400, not nan"},
@@ -305,8 +306,7 @@ TEST(ArenaCatalog, AddsAFoldersArenasByFileNameAndLetsThemReplaceBuiltInOnes) {
   EXPECT_EQ(ArenaCatalog{}.find("pile")->seconds, 600);
   EXPECT_EQ(catalog.find("notes"), nullptr);
   const Sprite sprite = catalog.find("frenzy")->shapes[0].sprite.value();
-  EXPECT_EQ(*catalog.sprite(sprite.hash), *sprite.png);
-  EXPECT_EQ(catalog.sprite("00"), nullptr);
+  EXPECT_EQ(*catalog.files().pictures.at(sprite.hash), *sprite.png);
 }
 
 TEST(ArenaCatalog, RefusesAFolderWithAnyBadArena) {

@@ -122,7 +122,7 @@ TEST(Sprite, GetsACoarserOutlineWhenItMustUnlessAToleranceIsGiven) {
 
 TEST(Sprite, IsRefusedWhenDamagedOrTooLarge) {
   const std::string png = png_where(40, 20, on_frame_or_dot);
-  EXPECT_EQ(refusal_of_png("GIF89a and so on"), R"(a.toml:3: shape.sprite: "p.png": it is not a PNG)");
+  EXPECT_EQ(refusal_of_png("some text, and so on"), R"(a.toml:3: shape.sprite: "p.png": it is not a PNG)");
   for (std::size_t size = 8; size < png.size() - 16; ++size) {
     ASSERT_THAT(refusal_of_png(png.substr(0, size)), HasSubstr("damaged PNG")) << size;
   }

@@ -9,6 +9,7 @@ namespace {
 
 constexpr SimulationVersion kFirst = SimulationVersion::k1;
 constexpr SimulationVersion kSecond = SimulationVersion::k2;
+constexpr SimulationVersion kThird = SimulationVersion::k3;
 
 // Users' replays hold these numbers. If one changes, so has play: make that change a new version.
 TEST(Fingerprint, IsWhatStoredReplaysHoldForEachVersion) {
@@ -22,8 +23,8 @@ TEST(Fingerprint, IsWhatStoredReplaysHoldForEachVersion) {
 
 TEST(SimulationVersion, IsKeptByARestoredMatch) {
   const auto arena = checked(empty_space());
-  EXPECT_EQ((Match{arena, 1}.version()), kSecond);
-  for (const SimulationVersion version : {kFirst, kSecond}) {
+  EXPECT_EQ((Match{arena, 1}.version()), kThird);
+  for (const SimulationVersion version : {kFirst, kSecond, kThird}) {
     const Match restored = Match::restore(arena, Match{arena, 1, version}.save());
     EXPECT_EQ(restored.version(), version);
     EXPECT_EQ(restored.fingerprint(), fingerprint("sandbox", version));
@@ -33,7 +34,7 @@ TEST(SimulationVersion, IsKeptByARestoredMatch) {
 TEST(SimulationVersion, IsRefusedByNumberIfItIsUnknown) {
   const auto arena = checked(empty_space());
   const auto names_it = testing::ThrowsMessage<std::invalid_argument>(
-      testing::HasSubstr("needs simulation version 77, and this build has versions up to 2"));
+      testing::HasSubstr("needs simulation version 77, and this build has versions up to 3"));
   EXPECT_THAT([&] { Match(arena, 1, SimulationVersion{77}); }, names_it);
 
   Bytes saved = Match{arena, 1}.save();

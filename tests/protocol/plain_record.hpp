@@ -13,7 +13,7 @@ inline Bytes plain_record(const ServerMessage& message) {
   Bytes stream;
   std::visit(
       [&]<typename Message>(const Message& each) {
-        if constexpr (std::is_same_v<Message, Changes>) {
+        if constexpr (std::is_same_v<Message, Changes> || std::is_same_v<Message, Attachments>) {
           append_message(stream, each.tick, each);
         } else {
           append_message(stream, each);

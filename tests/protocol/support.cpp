@@ -29,6 +29,12 @@ auto bound(const Value& value) {
   } else if constexpr (Count == 6) {
     const auto& [a, b, c, d, e, f] = value;
     return std::tie(a, b, c, d, e, f);
+  } else if constexpr (Count == 7) {
+    const auto& [a, b, c, d, e, f, g] = value;
+    return std::tie(a, b, c, d, e, f, g);
+  } else if constexpr (Count == 12) {
+    const auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l);
   } else if constexpr (Count == 10) {
     const auto& [a, b, c, d, e, f, g, h, i, j] = value;
     return std::tie(a, b, c, d, e, f, g, h, i, j);
@@ -44,13 +50,16 @@ constexpr bool kOneOf = (std::is_same_v<Value, Options> || ...);
 template <typename T>
 constexpr std::size_t field_count() {
   if (kOneOf<T, Digest, Moment, ModeInput, ShowParts>) return 1;
-  if (kOneOf<T, Point, Vec2, Extent, SpriteRef, WallView, Fall, Roster, Parts, Choice, Gone, TeamScore>)
+  if (kOneOf<T, Point, Vec2, Extent, Pose, SoundRef, Fall, Roster, Parts, Gone, TeamScore, JointEnd, Anchors>)
     return 2;
-  if (kOneOf<T, Hello, Reset, WireVelocity, Debris, Slash, Blast, Score>) return 3;
-  if (kOneOf<T, Welcome, Model, ZoneView, Member, Standing, StrokeResult, Birth, WirePose, Award>) return 4;
-  if (kOneOf<T, Round>) return 5;
-  if (kOneOf<T, Stroke, StrokeLimits>) return 6;
-  return kOneOf<T, FragmentInfo, Scenery> ? 10 : 11;
+  if (kOneOf<T, Hello, Choice, Reset, WireVelocity, Debris, Slash, Blast, Score>) return 3;
+  if (kOneOf<T, Welcome, SpriteRef, WallView, ZoneView, Member, Standing, Birth, WirePose, Award, JointGone,
+             Attachments>)
+    return 4;
+  if (kOneOf<T, Round, StrokeResult>) return 5;
+  if (kOneOf<T, Stroke>) return 6;
+  if (kOneOf<T, Model, StrokeLimits>) return 7;
+  return kOneOf<T, FragmentInfo, JointInfo> ? 10 : kOneOf<T, Scenery> ? 12 : 11;
 }
 
 template <typename Value>
@@ -204,7 +213,7 @@ std::vector<ServerMessage> sample_server_messages() {
 }
 
 std::vector<ClientMessage> sample_client_messages() {
-  return {Choice{513, Encoding::kPacked},
+  return {Choice{513, Encoding::kPacked, 0},
           Stroke{8, Epoch{255}, Moment{Moment::of(4'000'000'000).value + 129}, {{-1, 2}, {3, -4}}, 77, true},
           Resync{},
           ModeInput{{9, 8, 7}},

@@ -4,9 +4,9 @@
 #include <array>
 #include <utility>
 
-#include "server/aiming/aim.hpp"
 #include "server/aiming/rewind.hpp"
 #include "server/game/simulation/budgets.hpp"
+#include "server/game/simulation/rope_targets.hpp"
 #include "server/game/simulation/scoreboard.hpp"
 #include "server/geometry/cut.hpp"
 #include "server/geometry/measure.hpp"
@@ -26,13 +26,15 @@ constexpr std::size_t kLoopPoints = 4;
 
 }  // namespace
 
-Blades::Blades(const Arena& arena, SimulationVersion version, const FragmentStore& store, Referee& referee,
+Blades::Blades(const Arena& arena, SimulationVersion version, const Field& field, Referee& referee,
                TickReport& report, Tick first_tick)
     : arena_{arena},
-      store_{store},
+      store_{field.store()},
+      joints_{field.joints()},
       referee_{referee},
       report_{report},
       first_tick_{first_tick},
+      refused_{version >= SimulationVersion::k3 ? StrokeOutcome::kRefused : StrokeOutcome::kMissed},
       queue_{version},
       fatigue_{arena.limits} {}
 
@@ -41,7 +43,9 @@ std::optional<StrokeOutcome> Blades::refusal_of(const StrokeInput& stroke) const
   if (stroke.points.size() < kMinStrokePoints) return StrokeOutcome::kTooFewPoints;
   if (stroke.points.size() > kMaxStrokePoints) return StrokeOutcome::kTooManyPoints;
   if (!std::ranges::all_of(stroke.points, in_range)) return StrokeOutcome::kOutOfRange;
-  if (length_of_path(stroke.points) > arena_.limits.stroke_length) return StrokeOutcome::kTooLong;
+  // A straight stroke is measured once it has been straightened.
+  if (!arena_.limits.straight_strokes && length_of_path(stroke.points) > arena_.limits.stroke_length)
+    return StrokeOutcome::kTooLong;
   if (queue_.waiting_for(stroke.player) >= budget::kWaitingStrokes) return StrokeOutcome::kTooFrequent;
   return std::nullopt;
 }
@@ -72,6 +76,24 @@ void Blades::work() {
     blade.down = false;
     blade.paths.clear();
   }
+  // These swipes ended by silence, or with a crash.
+  for (std::size_t i = whole_strokes_.open().size(); i-- > 0;) {
+    const PlayerId player = whole_strokes_.open()[i].player;
+    if (!blade_of(player).down && job_of(player) == nullptr) end_stroke(player);
+  }
+}
+
+std::int32_t Blades::end_stroke(PlayerId player) {
+  const std::optional<WholeStroke> stroke = whole_strokes_.close(player);
+  return stroke && referee_.plays(player) ? referee_.end_stroke(*stroke) : 0;
+}
+
+bool Blades::is_granted(Permission permission, StrokeReport& report) const {
+  if (!permission.allowed && report.outcome == StrokeOutcome::kMissed) {
+    report.outcome = refused_;
+    report.reason = std::move(permission.reason);
+  }
+  return permission.allowed;
 }
 
 void Blades::abandon(std::vector<StrokeReport>& reports) {
@@ -88,6 +110,7 @@ void Blades::forget(PlayerId player) {
   std::erase_if(blades_, [player](const Blade& blade) { return blade.player == player; });
   queue_.forget(player);
   fatigue_.forget(player);
+  whole_strokes_.forget(player);
   if (Job* job = job_of(player)) {
     job->splitting = FragmentId::kNone;
     job->next_target = job->targets.size();
@@ -137,8 +160,10 @@ std::optional<StrokeOutcome> Blades::extend_swipe(Blade& blade, const StrokeInpu
     blade.length = 0;
     blade.cuts = 0;
     blade.own_pieces.clear();
+    blade.refusal.reset();
   }
   if (!blade.down) {
+    end_stroke(blade.player);
     blade.paths.clear();
     blade.moment = rewound(stroke.moment);
     blade.tip = stroke.points.front();
@@ -152,15 +177,49 @@ std::optional<StrokeOutcome> Blades::extend_swipe(Blade& blade, const StrokeInpu
   return fatigue_.draw(stroke.player, length);
 }
 
+std::optional<StrokeReport> Blades::admit(Blade& blade, StrokeInput& stroke, Tick arrived) {
+  StrokeReport report{stroke.player, stroke.ticket, StrokeOutcome::kMissed};
+  if (arena_.limits.straight_strokes && !whole_strokes_.straighten(stroke)) return report;
+  if (blade.refusal && stroke.swipe != 0 && stroke.swipe == blade.swipe) {
+    is_granted({false, *blade.refusal}, report);
+    return report;
+  }
+  if (const auto refusal = extend_swipe(blade, stroke, arrived)) {
+    report.outcome = *refusal;
+    return report;
+  }
+  whole_strokes_.draw(stroke.player, stroke.points);
+  if (blade.down ||
+      is_granted(referee_.allows_stroke(stroke.player, whole_strokes_.of(stroke.player)->path), report)) {
+    return std::nullopt;
+  }
+  whole_strokes_.close(stroke.player);
+  blade.refusal = report.reason;
+  return report;
+}
+
+void Blades::cut_ropes(StrokeReport& report, const TimedStroke& stroke) {
+  const RopeTargets targets = find_rope_targets(stroke, arena_, store_, joints_);
+  spend(targets.work);
+  for (const auto& [id, at] : targets.crossed) {
+    const JointEntry* rope = joints_.live(id);
+    if (rope == nullptr || !is_granted(referee_.allows(report.player, *rope), report)) continue;
+    report.outcome = StrokeOutcome::kCut;
+    ++report.ropes;
+    ++whole_strokes_.of(report.player)->ropes;
+    report.points = saturated(std::int64_t{report.points} + referee_.cut_rope(report.player, *rope, at));
+  }
+}
+
 bool Blades::begin(StrokeInput stroke, Tick arrived) {
   if (!referee_.plays(stroke.player)) {
     report_.strokes.push_back({stroke.player, stroke.ticket, StrokeOutcome::kNotPlaying});
     return false;
   }
   Blade& blade = blade_of(stroke.player);
-  if (const auto refusal = extend_swipe(blade, stroke, arrived)) {
+  if (std::optional<StrokeReport> refused = admit(blade, stroke, arrived)) {
     blade.down = false;
-    report_.strokes.push_back({stroke.player, stroke.ticket, *refusal});
+    report_.strokes.push_back(std::move(*refused));
     return false;
   }
 
@@ -172,7 +231,9 @@ bool Blades::begin(StrokeInput stroke, Tick arrived) {
                 .outcome = StrokeOutcome::kMissed,
                 .rewind = Moment::of(report_.changes.tick - 1).value - moment.value};
   job.lifts = stroke.swipe == 0 || stroke.lifts;
-  aim(job, stroke.points, blade.moment, moment);
+  const TimedStroke timed{stroke.points, blade.moment, moment};
+  aim(job, timed);
+  cut_ropes(job.report, timed);
   target_paths_left_behind(job, blade);
   blade.down = !job.lifts;
   blade.last_heard = report_.changes.tick;
@@ -185,6 +246,8 @@ bool Blades::begin(StrokeInput stroke, Tick arrived) {
 bool Blades::try_finish(PlayerId player) {
   Job& job = *job_of(player);
   if (job.splitting != FragmentId::kNone || job.next_target < job.targets.size()) return false;
+  if (job.lifts) job.report.points = saturated(std::int64_t{job.report.points} + end_stroke(player));
+  if (job.report.outcome != StrokeOutcome::kRefused) job.report.reason.clear();
   report_.strokes.push_back(std::exchange(job.report, {}));
   job.split = {};
   return true;
@@ -202,11 +265,12 @@ void Blades::step(PlayerId player) {
 }
 
 // Lists the live fragments that the stroke may cut, each with the stroke's path in its material frame.
-void Blades::aim(Job& job, std::span<const Point> points, Moment from, Moment to) {
+void Blades::aim(Job& job, const TimedStroke& stroke) {
   job.targets.clear();
   job.traces.clear();
   job.next_target = 0;
-  const TimedStroke stroke{points, from, to};
+  const Moment from = stroke.from;
+  const Moment to = stroke.to;
   spend(kWorkPerLook * store_.entries().size());
   for (const auto& owned : store_.entries()) {
     const FragmentEntry& entry = *owned;
@@ -221,7 +285,7 @@ void Blades::aim(Job& job, std::span<const Point> points, Moment from, Moment to
     };
     const std::size_t first = job.traces.size();
     if (!aim_stroke(stroke, entry.info.centre, entry.radius, pose_at, job.traces)) continue;
-    spend(kWorkPerPoint * points.size());
+    spend(kWorkPerPoint * stroke.points.size());
     target_live_descendants(job, entry, first);
   }
   std::ranges::sort(job.targets, {}, &Target::id);
@@ -290,7 +354,8 @@ void Blades::strike(Job& job, Target target) {
   // A bomb goes off at a touch.
   if (entry->info.bomb) {
     const bool touched = met.count > 0 || locate(shape, path.back()) != Whereabouts::kOutside;
-    if (!touched || !referee_.allows(player, *entry)) return;
+    if (!touched || !is_granted(referee_.allows(player, *entry), job.report)) return;
+    ++whole_strokes_.of(player)->bombs;
     spend(kWorkPerLook * store_.entries().size());
     job.report.outcome = StrokeOutcome::kCut;
     const std::int64_t points = referee_.set_off(player, *entry);
@@ -319,7 +384,7 @@ void Blades::strike(Job& job, Target target) {
 
 // Works out the pieces, if there are any. The fragment stays whole until finish_cut.
 void Blades::try_cut(Job& job, FragmentEntry& entry) {
-  if (!referee_.allows(job.report.player, entry)) return;
+  if (!is_granted(referee_.allows(job.report.player, entry), job.report)) return;
   const Shape& shape = *entry.info.shape;
   const std::span<const Point> path = job.path;
   const std::size_t vertices = vertex_count(shape);
@@ -363,6 +428,7 @@ void Blades::finish_cut(Job& job) {
   for (const auto& hull : job.split.hulls) spend(hull ? kWorkPerPart * hull->parts.size() : 0);
   report.outcome = StrokeOutcome::kCut;
   ++report.cuts;
+  ++whole_strokes_.of(report.player)->cuts;
   const std::int64_t points = referee_.make_cut(report.player, *parent, job.split, ++cutter.cuts);
   report.points = saturated(report.points + points);
   for (Blade& blade : blades_) {

@@ -5,9 +5,11 @@
 #include <span>
 #include <vector>
 
+#include "server/aiming/aim.hpp"
 #include "server/game/simulation/blade_fatigue.hpp"
 #include "server/game/simulation/field.hpp"
 #include "server/game/simulation/stroke_queue.hpp"
+#include "server/game/simulation/whole_strokes.hpp"
 
 namespace kerf {
 
@@ -15,10 +17,14 @@ namespace kerf {
 class Referee {
  public:
   [[nodiscard]] virtual bool plays(PlayerId player) const = 0;
-  virtual bool allows(PlayerId player, const FragmentEntry& entry) = 0;
-  // These two return the points that the player won by it.
+  virtual Permission allows_stroke(PlayerId player, std::span<const Vec2> path) = 0;
+  virtual Permission allows(PlayerId player, const FragmentEntry& entry) = 0;
+  virtual Permission allows(PlayerId player, const JointEntry& rope) = 0;
+  // These four return the points that the player won by it.
   virtual std::int32_t make_cut(PlayerId player, FragmentEntry& entry, Split& split, std::uint32_t combo) = 0;
   virtual std::int32_t set_off(PlayerId player, FragmentEntry& bomb) = 0;
+  virtual std::int32_t cut_rope(PlayerId player, const JointEntry& rope, Vec2 at) = 0;
+  virtual std::int32_t end_stroke(const WholeStroke& stroke) = 0;
 
  protected:
   ~Referee() = default;
@@ -29,7 +35,7 @@ class Referee {
 class Blades final : private StrokeWorker {
  public:
   /// All are borrowed. Results and slashes go into `report`. No stroke reaches back before `first_tick`.
-  Blades(const Arena& arena, SimulationVersion version, const FragmentStore& store, Referee& referee,
+  Blades(const Arena& arena, SimulationVersion version, const Field& field, Referee& referee,
          TickReport& report, Tick first_tick);
 
   /// Queues a tick's strokes, or refuses them. `seed` decides who goes first. Call it once in each tick.
@@ -43,6 +49,8 @@ class Blades final : private StrokeWorker {
   [[nodiscard]] std::uint64_t work_done() const override { return work_done_; }
   [[nodiscard]] BladeFatigue& fatigue() { return fatigue_; }
   [[nodiscard]] const BladeFatigue& fatigue() const { return fatigue_; }
+  [[nodiscard]] WholeStrokes& whole_strokes() { return whole_strokes_; }
+  [[nodiscard]] const WholeStrokes& whole_strokes() const { return whole_strokes_; }
   /// Adds the strokes that are not yet answered, and the open swipes. With neither, it adds nothing.
   void add_to(StateHash& hash) const;
 
@@ -67,6 +75,7 @@ class Blades final : private StrokeWorker {
     std::uint32_t cuts = 0;
     std::vector<OpenPath> paths;
     std::vector<FragmentId> own_pieces;  // What this swipe has cut off, and so spares. In order of id.
+    std::optional<std::string> refusal;  // Why the mode has refused this swipe.
   };
 
   /// A live fragment, and the range of Job::traces that the stroke draws in its material frame.
@@ -96,10 +105,17 @@ class Blades final : private StrokeWorker {
   [[nodiscard]] std::optional<StrokeOutcome> refusal_of(const StrokeInput& stroke) const;
   [[nodiscard]] std::optional<StrokeOutcome> extend_swipe(Blade& blade, const StrokeInput& stroke,
                                                           Tick arrived);
+  /// Readies the blade for a stroke or a stretch. Returns its report if it goes no further.
+  [[nodiscard]] std::optional<StrokeReport> admit(Blade& blade, StrokeInput& stroke, Tick arrived);
+  /// Returns whether it is allowed, and notes in the report if not.
+  bool is_granted(Permission permission, StrokeReport& report) const;
+  /// Tells the mode of the player's open stroke, if there is one, and returns the points that it gave.
+  std::int32_t end_stroke(PlayerId player);
+  void cut_ropes(StrokeReport& report, const TimedStroke& stroke);
   [[nodiscard]] Moment rewound(Moment claimed) const;
   Blade& blade_of(PlayerId player);
   Job* job_of(PlayerId player);
-  void aim(Job& job, std::span<const Point> points, Moment from, Moment to);
+  void aim(Job& job, const TimedStroke& stroke);
   void target_live_descendants(Job& job, const FragmentEntry& seen, std::size_t first);
   static void target_paths_left_behind(Job& job, const Blade& blade);
   void strike(Job& job, Target target);
@@ -112,12 +128,15 @@ class Blades final : private StrokeWorker {
 
   const Arena& arena_;
   const FragmentStore& store_;
+  const JointStore& joints_;
   Referee& referee_;
   TickReport& report_;
   Tick first_tick_;
+  StrokeOutcome refused_;  // The outcome of what the mode forbids, in this version.
 
   StrokeQueue queue_;
   BladeFatigue fatigue_;
+  WholeStrokes whole_strokes_;
   std::vector<Blade> blades_;
   std::vector<Job> jobs_;
   std::uint64_t work_done_ = 0;

@@ -10,21 +10,42 @@
 namespace kerf {
 namespace {
 
-// Old fragments go before young ones, and small before large. Anchored ones come last, so they go only if
-// they alone are over a budget.
+/// The higher it is, the later a fragment is evicted.
+int worth_of(const FragmentEntry& entry) {
+  return entry.info.anchored ? 2 : entry.jointed || !entry.name.empty() ? 1 : 0;
+}
+
+// Old fragments go before young ones, and small before large. Those that a game is built around come last, so
+// they go only if they alone are over a budget.
 std::vector<FragmentEntry*> in_order_of_eviction(const FragmentStore& store, Tick tick) {
-  using Key = std::tuple<bool, bool, double, FragmentId>;
+  using Key = std::tuple<int, bool, double, FragmentId>;
   std::vector<std::pair<Key, FragmentEntry*>> keyed;
   keyed.reserve(store.live_count());
   for (const auto& entry : store.entries()) {
     if (!entry->alive()) continue;
     const bool young = tick - entry->born <= budget::kYouth;
-    keyed.emplace_back(Key{entry->info.anchored, young, entry->hull->area, entry->info.id}, entry);
+    keyed.emplace_back(Key{worth_of(*entry), young, entry->hull->area, entry->info.id}, entry);
   }
   std::ranges::sort(keyed, {}, &std::pair<Key, FragmentEntry*>::first);
   std::vector<FragmentEntry*> order(keyed.size());
   std::ranges::transform(keyed, order.begin(), &std::pair<Key, FragmentEntry*>::second);
   return order;
+}
+
+BodySpec body_spec_of(const FragmentEntry& entry, const Material& material) {
+  return {.motion = entry.motion,
+          .density = material.density,
+          .friction = material.friction,
+          .bounce = material.bounce,
+          .fixed = entry.info.anchored && !entry.drive,
+          .driven = entry.drive != nullptr,
+          .sensor = material.sensor,
+          .gravity_scale = entry.gravity_scale,
+          .damping = material.damping,
+          .spin_damping = material.spin_damping,
+          .layer = material.layers.own,
+          .passes = material.layers.passes,
+          .label = raw(entry.info.id)};
 }
 
 void evict_over_counts(FragmentStore& store, std::size_t max_fragments, Tick tick) {
@@ -59,13 +80,12 @@ void add_bodies_within_budgets(std::vector<FragmentEntry*>& newborn, FragmentSto
   ContactBudget contacts{world, new_parts, store.live_parts()};
   if (contacts.may_refuse()) {
     std::ranges::sort(newborn, {}, [](const FragmentEntry* entry) {
-      return std::tuple{!entry->info.anchored, -entry->hull->area, entry->info.id};
+      return std::tuple{-worth_of(*entry), -entry->hull->area, entry->info.id};
     });
   }
   for (FragmentEntry* entry : newborn) {
-    const Material& material = arena.shapes[raw(entry->info.model)].material;
-    entry->body = contacts.add(*entry->hull, {entry->motion, material.density, material.friction,
-                                              material.bounce, entry->info.anchored});
+    entry->body =
+        contacts.add(*entry->hull, body_spec_of(*entry, arena.shapes[raw(entry->info.model)].material));
     if (entry->body == BodyId::kNone) store.remove(*entry, GoneReason::kDebris);
   }
   newborn.clear();

@@ -7,11 +7,13 @@
 #include "server/aiming/paths.hpp"
 #include "server/game/allowed.hpp"
 #include "server/game/arena_views.hpp"
+#include "server/game/simulation/body_labels.hpp"
 #include "server/game/simulation/budgets.hpp"
 #include "server/game/simulation/eviction.hpp"
 #include "server/game/simulation/fragment_hash.hpp"
 #include "server/game/simulation/spatial_queries.hpp"
 #include "server/geometry/measure.hpp"
+#include "server/geometry/shape.hpp"
 
 namespace kerf {
 namespace {
@@ -53,6 +55,17 @@ double push_rate(const Split& split, Point centre, double cut_push) {
   return cut_push / spread;
 }
 
+void pass_joints_to_pieces(const FragmentEntry& parent, const Split& split, JointStore& joints) {
+  std::vector<const Shape*> shapes;
+  std::vector<FragmentId> pieces;
+  std::uint32_t next_id = parent.first_piece;
+  for (std::size_t i = 0; i < split.shapes.size(); ++i) {
+    shapes.push_back(&split.shapes[i]);
+    pieces.push_back(split.hulls[i] ? FragmentId{next_id++} : FragmentId::kNone);
+  }
+  joints.follow_cut(parent, shapes, pieces);
+}
+
 // This writes to `state` directly. Returning a copy would make a store-forwarding stall for each fragment.
 void write_state(const FragmentEntry& entry, const WirePose& pose, FragmentState& state) {
   state.info = &entry.info;
@@ -71,24 +84,53 @@ std::shared_ptr<const Hull> live_hull(const Shape& shape) {
   return hull.parts.empty() ? nullptr : std::make_shared<const Hull>(std::move(hull));
 }
 
-Field::Field(const Arena& arena, Changes& changes)
+Field::Field(const Arena& arena, TickReport& report)
     : arena_{arena},
-      changes_{changes},
+      changes_{report.changes},
+      attachments_{report.attachments},
       world_{arena.gravity},
-      store_{world_, changes},
+      store_{world_, changes_},
+      joints_{arena, store_, world_, changes_, attachments_},
+      last_step_{changes_.tick},
       model_hulls_(arena.shapes.size()) {
+  std::uint32_t label = body_label::kFirstWall;
   for (const Wall& wall : walls_of(arena)) {
-    const Hull& hull = walls_.emplace_back(hull_of(wall.shape));
+    Hull& hull = walls_.emplace_back(hull_of(wall.shape));
+    hull.circle = wall.circle;
     world_.add(hull, {.motion = {.pose = {to_metres(hull.centre)}},
                       .friction = wall.friction,
                       .bounce = wall.bounce,
-                      .fixed = true});
+                      .fixed = true,
+                      .layer = wall.layers.own,
+                      .passes = wall.layers.passes,
+                      .label = label++});
+  }
+}
+
+void Field::listen(Listening listening) {
+  if (listening.touches || listening.zones) world_.watch_touches(listening.touches);
+  for (std::uint32_t i = 0; listening.zones && i < arena_.zones.size(); ++i) {
+    const OrRefusal<Shape> outline = make_shape(Shape{arena_.zones[i].outline});
+    if (outline.index() != 0) continue;
+    const Hull hull = exact_hull_of(std::get<Shape>(outline).front());
+    world_.add(hull, {.motion = {.pose = {to_metres(hull.centre)}},
+                      .fixed = true,
+                      .sensor = true,
+                      .layer = BodySpec::kEveryLayer,
+                      .label = body_label::kFirstZone + i});
   }
 }
 
 const std::shared_ptr<const Hull>& Field::model_hull(ModelId model) {
   auto& hull = model_hulls_[raw(model)];
-  if (!hull) hull = live_hull(*arena_.shapes[raw(model)].shape);
+  if (hull) return *hull;
+  const ArenaShape& shape = arena_.shapes[raw(model)];
+  hull = live_hull(*shape.shape);
+  if (*hull && shape.circle > 0) {
+    Hull round = **hull;
+    round.circle = shape.circle;
+    hull = std::make_shared<const Hull>(std::move(round));
+  }
   return *hull;
 }
 
@@ -96,44 +138,52 @@ void Field::add(FragmentEntry entry) {
   const ArenaShape& model = arena_.shapes[raw(entry.info.model)];
   entry.info.centre = entry.hull->centre;
   entry.radius = entry.hull->radius;
-  entry.info.anchored = !entry.anchors.empty();
+  entry.mass = entry.hull->area * model.material.density;
+  entry.info.anchored = !entry.anchors.empty() || entry.drive;
+  has_drives_ = has_drives_ || entry.drive;
   entry.info.uncuttable = model.material.uncuttable;
   entry.info.bomb = model.bomb.has_value();
-  if (entry.info.anchored) entry.motion.velocity = {};
+  if (entry.info.anchored && !entry.drive) entry.motion.velocity = {};
   newborn_.push_back(&store_.add(std::move(entry)));
 }
 
-bool Field::spawn(const Spawn& spawn, std::span<const Point> anchors) {
-  const Placement placement{{spawn.at, spawn.angle}, {}};
+bool Field::spawn(const Place& place, bool needs_room) {
+  const Placement placement{{place.at, place.angle}, {}};
   const auto pose_of = [&](const Hull& hull) {
-    return Pose{placement.to_world(to_metres(hull.centre)), spawn.angle};
+    return Pose{placement.to_world(to_metres(hull.centre)), place.angle};
   };
-  const std::size_t first = raw(spawn.shape);
-  const std::size_t end = first + islands_of(arena_, spawn.shape).size();
+  const std::size_t first = raw(place.shape);
+  const std::size_t end = first + islands_of(arena_, place.shape).size();
 
   double area = 0;
   Vec2 middle;
   for (std::size_t model = first; model < end; ++model) {
     const auto& hull = model_hull(static_cast<ModelId>(model));
     if (!hull) continue;  // A speck of a sprite.
-    if (spawn.needs_room && !is_clear(store_, walls_, *hull, pose_of(*hull))) return false;
+    if (needs_room && !is_clear(arena_, store_, walls_, *hull, pose_of(*hull))) return false;
     area += hull->area;
     middle = middle + (pose_of(*hull).position - middle) * (hull->area / area);
   }
+  const auto drive =
+      place.path ? std::make_shared<const Drive>(Drive{*place.path, {place.at, place.angle}, last_step_})
+                 : nullptr;
   for (std::size_t model = first; model < end; ++model) {
     const auto& hull = model_hull(static_cast<ModelId>(model));
     if (!hull) continue;
     const ArenaShape& shape = arena_.shapes[model];
     const Pose pose = pose_of(*hull);
-    const Vec2 linear = spawn.velocity.linear + swing(spawn.velocity.spin, pose.position - middle);
-    add({.motion = {pose, {linear, spawn.velocity.spin}},
+    const Vec2 linear = place.velocity.linear + swing(place.velocity.spin, pose.position - middle);
+    add({.motion = {pose, {linear, place.velocity.spin}},
          .born = changes_.tick,
+         .gravity_scale = static_cast<float>(shape.material.gravity_scale),
          .info = {.id = store_.take_id(),
                   .model = static_cast<ModelId>(model),
                   .colour = shape.colour,
                   .shape = shape.shape},
          .hull = hull,
-         .anchors = anchors_in(*shape.shape, anchors)});
+         .anchors = anchors_in(*shape.shape, place.anchors),
+         .name = place.name,
+         .drive = drive});
   }
   store_.totals().spawned += area;
   return area > 0;
@@ -144,6 +194,7 @@ void Field::split(FragmentEntry& parent, Split& split, PlayerId player, Rng& rng
   const Placement placement{whole.pose, parent.info.centre};
   const double push = push_rate(split, parent.info.centre, arena_.cut_push);
   parent.first_piece = raw(store_.next_id());
+  if (!joints_.entries().empty()) pass_joints_to_pieces(parent, split, joints_);
   for (std::size_t i = 0; i < split.shapes.size(); ++i) {
     Shape& shape = split.shapes[i];
     const Colour colour = i == 0 || arena_.keep_colour ? parent.info.colour : fresh_colour(rng);
@@ -156,9 +207,12 @@ void Field::split(FragmentEntry& parent, Split& split, PlayerId player, Rng& rng
     const Vec2 arm = position - whole.pose.position;
     const Vec2 linear = whole.velocity.linear + swing(whole.velocity.spin, arm) + arm * push;
     std::vector<Point> anchors = anchors_in(shape, parent.anchors);
+    const bool stays_on_path =
+        parent.drive && (!anchors.empty() || locate(shape, {}) != Whereabouts::kOutside);
     add({.motion = {{position, whole.pose.angle}, {linear, whole.velocity.spin}},
          .born = changes_.tick,
          .owner = parent.owner,
+         .gravity_scale = parent.gravity_scale,
          .info = {.id = store_.take_id(),
                   .parent = parent.info.id,
                   .model = parent.info.model,
@@ -167,7 +221,9 @@ void Field::split(FragmentEntry& parent, Split& split, PlayerId player, Rng& rng
                   .shape = std::make_shared<const Shape>(std::move(shape))},
          .hull = split.hulls[i],
          .cut_by = player,
-         .anchors = std::move(anchors)});
+         .anchors = std::move(anchors),
+         .name = parent.name,
+         .drive = stays_on_path ? parent.drive : nullptr});
   }
   parent.piece_count = raw(store_.next_id()) - parent.first_piece;
   store_.remove(parent, GoneReason::kCut);
@@ -182,6 +238,20 @@ void Field::set_velocity(FragmentEntry& entry, const Velocity& velocity) {
       {clamped(velocity.linear.x, allowed::kVelocity), clamped(velocity.linear.y, allowed::kVelocity)},
       clamped(velocity.spin, allowed::kSpin)};
   if (entry.body != BodyId::kNone) world_.set_velocity(entry.body, entry.motion.velocity);
+}
+
+void Field::set_gravity_scale(FragmentEntry& entry, double scale) {
+  if (entry.info.anchored) return;
+  entry.gravity_scale = static_cast<float>(scale);
+  if (entry.body != BodyId::kNone) world_.set_gravity_scale(entry.body, scale);
+}
+
+void Field::push(FragmentEntry& entry, Vec2 impulse, Vec2 at) {
+  const Vec2 arm = at - entry.motion.pose.position;
+  const double inertia = entry.mass * entry.hull->polar_moment / entry.hull->area;
+  const Velocity& before = entry.motion.velocity;
+  set_velocity(entry, {before.linear + impulse * (1 / entry.mass),
+                       before.spin + (arm.x * impulse.y - arm.y * impulse.x) / inertia});
 }
 
 void Field::scatter(Vec2 at, const Bomb& bomb) {
@@ -212,7 +282,32 @@ void Field::restore(FragmentEntry entry) {
   }
 }
 
-void Field::prepare_physics() { add_bodies_within_budgets(newborn_, store_, world_, arena_, changes_.tick); }
+void Field::prepare_physics() {
+  joints_.drop_orphans();
+  add_bodies_within_budgets(newborn_, store_, world_, arena_, changes_.tick);
+  joints_.update_physics();
+}
+
+void Field::follow_path(FragmentEntry& entry) {
+  const Pose origin = entry.drive->at(changes_.tick);
+  world_.drive(entry.body, {Placement{origin, {}}.to_world(to_metres(entry.info.centre)), origin.angle});
+}
+
+void Field::step_physics() {
+  if (has_drives_) {
+    for (FragmentEntry* entry : store_.entries()) {
+      if (entry->drive && entry->alive()) follow_path(*entry);
+    }
+  }
+  world_.step();
+  last_step_ = changes_.tick;
+}
+
+void Field::read_motions() {
+  for (FragmentEntry* entry : store_.entries()) {
+    if (entry->body != BodyId::kNone) entry->motion = world_.read(entry->body);
+  }
+}
 
 void Field::announce(FragmentEntry& entry) {
   const WirePose pose = wire_pose_of(entry);
@@ -220,6 +315,10 @@ void Field::announce(FragmentEntry& entry) {
   entry.fixed_hash = fixed_hash_of(entry);
   entry.history.start(changes_.tick, pose, velocity);
   changes_.born.push_back({entry.info, entry.cut_by, pose, velocity});
+  const bool is_seen = entry.alive() || entry.piece_count > 0;
+  if (is_seen && entry.info.parent == FragmentId::kNone && !entry.anchors.empty()) {
+    attachments_.anchors.push_back({entry.info.id, entry.anchors});
+  }
 }
 
 std::span<const FragmentState> Field::states() const {
@@ -251,6 +350,9 @@ void Field::end_tick() {
     hash.add(hash_of(entry));
     if (has_strayed(entry, arena_)) strays_.push_back(entry.info.id);
   }
+  joints_.spare_tethered(strays_);
+  joints_.end_tick(hash);
+  for (const BodyPair pair : world_.touching()) hash.add(pair.low, pair.high);
   store_.forget_dead();
   const Ledger& totals = store_.totals();
   hash.add(raw(store_.next_id()));

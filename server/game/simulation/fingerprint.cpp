@@ -6,6 +6,7 @@
 #include "server/game/arena_check.hpp"
 #include "server/game/simulation/budgets.hpp"
 #include "server/game/simulation/limit_probes.hpp"
+#include "server/game/simulation/mechanics_scene.hpp"
 #include "server/game/simulation/simulation.hpp"
 #include "server/game/simulation/state_hash.hpp"
 #include "server/geometry/shape.hpp"
@@ -69,6 +70,7 @@ std::uint64_t run_scene(SimulationVersion version) {
   hash.add(budget::kCrowding, budget::kTicksPerCrowdCount);
   hash.add(budget::kRimMeetings, kMaxSweptContacts);
   if (version > SimulationVersion::k1) hash.add(raw(version));
+  if (version >= SimulationVersion::k3) hash.add(run_mechanics_scene(version));
   return hash.value();
 }
 

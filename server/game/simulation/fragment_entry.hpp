@@ -3,10 +3,12 @@
 
 #include <limits>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "server/aiming/rewind.hpp"
 #include "server/game/mode.hpp"
+#include "server/game/simulation/drive.hpp"
 #include "server/physics/world.hpp"
 
 namespace kerf {
@@ -24,18 +26,23 @@ struct alignas(64) FragmentEntry {
   Tick died = kNever;
   PlayerId owner{};
   std::uint32_t piece_count = 0;
+  float gravity_scale = 1;
   FragmentInfo info;
   PoseHistory history;
   std::shared_ptr<const Hull> hull;
   PlayerId cut_by{};
   std::uint32_t first_piece = 0;  // Its pieces have consecutive ids.
   std::vector<Point> anchors;
+  std::string name;
+  std::shared_ptr<const Drive> drive;  // Null unless it follows a path.
+  double mass = 0;
+  bool jointed = false;  // As of the last JointStore::drop_orphans.
 
   /// Whether its birth has been reported, which happens at the end of that tick.
   [[nodiscard]] bool announced() const { return history.started(); }
   [[nodiscard]] bool alive() const { return died == kNever; }
   [[nodiscard]] Fragment view() const {
-    return {info, motion.pose, motion.velocity, hull->area, owner, born};
+    return {info, motion.pose, motion.velocity, hull->area, owner, born, name, mass};
   }
 };
 

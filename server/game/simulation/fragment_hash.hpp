@@ -15,6 +15,8 @@ namespace kerf {
   hash.add(info.tag, entry.born);
   for (const Ring& ring : *info.shape) hash.add_points(ring);
   for (const Point anchor : entry.anchors) hash.add_point(anchor);
+  for (const char letter : entry.name) hash.add(static_cast<std::uint8_t>(letter));
+  if (entry.drive) hash.add(entry.drive->since);
   return hash.value();
 }
 
@@ -23,6 +25,7 @@ namespace kerf {
   StateHash hash;
   hash.add(entry.fixed_hash);
   hash.add(raw(entry.owner), motion.asleep ? 1 : 0);
+  if (entry.gravity_scale != 1) hash.add_real(entry.gravity_scale);
   for (const double value : {motion.pose.position.x, motion.pose.position.y, motion.pose.angle,
                              motion.velocity.linear.x, motion.velocity.linear.y, motion.velocity.spin}) {
     hash.add_real(value);

@@ -3,6 +3,7 @@
 
 #include "schemas/match_generated.h"
 #include "server/game/allowed.hpp"
+#include "server/game/simulation/saved_mechanics.hpp"
 #include "server/game/simulation/simulation.hpp"
 #include "server/game/stored_buffer.hpp"
 
@@ -111,7 +112,9 @@ void restore_field(const stored_match::Match& saved, const Arena& arena, Field& 
       refuse_value(kSavedMatch, "has fragments out of order");
     }
     last_id = fragment->id();
-    field.restore(entry_from(*fragment, arena, points));
+    FragmentEntry entry = entry_from(*fragment, arena, points);
+    restore_extra(saved, entry);
+    field.restore(std::move(entry));
   }
   const stored_match::Ledger& ledger = *saved.ledger();
   for (const double area : {ledger.spawned(), ledger.debris(), ledger.removed(), ledger.rounding()}) {
@@ -170,12 +173,18 @@ Bytes Simulation::save() const {
   flatbuffers::FlatBufferBuilder builder{1024 +
                                          saved.fragments.size() * (sizeof(stored_match::Fragment) + 2) +
                                          saved.vertices.size() * sizeof(stored_match::Vertex)};
+  // A replay of an earlier version resumes from a state that has no open strokes, and is compared with this.
+  const SavedMechanics mechanics{
+      builder, field_, version_ >= SimulationVersion::k3 ? blades_.whole_strokes() : WholeStrokes{}};
+  const auto unless_empty = [](const auto& list) { return list.empty() ? nullptr : &list; };
   stored_match::FinishMatchBuffer(
-      builder, stored_match::CreateMatchDirect(
-                   builder, format, arena_->mode.c_str(), seed_, rng_.state, tick(), finished_, cuts_,
-                   raw(field_.store().next_id()), &ledger, &spawn_credits_, &scores, &teams, &published_,
-                   &mode_state, &saved.fragments, &saved.ring_sizes, &saved.vertices, raw(version_),
-                   fatigue.empty() ? nullptr : &fatigue));
+      builder,
+      stored_match::CreateMatchDirect(
+          builder, format, arena_->mode.c_str(), seed_, rng_.state, tick(), finished_, cuts_,
+          raw(field_.store().next_id()), &ledger, &spawn_credits_, &scores, &teams, &published_, &mode_state,
+          &saved.fragments, &saved.ring_sizes, &saved.vertices, raw(version_), unless_empty(fatigue),
+          unless_empty(mechanics.extras), unless_empty(mechanics.joints), raw(field_.joints().next_id()),
+          unless_empty(mechanics.touching), unless_empty(mechanics.strokes)));
   return finished_bytes(builder);
 }
 
@@ -198,6 +207,7 @@ std::unique_ptr<Simulation> Simulation::restore(std::shared_ptr<const Arena> are
   match->spawn_credits_.assign(saved.spawn_credits()->begin(), saved.spawn_credits()->end());
   for (const double credit : match->spawn_credits_) check_number(credit, kSavedTotal, "a saved spawner");
   restore_field(saved, match->arena(), match->field_);
+  restore_mechanics(saved, match->field_, match->blades_.whole_strokes());
   restore_scores(saved, match->scoreboard_);
   restore_fatigue(saved, match->blades_.fatigue());
   match->publish({saved.published()->data(), saved.published()->size()});

@@ -4,9 +4,8 @@
 #include <stdexcept>
 
 #include "server/aiming/paths.hpp"
-#include "server/game/arena_check.hpp"
 #include "server/game/simulation/report_limits.hpp"
-#include "server/game/simulation/spatial_queries.hpp"
+#include "server/game/simulation/shortened_text.hpp"
 #include "server/game/simulation/state_hash.hpp"
 #include "server/geometry/measure.hpp"
 
@@ -22,7 +21,7 @@ RuleValues rules_for(const Arena& arena, const ModeType& type) {
   return values;
 }
 
-Spawn draw_spawn(const Spawner& spawner, Rng& rng) {
+Place draw_place(const Spawner& spawner, Rng& rng) {
   double total = 0;
   for (const WeightedShape& choice : spawner.shapes) total += choice.weight;
   double draw = rng.share() * total;
@@ -33,15 +32,21 @@ Spawn draw_spawn(const Spawner& spawner, Rng& rng) {
           {rng.within({spawner.area.low.x, spawner.area.high.x}),
            rng.within({spawner.area.low.y, spawner.area.high.y})},
           rng.within(spawner.angle),
-          {{rng.within(spawner.velocity_x), rng.within(spawner.velocity_y)}, rng.within(spawner.spin)},
-          spawner.needs_room};
+          {{rng.within(spawner.velocity_x), rng.within(spawner.velocity_y)}, rng.within(spawner.spin)}};
 }
 
-/// Cuts a label to its limit, but never in the middle of a UTF-8 character.
-std::string shortened_label(std::string_view label) {
-  std::size_t size = std::min(label.size(), kMaxAwardLabelBytes);
-  while (size > 0 && size < label.size() && (static_cast<std::uint8_t>(label[size]) & 0xc0) == 0x80) --size;
-  return std::string{label.substr(0, size)};
+/// The one of a place's islands that holds a point of the world. Their ids run from `first` up to `end`.
+const FragmentEntry* island_at(const FragmentStore& store, std::uint32_t first, std::uint32_t end, Vec2 at) {
+  std::vector<const Shape*> shapes;
+  for (std::uint32_t id = first; id < end; ++id)
+    shapes.push_back(store.find(FragmentId{id})->info.shape.get());
+  const FragmentEntry& any = *store.find(FragmentId{first});
+  const Point point = nearest_on_grid(Placement{any.motion.pose, any.info.centre}.to_material(at));
+  return store.find(FragmentId{first + static_cast<std::uint32_t>(holder_among(shapes, point))});
+}
+
+Permission shortened_permission(const Permission& permission) {
+  return {permission.allowed, shortened_text(permission.reason, kMaxRefusalBytes)};
 }
 
 }  // namespace
@@ -58,18 +63,21 @@ Simulation::Simulation(std::shared_ptr<const Arena> arena, const ModeType& type,
     : arena_{std::move(arena)},
       version_{known_version(version)},
       report_{.changes = {.tick = tick}},
-      field_{*arena_, report_.changes},
-      blades_{*arena_, version, field_.store(), *this, report_, tick},
+      field_{*arena_, report_},
+      blades_{*arena_, version, field_, *this, report_, tick},
       scoreboard_{report_.changes},
       mode_{type.make(rules_for(*arena_, type))},
+      listening_{mode_->listening()},
       ranking_{type.ranking},
       seed_{seed},
       rng_{scrambled(seed)},
       last_tick_{ticks_in(arena_->seconds)},
-      spawn_credits_(arena_->spawners.size()) {}
+      spawn_credits_(arena_->spawners.size()) {
+  field_.listen(listening_);
+}
 
 void Simulation::start() {
-  reset_fragments();
+  fill_places();
   mode_->on_start(*this);
   finish_setup();
 }
@@ -93,6 +101,9 @@ void Simulation::clear_report() {
   changes.team_scores.clear();
   changes.left.clear();
   changes.mode_state.reset();
+  report_.attachments.joints.clear();
+  report_.attachments.gone.clear();
+  report_.attachments.anchors.clear();
   report_.strokes.clear();
 }
 
@@ -118,6 +129,8 @@ const TickReport& Simulation::step(const Inputs& inputs) {
   if (observer_ != nullptr) observer_->before_physics();
   field_.step_physics();
   if (observer_ != nullptr) observer_->after_physics();
+  // What the mode then spawns or removes must be within the budgets too.
+  if (tell_of_physics()) field_.prepare_physics();
   field_.end_tick();
   limit_report(report_.changes, version_);
   finished_ = finished_ || ends_now_ || tick() >= last_tick_;
@@ -158,18 +171,37 @@ void Simulation::run_spawners() {
     double& credit = spawn_credits_[i];
     credit += spawner.rate + spawner.rate_per_player * static_cast<double>(players().size());
     credit = std::min(credit, kMaxSpawnsOwed * kTicksPerSecond);
-    while (credit >= kTicksPerSecond && spawn_for_arena(draw_spawn(spawner, rng_), {})) {
+    while (credit >= kTicksPerSecond && spawn_for_arena(draw_place(spawner, rng_), spawner.needs_room)) {
       credit -= kTicksPerSecond;
     }
   }
 }
 
-bool Simulation::spawn_for_arena(const Spawn& spawn, std::span<const Point> anchors) {
+bool Simulation::spawn_for_arena(const Place& place, bool needs_room) {
   const std::uint32_t first = raw(field_.store().next_id());
-  if (!field_.spawn(spawn, anchors)) return false;
+  if (!field_.spawn(place, needs_room)) return false;
   const std::uint32_t end = raw(field_.store().next_id());
   for (std::uint32_t id = first; id < end; ++id) mode_->on_spawn(*this, FragmentId{id});
   return true;
+}
+
+void Simulation::fill_places() {
+  // The ids of each place's islands. The mode may spawn more in between.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> islands;
+  const FragmentStore& store = field_.store();
+  for (const Place& place : arena_->places) {
+    const std::uint32_t first = raw(store.next_id());
+    field_.spawn(place, false);
+    const std::uint32_t end = islands.emplace_back(first, raw(store.next_id())).second;
+    for (std::uint32_t id = first; id < end; ++id) mode_->on_spawn(*this, FragmentId{id});
+  }
+  for (const auto& [joint, a, b] : arena_->joints) {
+    const auto holder = [&](std::optional<std::uint32_t> place, Vec2 at) {
+      return place ? island_at(store, islands[*place].first, islands[*place].second, at) : nullptr;
+    };
+    field_.joints().add(joint, holder(a, joint.a_at),
+                        holder(b, has_two_points(joint.kind) ? joint.b_at : joint.a_at));
+  }
 }
 
 std::uint64_t Simulation::hash() const {
@@ -203,8 +235,18 @@ StateHash Simulation::saved_state_hash() const {
 
 bool Simulation::plays(PlayerId player) const { return !finished_ && scoreboard_.find(player) != nullptr; }
 
-bool Simulation::allows(PlayerId player, const FragmentEntry& entry) {
-  return mode_->may_cut(*this, player, entry.view());
+Permission Simulation::allows_stroke(PlayerId player, std::span<const Vec2> path) {
+  return shortened_permission(mode_->may_stroke(*this, player, path));
+}
+
+Permission Simulation::allows(PlayerId player, const FragmentEntry& entry) {
+  const Fragment fragment = entry.view();
+  if (mode_->may_cut(*this, player, fragment)) return true;
+  return shortened_permission({false, mode_->why_not_cut(*this, player, fragment)});
+}
+
+Permission Simulation::allows(PlayerId player, const JointEntry& rope) {
+  return shortened_permission(mode_->may_cut_rope(*this, player, field_.joints().posed(rope)));
 }
 
 std::int64_t Simulation::points_of(PlayerId player) const {
@@ -234,100 +276,18 @@ std::int32_t Simulation::set_off(PlayerId player, FragmentEntry& bomb) {
   return saturated(points_of(player) - before);
 }
 
-TeamId Simulation::team_of(PlayerId player) const {
-  const Score* score = scoreboard_.find(player);
-  return score == nullptr ? TeamId::kNone : score->team;
+std::int32_t Simulation::cut_rope(PlayerId player, const JointEntry& rope, Vec2 at) {
+  const PosedJoint posed = field_.joints().posed(rope);
+  field_.joints().remove({rope.id, JointEnding::kCut, player, nearest_on_grid(at)});
+  const std::int64_t before = points_of(player);
+  mode_->on_rope_cut(*this, player, posed, at);
+  return saturated(points_of(player) - before);
 }
 
-std::int32_t Simulation::team_points(TeamId team) const {
-  const auto found = std::ranges::find(scoreboard_.teams(), team, &TeamScore::team);
-  return found == scoreboard_.teams().end() ? 0 : found->points;
-}
-
-void Simulation::award(PlayerId player, std::int32_t points, Vec2 at, std::string_view label) {
-  const Score* score = scoreboard_.find(player);
-  if (score == nullptr || (points == 0 && label.empty())) return;
-  scoreboard_.add_to_team(score->team, points);
-  scoreboard_.put({player, score->team, saturated(std::int64_t{score->points} + points)});
-  report_.changes.awards.push_back({player, points, nearest_on_grid(at), shortened_label(label)});
-}
-
-std::vector<FragmentId> Simulation::fragments() const {
-  std::vector<FragmentId> ids;
-  ids.reserve(field_.store().entries().size());
-  for (const auto& entry : field_.store().entries()) {
-    if (entry->alive()) ids.push_back(entry->info.id);
-  }
-  return ids;
-}
-
-std::optional<Fragment> Simulation::find(FragmentId id) const {
-  const FragmentEntry* entry = field_.store().live(id);
-  return entry == nullptr ? std::nullopt : std::optional{entry->view()};
-}
-
-std::span<const FragmentId> Simulation::touching(const Zone& zone) {
-  find_touching(field_.store(), zone.outline, touching_);
-  return touching_;
-}
-
-FragmentId Simulation::spawn(const Spawn& spawn) {
-  check_place(*arena_, {spawn.shape, spawn.at, spawn.angle, spawn.velocity}, "spawn");
-  const FragmentId first = field_.store().next_id();
-  return field_.spawn(spawn) ? first : FragmentId::kNone;
-}
-
-void Simulation::remove(FragmentId id) {
-  if (FragmentEntry* entry = field_.store().live(id)) field_.store().remove(*entry, GoneReason::kRemoved);
-}
-
-void Simulation::reset_fragments() {
-  for (const FragmentId id : fragments()) remove(id);
-  for (const Place& place : arena_->places) {
-    spawn_for_arena({place.shape, place.at, place.angle, place.velocity}, place.anchors);
-  }
-}
-
-FragmentEntry* Simulation::unannounced(FragmentId id) const {
-  FragmentEntry* entry = field_.store().live(id);
-  return entry != nullptr && !entry->announced() ? entry : nullptr;
-}
-
-bool Simulation::set_tag(FragmentId id, std::uint16_t tag) {
-  FragmentEntry* entry = unannounced(id);
-  if (entry != nullptr) entry->info.tag = tag;
-  return entry != nullptr;
-}
-
-bool Simulation::set_colour(FragmentId id, Colour colour) {
-  FragmentEntry* entry = unannounced(id);
-  if (entry != nullptr) entry->info.colour = Colour{raw(colour) & raw(kWhitest)};
-  return entry != nullptr;
-}
-
-void Simulation::set_owner(FragmentId id, PlayerId owner) {
-  if (FragmentEntry* entry = field_.store().live(id)) entry->owner = owner;
-}
-
-void Simulation::set_velocity(FragmentId id, const Velocity& velocity) {
-  if (FragmentEntry* entry = field_.store().live(id)) field_.set_velocity(*entry, velocity);
-}
-
-void Simulation::blast(PlayerId player, Vec2 at, const Bomb& bomb) {
-  check_bomb(bomb, "blast");
-  const Point middle = nearest_on_grid(at);
-  field_.scatter(to_metres(middle), bomb);
-  report_.changes.blasts.push_back({player, middle, static_cast<std::int32_t>(bomb.radius * kGridPerMetre)});
-}
-
-void Simulation::publish(ByteView state) {
-  if (state.size() > kMaxModeStateBytes) {
-    throw std::invalid_argument{"a mode published " + std::to_string(state.size()) + " bytes; the limit is " +
-                                std::to_string(kMaxModeStateBytes)};
-  }
-  if (std::ranges::equal(state, published_)) return;
-  published_.assign(state.begin(), state.end());
-  report_.changes.mode_state = published_;
+std::int32_t Simulation::end_stroke(const WholeStroke& stroke) {
+  const std::int64_t before = points_of(stroke.player);
+  mode_->on_stroke(*this, stroke);
+  return saturated(points_of(stroke.player) - before);
 }
 
 }  // namespace kerf

@@ -43,6 +43,7 @@ class Simulation final : public Game, private Referee {
   [[nodiscard]] std::uint64_t hash() const;
   [[nodiscard]] StateHash saved_state_hash() const;
 
+  // Most of these are in game_calls.cpp.
   [[nodiscard]] const Arena& arena() const override { return *arena_; }
   [[nodiscard]] Tick tick() const override { return report_.changes.tick; }
   double random() override { return rng_.share(); }
@@ -64,19 +65,39 @@ class Simulation final : public Game, private Referee {
   void blast(PlayerId player, Vec2 at, const Bomb& bomb) override;
   void publish(ByteView state) override;
   void finish() override { ends_now_ = true; }
+  [[nodiscard]] std::vector<FragmentId> named(std::string_view name) const override;
+  [[nodiscard]] std::optional<RayHit> cast_ray(Vec2 from, Vec2 to) const override;
+  [[nodiscard]] std::vector<FragmentId> in_rectangle(Extent rectangle) const override;
+  [[nodiscard]] std::vector<FragmentId> in_circle(Vec2 centre, double radius) const override;
+  [[nodiscard]] std::vector<FragmentId> in_polygon(std::span<const Vec2> polygon) const override;
+  void push(FragmentId id, Vec2 impulse, std::optional<Vec2> at) override;
+  void set_gravity_scale(FragmentId id, double scale) override;
+  [[nodiscard]] std::vector<PosedJoint> joints() const override;
+  JointId add_joint(const Joint& joint, FragmentId a, FragmentId b) override;
+  void remove_joint(JointId id) override;
+  void set_motor(JointId id, const Motor& motor) override;
 
  private:
   [[nodiscard]] bool plays(PlayerId player) const override;
-  bool allows(PlayerId player, const FragmentEntry& entry) override;
+  Permission allows_stroke(PlayerId player, std::span<const Vec2> path) override;
+  Permission allows(PlayerId player, const FragmentEntry& entry) override;
+  Permission allows(PlayerId player, const JointEntry& rope) override;
   std::int32_t make_cut(PlayerId player, FragmentEntry& entry, Split& split, std::uint32_t combo) override;
   std::int32_t set_off(PlayerId player, FragmentEntry& bomb) override;
+  std::int32_t cut_rope(PlayerId player, const JointEntry& rope, Vec2 at) override;
+  std::int32_t end_stroke(const WholeStroke& stroke) override;
+
+  // These two are in physics_events.cpp. The first returns whether the mode may have changed anything.
+  bool tell_of_physics();
+  void tell_of(const BodyTouch& touch);
 
   void clear_report();
   void finish_setup();
   void apply_joins_and_leaves(const Inputs& inputs);
   void remove_strays();
   void run_spawners();
-  bool spawn_for_arena(const Spawn& spawn, std::span<const Point> anchors);
+  bool spawn_for_arena(const Place& place, bool needs_room);
+  void fill_places();
   [[nodiscard]] std::int64_t points_of(PlayerId player) const;
   [[nodiscard]] FragmentEntry* unannounced(FragmentId id) const;
 
@@ -87,6 +108,7 @@ class Simulation final : public Game, private Referee {
   Blades blades_;
   Scoreboard scoreboard_;
   std::unique_ptr<Mode> mode_;
+  Listening listening_;
   Ranking ranking_;
   StepObserver* observer_ = nullptr;
 

@@ -39,7 +39,8 @@ void find_touching(const FragmentStore& store, const Ring& convex, std::vector<F
   }
 }
 
-bool is_clear(const FragmentStore& store, std::span<const Hull> walls, const Hull& hull, const Pose& pose) {
+bool is_clear(const Arena& arena, const FragmentStore& store, std::span<const Hull> walls, const Hull& hull,
+              const Pose& pose) {
   std::array<ConvexPart, kMaxShapeParts> storage;
   const std::span parts{storage.data(), hull.parts.size()};
   const Placement placement{pose, hull.centre};
@@ -55,6 +56,7 @@ bool is_clear(const FragmentStore& store, std::span<const Hull> walls, const Hul
   const auto is_in_the_way = [&](const FragmentEntry* entry) {
     const Pose& other = entry->motion.pose;
     if (!entry->alive() || !rects_hit(rect_about(other.position, entry->radius), reach)) return false;
+    if (arena.shapes[raw(entry->info.model)].material.sensor) return false;
     const Placement there{other, entry->info.centre};
     return std::ranges::any_of(entry->hull->parts,
                                [&](const ConvexPart& part) { return is_hit_by(in_world(part, there)); });

@@ -17,14 +17,16 @@ Broadcast::Broadcast(const Match& match, std::string match_id, const Scenery& sc
   for (const FragmentState& fragment : match.fragments()) known_.push_back(*fragment.info);
 }
 
-void Broadcast::advance(Tick tick, const Changes* changes) {
+void Broadcast::advance(Tick tick, const TickReport* report) {
   tick_ = tick;
-  changes_ = changes && !changes->empty() ? changes : nullptr;
+  changes_ = report && !report->changes.empty() ? &report->changes : nullptr;
+  attachments_ = report && !report->attachments.empty() ? &report->attachments : nullptr;
   digest_ = tick % kTicksPerSecond == 0 ? std::optional{digest()} : std::nullopt;
   if (tick % kTicksPerSnapshot == 0) snapshot_.capture(tick, match_.fragments());
 
   plain_.clear();
   packed_.clear();
+  if (attachments_) append_message(packed_, tick, *attachments_);
   if (changes_) {
     const auto find = [this](FragmentId id) {
       const auto found = std::ranges::lower_bound(known_, id, {}, &FragmentInfo::id);
@@ -49,6 +51,7 @@ void Broadcast::remember(const Changes& changes) {
 ByteView Broadcast::tick_records(Encoding encoding) {
   if (encoding == Encoding::kPacked) return packed_;
   if (plain_.empty()) {
+    if (attachments_) append_message(plain_, tick_, *attachments_);
     if (changes_) append_message(plain_, tick_, *changes_);
     if (digest_) append_message(plain_, *digest_);
   }
@@ -66,6 +69,7 @@ Bytes Broadcast::whole_state(Encoding encoding, Epoch epoch) const {
 
   Bytes records;
   append_message(records, Reset{epoch, match_id_, snapshot_.fall()});
+  if (const Attachments all = match_.attachments(); !all.empty()) append_message(records, tick_, all);
   if (encoding == Encoding::kPacked) {
     append_packed(records, tick_, state, {scenery_.models, [](FragmentId) { return nullptr; }});
   } else {

@@ -13,8 +13,8 @@ class Broadcast {
   /// `match` and `scenery` are borrowed. `tick` is the room's, as everywhere here.
   Broadcast(const Match& match, std::string match_id, const Scenery& scenery, Tick tick);
 
-  /// Call once for each of the room's ticks. `changes` is null if the match did not step.
-  void advance(Tick tick, const Changes* changes);
+  /// Call once for each of the room's ticks. `report` is null if the match did not step.
+  void advance(Tick tick, const TickReport* report);
 
   /// The records of this tick; often none.
   [[nodiscard]] ByteView tick_records(Encoding encoding);
@@ -37,6 +37,7 @@ class Broadcast {
   std::vector<FragmentInfo> known_;  // What clients have, which packed births refer to. In order of id.
 
   const Changes* changes_ = nullptr;
+  const Attachments* attachments_ = nullptr;
   std::optional<Digest> digest_;
   Bytes packed_;
   Bytes plain_;

@@ -83,6 +83,7 @@ void Session::choose(const Choice& choice) {
     return;
   }
   encoding_ = choice.encoding;
+  features_ = choice.features;
 }
 
 bool Session::is_current(Epoch epoch) const {
@@ -92,10 +93,13 @@ bool Session::is_current(Epoch epoch) const {
   return following() && since_match(epoch) <= since_match(epoch_);
 }
 
-void Session::answer(const StrokeResult& result) {
+void Session::answer(StrokeResult result) {
+  if (result.outcome == StrokeOutcome::kRefused && (features_ & feature::kRefusals) == 0) {
+    result = {result.id, StrokeOutcome::kMissed, result.cuts, result.points};
+  }
   static thread_local Bytes record;
   record.clear();
-  if (encoding_ == Encoding::kPacked) {
+  if (encoding_ == Encoding::kPacked && result.reason.empty()) {
     append_packed(record, result);
   } else {
     append_message(record, result);

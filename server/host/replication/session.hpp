@@ -43,7 +43,7 @@ class Session {
 
   void send(ByteView records) { channel_.send(records); }
   /// It leaves with the next flush, even on a congested link.
-  void answer(const StrokeResult& result);
+  void answer(StrokeResult result);
   /// The room has a new match. The next follow starts an epoch.
   void forget_match();
   /// Queues this tick's records, or the whole state if that is due. True in the second case.
@@ -77,6 +77,7 @@ class Session {
 
   PayloadSink& sink_;
   std::optional<Encoding> encoding_;
+  std::uint32_t features_ = 0;
   std::optional<Goodbye> goodbye_;
   std::unique_ptr<SnapshotSender> snapshots_;
   Epoch epoch_{};

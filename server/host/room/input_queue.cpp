@@ -60,7 +60,7 @@ bool InputQueue::submit(PlayerId player, ModeInput input, Instant now, Inputs& i
 std::optional<StrokeResult> InputQueue::settle(const StrokeReport& report) {
   const auto found = std::ranges::find(pending_, report.ticket, &Pending::ticket);
   if (found == pending_.end()) return std::nullopt;
-  const StrokeResult result{found->stroke, report.outcome, report.cuts, report.points};
+  StrokeResult result{found->stroke, report.outcome, report.cuts, report.points, report.reason};
   pending_.erase(found);
   return result;
 }

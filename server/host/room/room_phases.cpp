@@ -180,7 +180,7 @@ void Room::tick(Instant now) {
   const TickReport* report = advance_phase(now);
   if (closed_) return;
   const Changes* changes = report ? &report->changes : nullptr;
-  broadcast_->advance(state_.tick, changes);
+  broadcast_->advance(state_.tick, report);
   send_tick_records(changes, now);
   if (report) {
     // After the records, so that a client has a stroke's pieces by the time that it has its result.

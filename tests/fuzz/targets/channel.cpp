@@ -197,7 +197,7 @@ Bytes conversation_in(const std::shared_ptr<const Arena>& arena, Encoding encodi
   for (Tick tick = 1; tick <= 3; ++tick) {
     Inputs inputs{.joins = {{PlayerId{tick}, TeamId{1}}}};
     inputs.strokes.push_back({PlayerId{1}, tick, Moment::of(tick - 1), 0, true, downward(tick - 1.0)});
-    broadcast.advance(tick, &match.step(inputs).changes);
+    broadcast.advance(tick, &match.step(inputs));
     put_bytes(stream, broadcast.tick_records(encoding));
   }
   append_packed(stream, StrokeResult{1, StrokeOutcome::kCut, 2, 10});

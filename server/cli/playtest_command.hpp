@@ -1,0 +1,9 @@
+#pragma once
+
+#include "server/cli/command.hpp"
+
+namespace kerf {
+
+[[nodiscard]] Command playtest_command();
+
+}  // namespace kerf
