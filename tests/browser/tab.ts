@@ -115,9 +115,9 @@ export class Tab {
     }, position);
   }
 
-  /** What is drawn over the backdrop there, as "#rrggbb"; or "nothing". */
-  async colourAt(position: Position): Promise<string> {
-    return this.page.locator("#action").evaluate(
+  /** What is drawn over the backdrop there, or in the backdrop itself, as "#rrggbb"; or "nothing". */
+  async colourAt(position: Position, layer: "action" | "backdrop" = "action"): Promise<string> {
+    return this.page.locator(`#${layer}`).evaluate(
       (canvas: HTMLCanvasElement, { x, y }) => {
         const { left, top, width } = canvas.getBoundingClientRect();
         const density = canvas.width / width;

@@ -173,6 +173,10 @@ class LiveGame extends RoomView implements Game {
     return this.session.clock.newest(this.connected() ? this.platform.now() : this.heardAt);
   }
 
+  protected get replayId(): string {
+    return "";
+  }
+
   private connected(): boolean {
     return this.status.state === "connected";
   }

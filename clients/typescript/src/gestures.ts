@@ -108,16 +108,19 @@ export class Gestures {
   }
 
   /** Returns the whole gesture's result, if this was its last message. */
-  settle({ id, outcome, cuts, points }: StrokeResult): GestureResult | null {
+  settle({ id, outcome, cuts, points, reason }: StrokeResult): GestureResult | null {
     const gesture = this.inFlight.get(id);
     if (!gesture) return null;
     this.inFlight.delete(id);
     const sum = gesture.result;
+    const decisive = outcome === "cut" || sum.outcome === "missed" ? { outcome, reason } : sum;
     gesture.result = {
-      ...sum,
-      outcome: outcome === "cut" || sum.outcome === "missed" ? outcome : sum.outcome,
+      id: sum.id,
+      outcome: decisive.outcome,
       cuts: sum.cuts + cuts,
       points: sum.points + points,
+      lost: false,
+      ...(decisive.reason ? { reason: decisive.reason } : {}),
     };
     return --gesture.owed === 0 && gesture !== this.swipe?.gesture ? gesture.result : null;
   }

@@ -1,4 +1,5 @@
 export { connect } from "./game.js";
+export { ropeCurve } from "./joints.js";
 export { Lobby, RequestError } from "./lobby.js";
 export { meshOf } from "./mesh.js";
 export { type BrowserGlobals, browserPlatform } from "./platform.js";

@@ -87,6 +87,10 @@ export class Lobby {
     return `${this.base}sprites/${encodeURIComponent(hash)}.png`;
   }
 
+  soundUrl(hash: string): string {
+    return `${this.base}sounds/${encodeURIComponent(hash)}`;
+  }
+
   playUrl(): string {
     return `${this.base.replace(/^http/i, "ws")}play`;
   }

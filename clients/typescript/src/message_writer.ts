@@ -4,6 +4,7 @@ import type { ClientMessage, Stroke } from "./messages.js";
 import * as wire from "./wire.js";
 
 const PROTOCOL_VERSION = 1;
+const FEATURES = 1; // This client knows the outcome "refused". Others are told "missed".
 
 function writeStroke(builder: Builder, { id, viewTime, points, swipe, lifts }: Stroke): number {
   wire.Stroke.startPointsVector(builder, points.length);
@@ -28,7 +29,7 @@ function writeBody(builder: Builder, message: ClientMessage): [wire.Body, number
       return [wire.Body.Stroke, writeStroke(builder, message)];
     case "choice": {
       const encoding = message.encoding === "plain" ? wire.Encoding.Plain : wire.Encoding.Packed;
-      return [wire.Body.Choice, wire.Choice.createChoice(builder, PROTOCOL_VERSION, encoding)];
+      return [wire.Body.Choice, wire.Choice.createChoice(builder, PROTOCOL_VERSION, encoding, FEATURES)];
     }
     case "modeInput": {
       const data = wire.ModeInput.createDataVector(builder, message.data);

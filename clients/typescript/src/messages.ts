@@ -6,6 +6,8 @@ import type {
   Extent,
   Fragment,
   GoneReason,
+  Joint,
+  JointGone,
   Outcome,
   Ring,
   Role,
@@ -14,6 +16,7 @@ import type {
   Scenery,
   Score,
   TeamScore,
+  WallSprite,
 } from "./types.js";
 import type { Point, Shape } from "./units.js";
 
@@ -29,7 +32,10 @@ export const OUTCOMES = [
   "too_frequent",
   "not_playing",
   "spectator",
+  "refused",
 ] as const;
+export const JOINT_KINDS = ["rope", "hinge", "spring", "slider", "weld"] as const;
+export const JOINT_ENDINGS = ["cut", "broken", "removed"] as const;
 
 /** A later server may have values that this release lacks. */
 export function nameOf<Name>(names: readonly Name[], value: number): Name | "unknown" {
@@ -55,8 +61,10 @@ export interface Velocity {
   readonly spin: number;
 }
 
+type NotInBirth = "rings" | "mesh" | "sprite" | "parts" | "anchors" | "sensor";
+
 /** What never changes about a fragment. Its shape keeps its first ancestor's coordinates. */
-export interface FragmentInfo extends Omit<Fragment, keyof WirePose | "rings" | "mesh" | "sprite" | "parts"> {
+export interface FragmentInfo extends Omit<Fragment, keyof WirePose | NotInBirth> {
   readonly centre: Point;
   readonly shape: Shape;
 }
@@ -79,11 +87,49 @@ export interface Changes {
   readonly modeState: Uint8Array | null;
 }
 
+export interface JointEndInfo {
+  readonly fragment: number;
+  /** In the coordinates of that fragment's shape, or in the world. */
+  readonly at: Point;
+}
+
+export interface JointInfo extends Omit<Joint, "a" | "b" | "line"> {
+  readonly a: JointEndInfo;
+  readonly b: JointEndInfo;
+  /** The ends of a slider's travel, in the coordinates of `b`. */
+  readonly rail: readonly Point[];
+}
+
+export interface JointEnding extends Omit<JointGone, "joint"> {
+  readonly id: number;
+}
+
+/** What changed in one tick among ropes, joints and anchors. It comes before that tick's Changes. */
+export interface Attachments {
+  readonly kind: "attachments";
+  readonly tick: number;
+  /** Those that are new, or whose ends have moved to other fragments. */
+  readonly joints: readonly JointInfo[];
+  readonly gone: readonly JointEnding[];
+  /** By fragment: of those that are spawned, or in a whole state of all. */
+  readonly anchors: ReadonlyMap<number, readonly Point[]>;
+}
+
+export interface Picture {
+  readonly hash: string;
+  readonly extent: Extent;
+  readonly crisp: boolean;
+  readonly repeats: boolean;
+}
+
 export interface Model {
   readonly name: string;
   readonly shape: Shape;
   readonly colour: number;
-  readonly sprite: { readonly hash: string; readonly extent: Extent } | null;
+  readonly sprite: Picture | null;
+  readonly cutSprite: Picture | null;
+  readonly cutSound: string;
+  readonly sensor: boolean;
 }
 
 export interface Welcome {
@@ -92,7 +138,16 @@ export interface Welcome {
   readonly player: number;
   readonly role: Role;
   readonly models: readonly Model[];
-  readonly scenery: Omit<Scenery, "models">;
+  readonly walls: readonly {
+    readonly rings: readonly Ring[];
+    readonly colour: number;
+    readonly sprite: Picture | null;
+    readonly pose: WallSprite["pose"];
+  }[];
+  readonly backdrop: Picture | null;
+  readonly sounds: readonly { readonly name: string; readonly hash: string }[];
+  /** The part of the scenery that names no file. */
+  readonly scenery: Omit<Scenery, "models" | "walls" | "backdrop" | "sounds">;
 }
 
 export interface Reset {
@@ -109,9 +164,12 @@ export interface StrokeResult {
   readonly outcome: Outcome;
   readonly cuts: number;
   readonly points: number;
+  /** Only the plain encoding has one. */
+  readonly reason?: string;
 }
 
 export type ServerMessage =
+  | Attachments
   | Changes
   | Welcome
   | Reset

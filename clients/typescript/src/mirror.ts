@@ -1,6 +1,16 @@
 // A client's copy of a room: fragments, scores and the round, checked against the server's own.
 import { digestOf } from "./checks.js";
-import type { Birth, BodyPose, Changes, FragmentInfo, Reset, ServerMessage, Welcome } from "./messages.js";
+import { JointTable, type LostJoint } from "./joint_table.js";
+import type {
+  Attachments,
+  Birth,
+  BodyPose,
+  Changes,
+  FragmentInfo,
+  Reset,
+  ServerMessage,
+  Welcome,
+} from "./messages.js";
 import { readPacked } from "./packed_reader.js";
 import { NO_BYTES, type PoseBlock } from "./packet.js";
 import { readPlain } from "./plain_reader.js";
@@ -9,11 +19,9 @@ import { PoseTrack, type Sample } from "./pose_track.js";
 import { unlessMalformed } from "./readers.js";
 import type { StreamRecord } from "./stream.js";
 import type { GoneReason, Roster, Round, Score, TeamScore } from "./types.js";
-import { MAX_FRAGMENTS, type Shape, TICKS_PER_SECOND } from "./units.js";
+import { MAX_FRAGMENTS, MAX_UNSHOWN_TICKS, type Point, type Shape } from "./units.js";
 
 const MAX_EARLY_POSES = 8 * MAX_FRAGMENTS;
-// A hidden tab still receives changes. The mirror keeps only this many ticks of them undrawn.
-const MAX_UNSHOWN_TICKS = 2 * TICKS_PER_SECOND;
 
 export interface MirrorFragment {
   readonly info: FragmentInfo;
@@ -23,12 +31,15 @@ export interface MirrorFragment {
   gone: { readonly tick: number; readonly reason: GoneReason } | null;
   readonly track: PoseTrack;
   parts: Shape;
+  /** Its own anchors, or those of its ancestors. The ones that lie on its shape hold it. */
+  readonly anchors: readonly Point[];
 }
 
 /** What became due in one call of `advance`. */
 export interface Passed {
   readonly changes: readonly Changes[];
   readonly departed: readonly MirrorFragment[];
+  readonly lostJoints: readonly LostJoint[];
 }
 
 function updated<Item>(
@@ -52,6 +63,7 @@ export class Mirror {
   modeState: Uint8Array = NO_BYTES;
   /** In order of id, since ids only rise. */
   fragments = new Map<number, MirrorFragment>();
+  joints = new JointTable();
   moment = 0;
   digestsChecked = 0;
   desyncs = 0;
@@ -62,6 +74,8 @@ export class Mirror {
   private decoder = new PoseDecoder(this.reset.fall);
   private newestPoses: number | null = null;
   private waiting: Changes[] = [];
+  /** For the births of the next Changes. */
+  private awaitedAnchors: Attachments["anchors"] | null = null;
 
   /** An independent copy. It is cheap, since immutable data is shared. */
   copy(): Mirror {
@@ -72,6 +86,7 @@ export class Mirror {
     copy.early = new Map(this.early);
     copy.decoder = this.decoder.copy();
     copy.waiting = [...this.waiting];
+    copy.joints = this.joints.copy();
     return copy;
   }
 
@@ -100,6 +115,9 @@ export class Mirror {
         break;
       case "changes":
         if (this.listening()) this.takeChanges(message);
+        break;
+      case "attachments":
+        if (this.listening()) this.takeAttachments(message);
         break;
       case "digest":
         if (this.state !== "in_step") break;
@@ -142,7 +160,9 @@ export class Mirror {
       departed.push(fragment);
       this.fragments.delete(fragment.info.id);
     }
-    return { changes, departed };
+    const lostJoints = this.joints.advance(this.moment);
+    if (this.joints.overfull) this.desync();
+    return { changes, departed, lostJoints };
   }
 
   digest(): number {
@@ -180,6 +200,15 @@ export class Mirror {
     this.decoder = new PoseDecoder(reset.fall);
     this.newestPoses = null;
     this.waiting = [];
+    this.joints = new JointTable();
+    this.awaitedAnchors = null;
+  }
+
+  private takeAttachments(attachments: Attachments): void {
+    this.awaitedAnchors = attachments.anchors;
+    if (this.state === "awaiting_state") this.joints.show(attachments);
+    else this.joints.queue(attachments);
+    if (this.joints.overfull) this.desync();
   }
 
   private takeChanges(changes: Changes): void {
@@ -192,6 +221,7 @@ export class Mirror {
       }
       this.takeBirth(birth, tick, whole ? 0 : tick);
     }
+    this.awaitedAnchors = null;
     for (const id of this.early.keys()) if (id <= this.newestId) this.early.delete(id);
     for (const { id, reason } of changes.gone) {
       const fragment = this.living(id);
@@ -217,7 +247,9 @@ export class Mirror {
     const early = this.early.get(info.id);
     if (early) track.add(early);
     this.newestId = info.id;
-    this.fragments.set(info.id, { info, born, gone: null, track, parts: [] });
+    const held = this.awaitedAnchors?.get(info.id) ?? this.fragments.get(info.parent)?.anchors;
+    const anchors = info.anchored && held ? held : [];
+    this.fragments.set(info.id, { info, born, gone: null, track, parts: [], anchors });
   }
 
   /** Whether it moves a fragment. */

@@ -1,11 +1,16 @@
 // Records in the plain encoding: each is one FlatBuffer.
 import {
+  type Attachments,
   type Birth,
   type Changes,
   GONE_REASONS,
+  JOINT_ENDINGS,
+  JOINT_KINDS,
+  type JointInfo,
   type Model,
   nameOf,
   OUTCOMES,
+  type Picture,
   type ServerMessage,
   type Welcome,
   type WirePose,
@@ -50,11 +55,16 @@ function extentOf(flat: wire.Extent | null): Extent {
   return { low: vectorOf(flat?.low()), high: vectorOf(flat?.high()) };
 }
 
+function pointsOf(flat: wire.Point[]): Point[] {
+  const points = flat.map(vectorOf);
+  if (!points.every((point) => inRange(point))) throw new Malformed("a point is out of range");
+  return points;
+}
+
 function shapeOf(rings: wire.Ring[]): Shape {
   return rings.map((flat) => {
-    const ring: Point[] = items(flat, "points").map(vectorOf);
+    const ring = pointsOf(items(flat, "points"));
     if (ring.length < 3) throw new Malformed("a ring has under 3 points");
-    if (!ring.every((point) => inRange(point))) throw new Malformed("a point is out of range");
     return ring;
   });
 }
@@ -77,13 +87,21 @@ function scoreOf(flat: wire.Score | wire.Standing): Score {
   return { player: flat.player(), team: flat.team(), points: flat.points() };
 }
 
+function pictureOf(flat: wire.Picture | null): Picture | null {
+  if (!flat) return null;
+  return { hash: flat.hash() ?? "", extent: extentOf(flat.extent()), crisp: flat.crisp(), repeats: flat.repeats() };
+}
+
 function modelOf(flat: wire.Model): Model {
   const hash = flat.sprite();
   return {
     name: flat.name() ?? "",
     shape: solidOf(flat),
     colour: flat.colour(),
-    sprite: hash === null ? null : { hash, extent: extentOf(flat.spriteExtent()) },
+    sprite: hash === null ? null : { hash, extent: extentOf(flat.spriteExtent()), crisp: flat.crisp(), repeats: false },
+    cutSprite: pictureOf(flat.cutSprite()),
+    cutSound: flat.cutSound() ?? "",
+    sensor: flat.sensor(),
   };
 }
 
@@ -96,6 +114,7 @@ function limitsOf(flat: wire.StrokeLimits | null): StrokeLimits {
     maxSwipePause: ((flat?.maxSwipePauseTicks() ?? 45) * 1000) / TICKS_PER_SECOND,
     bladeStamina: flat?.bladeStamina() ?? 0,
     bladeRecovery: flat?.bladeRecovery() ?? 0,
+    ...(flat?.straight() ? { straight: true } : {}),
   };
   if (!(limits.maxLength > 0 && limits.strokesPerSecond > 0))
     throw new Malformed("a limit on strokes is not a positive number");
@@ -112,6 +131,14 @@ function welcomeOf(flat: wire.Welcome): Welcome {
     player: flat.player(),
     role: flat.role() === wire.Role.Player ? "player" : "spectator",
     models: items(scenery, "models").map(modelOf),
+    walls: items(scenery, "walls").map((wall) => ({
+      rings: shapeOf(items(wall, "rings")).map((ring) => ring.map((point) => toMetres(point))),
+      colour: wall.colour(),
+      sprite: pictureOf(wall.sprite()),
+      pose: { ...vectorOf(wall.spriteAt()), angle: wall.spriteAngle() },
+    })),
+    backdrop: pictureOf(scenery.backdrop()),
+    sounds: items(scenery, "sounds").map((sound) => ({ name: sound.name() ?? "", hash: sound.hash() ?? "" })),
     scenery: {
       arena: scenery.arena() ?? "",
       mode: scenery.mode() ?? "",
@@ -120,10 +147,6 @@ function welcomeOf(flat: wire.Welcome): Welcome {
       background: scenery.background(),
       swipes: scenery.swipes(),
       limits: limitsOf(scenery.limits()),
-      walls: items(scenery, "walls").map((wall) => ({
-        rings: shapeOf(items(wall, "rings")).map((ring) => ring.map((point) => toMetres(point))),
-        colour: wall.colour(),
-      })),
       zones: items(scenery, "zones").map((zone) => ({
         name: zone.name() ?? "",
         outline: items(zone, "outline").map(positionOf),
@@ -221,6 +244,36 @@ function changesOf(flat: wire.Changes): Changes {
   };
 }
 
+function jointOf(flat: wire.Joint): JointInfo {
+  const endOf = (end: wire.JointEnd | null) => ({ fragment: end?.fragment() ?? 0, at: vectorOf(end?.at()) });
+  return {
+    id: flat.id(),
+    kind: nameOf(JOINT_KINDS, flat.kind()),
+    name: flat.name() ?? "",
+    colour: flat.colour(),
+    uncuttable: flat.uncuttable(),
+    length: flat.length() / GRID_PER_METRE,
+    a: endOf(flat.a()),
+    b: endOf(flat.b()),
+    rail: [vectorOf(flat.railFrom()), vectorOf(flat.railTo())],
+  };
+}
+
+function attachmentsOf(flat: wire.Attachments): Attachments {
+  return {
+    kind: "attachments",
+    tick: flat.tick(),
+    joints: items(flat, "joints").map(jointOf),
+    gone: items(flat, "gone").map((gone) => ({
+      id: gone.id(),
+      reason: nameOf(JOINT_ENDINGS, gone.reason()),
+      player: gone.cutBy(),
+      at: positionOf(gone.at()),
+    })),
+    anchors: new Map(items(flat, "anchors").map((each) => [each.fragment(), pointsOf(items(each, "points"))])),
+  };
+}
+
 /** "skipped" is a message that this release does not know. Throws Malformed. */
 export function readPlain(record: Uint8Array): ServerMessage {
   const message = wire.Message.getRootAsMessage(new CheckedBuffer(record));
@@ -237,6 +290,8 @@ export function readPlain(record: Uint8Array): ServerMessage {
       return { kind: "round", round: roundOf(body(new wire.Round())) };
     case wire.Body.Changes:
       return changesOf(body(new wire.Changes()));
+    case wire.Body.Attachments:
+      return attachmentsOf(body(new wire.Attachments()));
     case wire.Body.Digest:
       return { kind: "digest", value: body(new wire.Digest()).value() };
     case wire.Body.Parts: {
@@ -254,7 +309,8 @@ export function readPlain(record: Uint8Array): ServerMessage {
     case wire.Body.StrokeResult: {
       const flat = body(new wire.StrokeResult());
       const outcome = nameOf(OUTCOMES, flat.outcome());
-      return { kind: "result", id: flat.id(), outcome, cuts: flat.cuts(), points: flat.points() };
+      const reason = flat.reason() ?? "";
+      return { kind: "result", id: flat.id(), outcome, cuts: flat.cuts(), points: flat.points(), reason };
     }
     default:
       return { kind: "skipped" };

@@ -79,6 +79,10 @@ class ReplayPlayer extends RoomView implements Replay {
     return this.cursor.momentAt(this.time());
   }
 
+  protected get replayId(): string {
+    return this.match;
+  }
+
   private time(): number {
     return this.position < this.duration ? momentAfter(this.position) : this.recording.duration;
   }

@@ -1,12 +1,16 @@
 // A mirror in the form that an engine draws: what a live game and a replay share.
+import { Art } from "./art.js";
+import { covers } from "./covers.js";
+import { poseJoint } from "./joints.js";
 import type { Lobby } from "./lobby.js";
 import { meshOf } from "./mesh.js";
-import type { FragmentInfo, Model, Welcome } from "./messages.js";
-import type { Mirror, MirrorFragment } from "./mirror.js";
+import type { FragmentInfo, JointInfo, Welcome } from "./messages.js";
+import type { Mirror, MirrorFragment, Passed } from "./mirror.js";
 import type {
   Effect,
   Fragment,
   Frame,
+  Joint,
   Mesh,
   Ring,
   Roster,
@@ -15,7 +19,6 @@ import type {
   Score,
   Sprite,
   TeamScore,
-  Vec2,
   View,
 } from "./types.js";
 import { type Shape, TICK_MS, TICKS_PER_SECOND, toMetres } from "./units.js";
@@ -23,17 +26,9 @@ import { type Shape, TICK_MS, TICKS_PER_SECOND, toMetres } from "./units.js";
 // A tab that was hidden should not set off all that it missed.
 const MAX_EFFECT_AGE = TICKS_PER_SECOND;
 
-function spriteOf(model: Model | undefined, centre: Vec2, lobby: Lobby): Sprite | null {
-  if (!model?.sprite) return null;
-  const own = ({ x, y }: Vec2) => ({ x: x - centre.x, y: y - centre.y });
-  const [low, high] = [own(model.sprite.extent.low), own(model.sprite.extent.high)];
-  const scale = { x: 1 / (high.x - low.x), y: -1 / (high.y - low.y) };
-  const offset = { x: -low.x * scale.x, y: -high.y * scale.y };
-  return { url: lobby.spriteUrl(model.sprite.hash), extent: { low, high }, scale, offset };
-}
-
 /** Gives a fragment as callers see it, and the function that moves it. */
-function drawable({ centre, shape, ...facts }: FragmentInfo, sprite: Sprite | null) {
+function drawable({ info, anchors }: MirrorFragment, sprite: Sprite | null, sensor: boolean) {
+  const { centre, shape, ...facts } = info;
   const own = (rings: Shape): readonly Ring[] =>
     rings.map((ring) => ring.map((point) => toMetres(point, centre)));
   const rings = own(shape);
@@ -41,7 +36,9 @@ function drawable({ centre, shape, ...facts }: FragmentInfo, sprite: Sprite | nu
   let parts: Shape = [];
   const fragment = {
     ...facts,
+    sensor,
     rings,
+    anchors: anchors.filter((point) => covers(shape, point)).map((point) => toMetres(point, centre)),
     sprite,
     parts: own(parts),
     x: 0,
@@ -60,7 +57,7 @@ function drawable({ centre, shape, ...facts }: FragmentInfo, sprite: Sprite | nu
 
 export abstract class RoomView implements View {
   private readonly drawables = new WeakMap<FragmentInfo, ReturnType<typeof drawable>>();
-  private shown: { readonly welcome: Welcome; readonly scenery: Scenery } | null = null;
+  private shown: { readonly welcome: Welcome; readonly replay: string; readonly scenery: Scenery } | null = null;
 
   constructor(protected readonly lobby: Lobby) {}
 
@@ -68,17 +65,14 @@ export abstract class RoomView implements View {
   protected abstract get mirror(): Mirror;
   /** The moment that the round's clock goes by. */
   protected abstract get present(): number;
+  /** The match whose replay holds the pictures and sounds, or "" in a live room. */
+  protected abstract get replayId(): string;
 
   get scenery(): Scenery | null {
     const welcome = this.mirror.welcome;
-    if (welcome && welcome !== this.shown?.welcome) {
-      const models = welcome.models.map(({ name, colour, sprite }) => ({
-        name,
-        colour,
-        spriteUrl: sprite && this.lobby.spriteUrl(sprite.hash),
-      }));
-      this.shown = { welcome, scenery: { ...welcome.scenery, models } };
-    }
+    const replay = this.replayId;
+    if (welcome && (welcome !== this.shown?.welcome || replay !== this.shown.replay))
+      this.shown = { welcome, replay, scenery: new Art(this.lobby, replay).sceneryOf(welcome) };
     return this.shown?.scenery ?? null;
   }
 
@@ -112,7 +106,8 @@ export abstract class RoomView implements View {
   }
 
   protected frameAt(wanted: number): Frame {
-    const { changes, departed } = this.mirror.advance(wanted);
+    const passed = this.mirror.advance(wanted);
+    const { changes, departed } = passed;
     const moment = this.mirror.moment;
     const recent = (tick: number) => tick >= moment - MAX_EFFECT_AGE;
     const effects: Effect[] = changes.flatMap(({ tick, effects }) => (recent(tick) ? effects : []));
@@ -125,17 +120,28 @@ export abstract class RoomView implements View {
     for (const source of this.mirror.fragments.values()) {
       if (source.born <= moment) fragments.push(this.posed(source, moment));
     }
-    return { fragments, effects };
+    const joints = this.mirror.joints.shown.flatMap((info) => this.jointAt(info, moment, passed) ?? []);
+    const jointsGone = passed.lostJoints.flatMap(({ info, tick, reason, player, at }) => {
+      const joint = recent(tick) && this.jointAt(info, tick, passed);
+      return joint ? { joint, reason, player, at } : [];
+    });
+    return { fragments, effects, joints, jointsGone };
+  }
+
+  // A joint often goes together with a fragment that held it, so those that have just departed count too.
+  private jointAt(info: JointInfo, moment: number, { departed }: Passed): Joint | null {
+    const { fragments, welcome } = this.mirror;
+    const find = (id: number) => fragments.get(id) ?? departed.find((each) => each.info.id === id);
+    return welcome && poseJoint(info, find, moment, welcome.scenery.gravity);
   }
 
   private posed(source: MirrorFragment, moment: number): Fragment {
     const { info } = source;
     let pose = this.drawables.get(info);
     if (!pose) {
-      pose = drawable(
-        info,
-        spriteOf(this.mirror.welcome?.models[info.model], toMetres(info.centre), this.lobby),
-      );
+      const model = this.mirror.welcome?.models[info.model];
+      const sprite = new Art(this.lobby, this.replayId).spriteOf(info, model);
+      pose = drawable(source, sprite, model?.sensor ?? false);
       this.drawables.set(info, pose);
     }
     return pose(source, moment);

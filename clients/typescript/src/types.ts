@@ -74,6 +74,8 @@ export interface StrokeLimits {
   readonly bladeStamina: number;
   /** The length that an empty one gets back each second. One that is half spent gets half as much. */
   readonly bladeRecovery: number;
+  /** True if only the first and the last point of a stroke or swipe count; otherwise absent. */
+  readonly straight?: boolean;
 }
 
 export interface Scenery {
@@ -91,9 +93,25 @@ export interface Scenery {
     readonly name: string;
     readonly colour: number;
     readonly spriteUrl: string | null;
+    /** What its pieces show in place of the sprite. */
+    readonly cutSpriteUrl: string | null;
+    /** The name of one of `sounds`, to play when it or one of its pieces is cut; or "". */
+    readonly cutSound: string;
+    readonly sensor: boolean;
   }[];
-  readonly walls: readonly { readonly rings: readonly Ring[]; readonly colour: number }[];
+  readonly walls: readonly Wall[];
   readonly zones: readonly Zone[];
+  /** Its extent is in the world. Show only the part within `view`: the rest may be other frames of a sheet. */
+  readonly backdrop: Sprite | null;
+  /** Each is an Ogg, MP3 or WAV file. */
+  readonly sounds: readonly { readonly name: string; readonly url: string }[];
+}
+
+export interface Wall {
+  /** In the world. */
+  readonly rings: readonly Ring[];
+  readonly colour: number;
+  readonly sprite: WallSprite | null;
 }
 
 export interface Zone {
@@ -111,6 +129,16 @@ export interface Sprite {
   /** u = x * scale.x + offset.x, and v alike. (0, 0) is the picture's top left, (1, 1) its bottom right. */
   readonly scale: Vec2;
   readonly offset: Vec2;
+  /** It is pixel art: draw its pixels as squares, with no smoothing. */
+  readonly crisp?: boolean;
+}
+
+/** `meshOf(wall.rings, wall.sprite)` gives texture coordinates that allow for the pose. */
+export interface WallSprite extends Sprite {
+  /** The extent is turned by `angle`, and then moved to (`x`, `y`). */
+  readonly pose: { readonly x: number; readonly y: number; readonly angle: number };
+  /** It tiles the plane. */
+  readonly repeats: boolean;
 }
 
 export interface Mesh {
@@ -141,7 +169,11 @@ export interface Fragment {
   readonly anchored: boolean;
   readonly uncuttable: boolean;
   readonly bomb: boolean;
+  /** Everything passes through it. */
+  readonly sensor: boolean;
   readonly rings: readonly Ring[];
+  /** The points that hold it in place, if it is `anchored`. */
+  readonly anchors: readonly Vec2[];
   /** Made on first use. */
   readonly mesh: Mesh;
   readonly sprite: Sprite | null;
@@ -169,11 +201,53 @@ export type Effect =
   | { readonly kind: "blast"; readonly player: number; readonly at: Vec2; readonly radius: number }
   | { readonly kind: "gone"; readonly fragment: Fragment; readonly reason: GoneReason };
 
+export type JointKind = "rope" | "hinge" | "spring" | "slider" | "weld" | "unknown";
+
+export interface JointEnd {
+  /** The id of the fragment that holds it, or 0 for the world. It changes when that fragment is cut. */
+  readonly fragment: number;
+  /** In the world. */
+  readonly at: Vec2;
+}
+
+/** A rope or a joint at one moment. Each frame has new objects, so key your own by `id`. */
+export interface Joint {
+  /** Unique within a match. */
+  readonly id: number;
+  readonly kind: JointKind;
+  /** Often empty. */
+  readonly name: string;
+  readonly colour: number;
+  /** Of a rope. No stroke cuts the other kinds. */
+  readonly uncuttable: boolean;
+  /** Of a rope, or of a spring at rest. */
+  readonly length: number;
+  readonly a: JointEnd;
+  readonly b: JointEnd;
+  /** In the world: a rope's curve from `a` to `b`, the two ends of a slider's rail, or else `a` and `b`. */
+  readonly line: readonly Vec2[];
+}
+
+export interface JointGone {
+  /** As it was when it went. */
+  readonly joint: Joint;
+  /** By a stroke; by a force; or by the mode, or with a fragment that held it. */
+  readonly reason: "cut" | "broken" | "removed" | "unknown";
+  /** Who cut it, or 0. */
+  readonly player: number;
+  /** Where it was cut, or else where its end `a` was. */
+  readonly at: Vec2;
+}
+
 export interface Frame {
   /** In order of id. */
   readonly fragments: readonly Fragment[];
   /** Those that fell due since the frame before. */
   readonly effects: readonly Effect[];
+  /** Ropes and joints, in order of id. */
+  readonly joints: readonly Joint[];
+  /** Those that went since the frame before. */
+  readonly jointsGone: readonly JointGone[];
 }
 
 export type Phase = "lobby" | "countdown" | "play" | "results" | "unknown";
@@ -292,12 +366,15 @@ export type Outcome =
   | "too_frequent"
   | "not_playing"
   | "spectator"
+  | "refused"
   | "unknown";
 
 export interface GestureResult {
   readonly id: number;
   /** "cut" if any stretch cut; or else the first refusal. */
   readonly outcome: Outcome;
+  /** The mode's words for the player, if the outcome is "refused" and it gave any. Show them as text. */
+  readonly reason?: string;
   readonly cuts: number;
   readonly points: number;
   /** The connection ended first. The server may or may not have applied the rest. */

@@ -11,6 +11,7 @@ export const POSE_STEPS_PER_METRE = 512;
 export const MAX_POSE_STEPS = 1024 * POSE_STEPS_PER_METRE;
 export const ANGLE_STEPS = 4096;
 export const MAX_FRAGMENTS = 512;
+export const MAX_JOINTS = 128;
 export const MAX_SHAPE_VERTICES = 1024;
 export const MAX_STROKE_POINTS = 32;
 
@@ -18,6 +19,8 @@ export const MAX_STROKE_POINTS = 32;
 export const TICKS_PER_SECOND = 60;
 export const TICK_MS = 1000 / TICKS_PER_SECOND;
 export const TICKS_PER_SNAPSHOT = 2;
+/** A hidden tab still receives changes. The mirror keeps only this many ticks of them undrawn. */
+export const MAX_UNSHOWN_TICKS = 2 * TICKS_PER_SECOND;
 
 export function momentAfter(milliseconds: number): number {
   return Math.floor((Math.max(milliseconds, 0) / TICK_MS) * 256) / 256;

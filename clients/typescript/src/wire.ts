@@ -1,4 +1,5 @@
 // flatc's code for protocol/kerf.fbs. Its own index differs between releases, and that of 2.0.8 lacks Message.
+export { Attachments } from "kerf-wire/attachments";
 export { Birth } from "kerf-wire/birth";
 export { Body } from "kerf-wire/body";
 export { Changes } from "kerf-wire/changes";
@@ -8,12 +9,15 @@ export { Encoding } from "kerf-wire/encoding";
 export { Extent } from "kerf-wire/extent";
 export { GoodbyeReason } from "kerf-wire/goodbye-reason";
 export { Header } from "kerf-wire/header";
+export { Joint } from "kerf-wire/joint";
+export { JointEnd } from "kerf-wire/joint-end";
 export { Leave } from "kerf-wire/leave";
 export { Message } from "kerf-wire/message";
 export { ModeInput } from "kerf-wire/mode-input";
 export { Model } from "kerf-wire/model";
 export { Packet } from "kerf-wire/packet";
 export { Parts } from "kerf-wire/parts";
+export { Picture } from "kerf-wire/picture";
 export { Point } from "kerf-wire/point";
 export { Pose } from "kerf-wire/pose";
 export { Reset } from "kerf-wire/reset";

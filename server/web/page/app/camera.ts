@@ -2,7 +2,7 @@
 import type { Extent, Scenery, Vec2 } from "kerf-client";
 
 const MARGIN = 0.012; // Of the view's width, so that the arena's own walls show.
-const MAX_SKY = 1.4; // Of the view's height: what a tall screen may show above an arena with no walls.
+const MAX_SKY = 1.4; // Of the view's height: what a tall screen may show above an arena with no walls or backdrop.
 const MAX_DENSITY = 2; // More pixels than this cost frames, and cannot be seen on what moves.
 
 export class Camera {
@@ -17,9 +17,9 @@ export class Camera {
   private readonly origin: Vec2;
 
   /** The largest picture of the arena that fits the available space. */
-  constructor({ view, walls }: Scenery, roomWidth: number, roomHeight: number) {
+  constructor({ view, walls, backdrop }: Scenery, roomWidth: number, roomHeight: number) {
     this.view = view;
-    const sky = walls.length === 0 ? MAX_SKY : 0;
+    const sky = walls.length === 0 && !backdrop ? MAX_SKY : 0;
     const viewWidth = view.high.x - view.low.x;
     const margin = viewWidth * MARGIN;
     const wide = viewWidth + 2 * margin;

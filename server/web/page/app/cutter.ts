@@ -22,7 +22,7 @@ interface Drag {
 }
 
 export class Cutter {
-  /** Whether drags are straight lines. Shift inverts it for one drag. */
+  /** Whether drags are straight lines. Shift inverts it for one drag. An arena may overrule both. */
   straight = false;
   private drag: Drag | null = null;
 
@@ -62,7 +62,8 @@ export class Cutter {
       return;
     }
     field.setPointerCapture(event.pointerId);
-    const style = this.straight !== event.shiftKey ? "straight" : game.scenery.swipes ? "swipe" : "freehand";
+    const straight = game.scenery.limits.straight ?? this.straight !== event.shiftKey;
+    const style = straight ? "straight" : game.scenery.swipes ? "swipe" : "freehand";
     this.drag = { pointer: event.pointerId, style, last: { x: Infinity, y: Infinity }, points: [] };
     this.reach(event, this.drag);
   }

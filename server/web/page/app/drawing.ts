@@ -1,6 +1,8 @@
 // What the layers of the picture share.
 import type { Ring, Vec2 } from "kerf-client";
 
+import { BLACK, css, mix } from "./colours.js";
+
 export const TURN = 2 * Math.PI;
 
 /** Fill it with "evenodd", which leaves the holes open. */
@@ -11,6 +13,29 @@ export function pathOf(rings: readonly Ring[]): Path2D {
     path.closePath();
   }
   return path;
+}
+
+export function lineThrough(points: readonly Vec2[]): Path2D {
+  const path = new Path2D();
+  for (const { x, y } of points) path.lineTo(x, y);
+  return path;
+}
+
+/** With a dark edge, so that it shows on anything. */
+export function strokeEdged(context: CanvasRenderingContext2D, path: Path2D, width: number, colour: number): void {
+  context.lineCap = context.lineJoin = "round";
+  context.lineWidth = width * 1.6;
+  context.strokeStyle = css(mix(colour, BLACK, 0.72));
+  context.stroke(path);
+  context.lineWidth = width;
+  context.strokeStyle = css(colour);
+  context.stroke(path);
+}
+
+/** Anticlockwise, about the origin. */
+export function turned({ x, y }: Vec2, angle: number): Vec2 {
+  const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+  return { x: cos * x - sin * y, y: sin * x + cos * y };
 }
 
 export function distance(from: Vec2, to: Vec2): number {

@@ -34,6 +34,7 @@ class Remembered {
 export const rememberedName = new Remembered("localStorage", "name");
 export const rememberedArena = new Remembered("localStorage", "arena");
 export const rememberedStraight = new Remembered("localStorage", "straight");
+export const rememberedMute = new Remembered("localStorage", "mute");
 
 // Each tab has a seat of its own, which is good only for the link that it was taken by.
 const seat = new Remembered("sessionStorage", "seat");

@@ -1,18 +1,21 @@
 // Draws fragments. A fragment's shape never changes, so its path and paint are made once and only moved.
-import type { Fragment, Sprite } from "kerf-client";
+import type { Fragment } from "kerf-client";
 
 import type { Camera } from "./camera.js";
 import { BLACK, css, mix, WHITE } from "./colours.js";
 import { disc, pathOf, radiusOf } from "./drawing.js";
-import { spriteAt } from "./sprites.js";
+import { patternOf } from "./sprites.js";
 
 const GLINT_TIME = 260;
+const GLOW_LAYERS = 5;
+const ROUND_ENOUGH = 24; // Corners. With fewer, the outline itself shows a shape turning.
 
 interface Look {
   readonly path: Path2D;
   readonly fill: string;
   readonly edge: string;
   readonly halo: { readonly paint: CanvasGradient; readonly radius: number } | null;
+  readonly mark: { readonly path: Path2D; readonly width: number } | null;
   texture: CanvasPattern | null;
   glint: { readonly colour: number; readonly since: number } | null;
 }
@@ -33,6 +36,7 @@ export class Pieces {
     const { context } = this;
     const pixel = 1 / camera.scale;
     context.lineJoin = "bevel";
+    context.lineCap = "round";
     this.idle = true;
     for (const fragment of fragments) {
       const look = this.lookOf(fragment);
@@ -43,13 +47,20 @@ export class Pieces {
         disc(context, 0, 0, look.halo.radius);
         context.globalAlpha = 1;
       }
+      if (fragment.sensor && !fragment.sprite) this.drawGlow(look.path, fragment.colour, camera.unit * 0.16);
 
       // Filling the outline with the sprite masks it, at far less cost than a clip.
-      if (fragment.sprite) look.texture ??= this.textureOf(fragment.sprite);
+      if (fragment.sprite) look.texture ??= patternOf(context, fragment.sprite);
       if (look.halo || look.glint || (fragment.sprite && !look.texture)) this.idle = false;
+      context.imageSmoothingEnabled = !fragment.sprite?.crisp;
       context.fillStyle = look.texture ?? look.fill;
       context.fill(look.path, "evenodd");
-      if (!look.texture || fragment.uncuttable) {
+      if (look.mark) {
+        context.lineWidth = look.mark.width;
+        context.strokeStyle = css(WHITE, 0.4);
+        context.stroke(look.mark.path);
+      }
+      if (!fragment.sensor && (!look.texture || fragment.uncuttable)) {
         context.lineWidth = (fragment.uncuttable ? 2.5 : 1) * pixel;
         context.strokeStyle = look.edge;
         context.stroke(look.path);
@@ -83,9 +94,10 @@ export class Pieces {
     if (!look) {
       look = {
         path: pathOf(fragment.rings),
-        fill: css(fragment.colour),
+        fill: css(fragment.colour, fragment.sensor ? 0.9 : 1),
         edge: css(fragment.uncuttable ? mix(fragment.colour, WHITE, 0.7) : mix(fragment.colour, BLACK, 0.55)),
         halo: fragment.bomb ? this.haloOf(radiusOf(fragment.rings) * 1.7) : null,
+        mark: rollMarkOf(fragment),
         texture: null,
         glint: null,
       };
@@ -101,16 +113,29 @@ export class Pieces {
     return { paint, radius };
   }
 
-  private textureOf({ url, extent: { low, high } }: Sprite): CanvasPattern | null {
-    const image = spriteAt(url);
-    if (!image) return null;
-    const pattern = this.context.createPattern(image, "no-repeat");
-    pattern?.setTransform({
-      a: (high.x - low.x) / image.naturalWidth,
-      d: (low.y - high.y) / image.naturalHeight,
-      e: low.x,
-      f: high.y,
-    });
-    return pattern;
+  /** Faint strokes of growing width, which cost far less than a blurred shadow. */
+  private drawGlow(path: Path2D, colour: number, reach: number): void {
+    const { context } = this;
+    context.lineJoin = "round";
+    context.strokeStyle = css(colour, 0.09);
+    for (let layer = 1; layer <= GLOW_LAYERS; layer++) {
+      context.lineWidth = (2 * reach * layer) / GLOW_LAYERS;
+      context.stroke(path);
+    }
+    context.lineJoin = "bevel";
   }
+}
+
+/** Two arcs that show a plain ball's turning, which its outline cannot. Null for any other shape. */
+function rollMarkOf({ rings, sprite, sensor, anchored }: Fragment): Look["mark"] {
+  const [outline = [], hole] = rings;
+  if (sprite || sensor || anchored || hole || outline.length < ROUND_ENOUGH) return null;
+  const radius = radiusOf(rings);
+  if (outline.some(({ x, y }) => Math.hypot(x, y) < radius * 0.99)) return null;
+  const path = new Path2D();
+  for (const start of [0, Math.PI]) {
+    path.moveTo(Math.cos(start) * radius * 0.66, 0);
+    path.arc(0, 0, radius * 0.66, start, start + 1.3);
+  }
+  return { path, width: radius * 0.17 };
 }

@@ -24,6 +24,7 @@ const SERVER_IS_GONE = new Set(["lost", "unreachable"]);
 
 const field = element("field");
 const connection = element("connection");
+const straightButton = element("straight");
 
 export class PlayScreen {
   private readonly link: string;
@@ -48,7 +49,7 @@ export class PlayScreen {
     Hud.clear();
     showUntil(signal, element("room"));
     showUntil(signal, element("play-tools"));
-    setShown(element("straight"), !watching);
+    setShown(straightButton, !watching);
 
     const game = connect({
       ...endpoint,
@@ -90,6 +91,7 @@ export class PlayScreen {
       debug.update(elapsed);
       vote.update(effects.some((effect) => effect.kind === "gone" && effect.reason === "removed"));
       field.classList.toggle("armed", game.canCut);
+      if (game.scenery?.limits.straight) setShown(straightButton, false);
       say(connection, connectionText(game));
       if (this.needsAdvice && game.canCut) {
         this.needsAdvice = false;
@@ -144,12 +146,12 @@ export class PlayScreen {
     }
   }
 
-  private onResult({ outcome, lost }: GestureResult): void {
+  private onResult({ outcome, reason, lost }: GestureResult): void {
     if (lost || this.screen.signal.aborted) return;
     this.hasCut ||= outcome === "cut";
     // A miss needs explaining only to a beginner, and not where things fly.
     if (outcome === "missed" && (this.hasCut || this.game.scenery?.swipes)) return;
-    showToast(OUTCOMES[outcome]);
+    showToast(reason ?? OUTCOMES[outcome]);
   }
 }
 
@@ -169,12 +171,11 @@ function connectionText({ status, stats }: Game): string {
 }
 
 function setUpStraightButton(cutter: Cutter, signal: AbortSignal): void {
-  const button = element("straight");
   const set = (straight: boolean): void => {
     cutter.straight = straight;
     rememberedStraight.value = straight ? "on" : "";
-    setPressed(button, straight);
+    setPressed(straightButton, straight);
   };
   set(rememberedStraight.value !== "");
-  button.addEventListener("click", () => set(!cutter.straight), { signal });
+  straightButton.addEventListener("click", () => set(!cutter.straight), { signal });
 }

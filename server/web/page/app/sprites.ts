@@ -1,4 +1,5 @@
 // Pictures by URL. Their names are hashes of their content, so one that has loaded is good for ever.
+import type { Sprite } from "kerf-client";
 
 const RETRY_AFTER = 5000;
 
@@ -31,4 +32,19 @@ export function spriteAt(url: string): HTMLImageElement | undefined {
   const image = loaded.get(url);
   if (!image) void loadSprite(url);
   return image;
+}
+
+/** A paint that puts the picture on its extent, in metres. Null while it is loading. */
+export function patternOf(context: CanvasRenderingContext2D, sprite: Sprite, repeats = false): CanvasPattern | null {
+  const image = spriteAt(sprite.url);
+  if (!image) return null;
+  const { low, high } = sprite.extent;
+  const pattern = context.createPattern(image, repeats ? "repeat" : "no-repeat");
+  pattern?.setTransform({
+    a: (high.x - low.x) / image.naturalWidth,
+    d: (low.y - high.y) / image.naturalHeight,
+    e: low.x,
+    f: high.y,
+  });
+  return pattern;
 }

@@ -1,5 +1,5 @@
 // The picture of a room, live or replayed: it fits the canvases to the screen, and draws each frame's layers.
-import type { Effect, Fragment, Frame, Scenery, Vec2, View } from "kerf-client";
+import type { Effect, Fragment, Frame, Joint, JointGone, Scenery, Vec2, View } from "kerf-client";
 
 import { paintBackdrop } from "./backdrop.js";
 import { Blades, type Wielder } from "./blades.js";
@@ -8,8 +8,12 @@ import { NEUTRAL } from "./colours.js";
 import { byId, contextOf, element, prefersStillness } from "./dom.js";
 import { radiusOf } from "./drawing.js";
 import { Effects } from "./effects.js";
+import { drawAnchors, drawJoints, drawRails } from "./hardware.js";
+import { LooseRopes } from "./loose_ropes.js";
 import { Pieces } from "./pieces.js";
-import { loadSprite } from "./sprites.js";
+import { drawRopes } from "./ropes.js";
+import { Sounds } from "./sounds.js";
+import { loadSprite, spriteAt } from "./sprites.js";
 
 declare global {
   interface Window {
@@ -29,6 +33,7 @@ export class Stage {
   readonly blades = new Blades();
   /** What the last frame showed. */
   fragments: readonly Fragment[] = [];
+  joints: readonly Joint[] = [];
   /** The effects' clock, in milliseconds. It keeps to a replay's pace. */
   now = 0;
   /** Whose screen this is; 0 for someone who watches. */
@@ -37,8 +42,12 @@ export class Stage {
 
   private readonly effects = new Effects();
   private readonly pieces = new Pieces(action);
+  private readonly looseRopes = new LooseRopes();
+  private readonly sounds: Sounds;
   private camera: Camera | null = null;
   private painted: Scenery | null = null;
+  /** The URLs of the sprites that the backdrop still lacks. */
+  private awaited: readonly string[] = [];
   private poses: readonly number[] = [];
   /** The canvas needs painting once more, even if nothing moves. */
   private stale = true;
@@ -47,6 +56,7 @@ export class Stage {
     readonly view: View,
     signal: AbortSignal,
   ) {
+    this.sounds = new Sounds(signal);
     const observer = new ResizeObserver(() => (this.painted = null));
     observer.observe(field);
     window.kerf = this;
@@ -71,6 +81,7 @@ export class Stage {
   clearEffects(): void {
     this.effects.clear();
     this.blades.clear();
+    this.looseRopes.clear();
   }
 
   /** `elapsed` is the time since the frame before. */
@@ -79,13 +90,19 @@ export class Stage {
     const { scenery } = this.view;
     if (!scenery) return frame;
     const camera = this.camera && this.painted === scenery ? this.camera : this.layOut(scenery);
+    if (this.awaited.some((url) => spriteAt(url))) this.awaited = paintBackdrop(backdrop, camera, scenery);
     this.fragments = frame.fragments;
+    this.joints = frame.joints;
     this.now += elapsed;
-    if (elapsed < STALE_AFTER) for (const effect of frame.effects) this.start(effect, frame, camera);
+    if (elapsed < STALE_AFTER) {
+      for (const effect of frame.effects) this.start(effect, frame, camera);
+      for (const gone of frame.jointsGone) this.showJointGone(gone, camera);
+    }
 
     const poses = frame.fragments.flatMap(({ id, x, y, angle }) => [id, x, y, angle]);
+    for (const { id } of frame.joints) poses.push(id);
     const moved = poses.length !== this.poses.length || poses.some((value, index) => value !== this.poses[index]);
-    const lively = this.showParts || !(this.pieces.idle && this.blades.idle && this.effects.idle);
+    const lively = this.showParts || [this.pieces, this.blades, this.effects, this.looseRopes].some(({ idle }) => !idle);
     // A picture at rest is left alone, which spares a phone's battery.
     if (moved || lively || this.stale) this.paint(camera, scenery);
     this.poses = poses;
@@ -97,8 +114,14 @@ export class Stage {
     action.resetTransform();
     action.clearRect(0, 0, action.canvas.width, action.canvas.height);
     this.effects.drawBehind(action, camera, this.now);
+    drawRails(action, camera, this.joints);
     this.pieces.draw(camera, this.fragments, this.now);
     if (this.showParts) this.pieces.drawParts(camera, this.fragments);
+    drawAnchors(action, camera, this.fragments);
+    drawJoints(action, camera, this.joints);
+    // Ropes lie in front of fragments, since a stroke cuts them there too.
+    drawRopes(action, camera, this.joints);
+    this.looseRopes.draw(action, camera, this.fragments, scenery.gravity, this.now);
     this.blades.draw(action, camera, this.now);
     this.effects.drawInFront(action, camera, scenery.gravity, this.now);
   }
@@ -108,8 +131,11 @@ export class Stage {
     Object.assign(picture.style, { width: `${camera.width}px`, height: `${camera.height}px`, visibility: "" });
     camera.fit(backdrop.canvas);
     camera.fit(action.canvas);
-    paintBackdrop(backdrop, camera, scenery);
-    for (const { spriteUrl } of scenery.models) if (spriteUrl) void loadSprite(spriteUrl);
+    this.awaited = paintBackdrop(backdrop, camera, scenery);
+    for (const { spriteUrl, cutSpriteUrl } of scenery.models) {
+      for (const url of [spriteUrl, cutSpriteUrl]) if (url) void loadSprite(url);
+    }
+    this.sounds.load(scenery);
     this.painted = scenery;
     this.camera = camera;
     this.stale = true;
@@ -139,12 +165,19 @@ export class Stage {
         break;
       case "gone":
         if (effect.reason === "cut") this.showCut(effect.fragment, frame, unit);
+        if (effect.reason === "cut" || effect.reason === "exploded") this.sounds.playCut(effect.fragment.model);
         if (effect.reason === "debris" || effect.reason === "removed") {
           const { x, y, colour } = effect.fragment;
           effects.burst({ x, y }, colour, unit * 0.5, 6, now);
         }
         break;
     }
+  }
+
+  private showJointGone(gone: JointGone, { unit }: Camera): void {
+    const { joint, reason, at } = gone;
+    if (reason === "cut" || reason === "broken") this.effects.burst(at, joint.colour, unit * 0.4, 8, this.now);
+    if (joint.kind === "rope") this.looseRopes.add(gone, this.fragments, this.now);
   }
 
   private showCut(parent: Fragment, { fragments }: Frame, unit: number): void {

@@ -51,6 +51,7 @@ export const OUTCOMES: Readonly<Record<Outcome, string>> = {
   too_frequent: "Too fast! Give the blade a moment.",
   not_playing: "Cuts count only while a round is in play.",
   spectator: "You are watching. To play, open the menu.",
+  refused: "That cut is not allowed here.",
   unknown: "The server refused that stroke.",
 };
 

@@ -1,0 +1,105 @@
+// An arena's sounds for cuts. They go through Web Audio, which starts at once and can play several together.
+import type { Scenery } from "kerf-client";
+
+import { element, setPressed, setShown } from "./dom.js";
+import { between } from "./drawing.js";
+import { rememberedMute } from "./memory.js";
+
+const MAX_VOICES = 6;
+const MIN_REPEAT = 45; // Milliseconds. One stroke through ten things should not be ten times as loud.
+const VOLUME = 0.6;
+
+const buttons = [element("sound"), element("replay-sound")];
+
+interface Clip {
+  /** Null while it loads, and if it could not be fetched or decoded. */
+  buffer: AudioBuffer | null;
+  playedAt: number;
+}
+
+export class Sounds {
+  private readonly byUrl = new Map<string, Clip>();
+  private byModel: readonly (Clip | null)[] = [];
+  private output: GainNode | null = null;
+  private context: AudioContext | null = null;
+  private voices = 0;
+
+  constructor(signal: AbortSignal) {
+    for (const button of buttons) button.addEventListener("click", () => this.toggle(), { signal });
+    // A browser starts audio only after a gesture, and Safari only within one.
+    for (const type of ["pointerdown", "pointerup", "keydown"]) {
+      document.addEventListener(type, () => this.wake(), { signal });
+    }
+    signal.addEventListener("abort", () => void this.context?.close());
+    this.showButtons();
+  }
+
+  private get muted(): boolean {
+    return rememberedMute.value !== "";
+  }
+
+  load({ models, sounds }: Scenery): void {
+    this.byModel = models.map(({ cutSound }) => {
+      const sound = sounds.find(({ name }) => name === cutSound);
+      return sound ? this.clipAt(sound.url) : null;
+    });
+    this.showButtons();
+    this.wake();
+  }
+
+  playCut(model: number): void {
+    const { context, output } = this;
+    const clip = this.byModel[model];
+    // What is started in a suspended context would all sound at once when it resumes.
+    if (this.muted || !clip?.buffer || !output || context?.state !== "running") return;
+    if (this.voices >= MAX_VOICES || performance.now() - clip.playedAt < MIN_REPEAT) return;
+    clip.playedAt = performance.now();
+    const voice = new AudioBufferSourceNode(context, { buffer: clip.buffer, playbackRate: between(0.94, 1.06) });
+    voice.addEventListener("ended", () => this.voices--);
+    voice.connect(output);
+    voice.start();
+    this.voices++;
+  }
+
+  private clipAt(url: string): Clip {
+    const known = this.byUrl.get(url);
+    if (known) return known;
+    const clip: Clip = { buffer: null, playedAt: -Infinity };
+    this.byUrl.set(url, clip);
+    // An offline context needs no gesture, so the sound is ready for the first cut.
+    fetch(url)
+      .then((response) => response.arrayBuffer())
+      .then((bytes) => new OfflineAudioContext(1, 1, 48_000).decodeAudioData(bytes))
+      .then(
+        (buffer) => (clip.buffer = buffer),
+        () => this.byUrl.delete(url),
+      );
+    return clip;
+  }
+
+  private wake(): void {
+    const allowed = (navigator as Partial<Navigator>).userActivation?.hasBeenActive ?? true;
+    if (!allowed || this.muted || !this.byModel.some(Boolean)) return;
+    if (!this.context) {
+      this.context = new AudioContext();
+      this.output = new GainNode(this.context, { gain: VOLUME });
+      this.output.connect(this.context.destination);
+    }
+    // It is rejected only if the context was closed meanwhile.
+    if (this.context.state !== "running") this.context.resume().catch(() => undefined);
+  }
+
+  private toggle(): void {
+    rememberedMute.value = this.muted ? "" : "on";
+    if (this.output) this.output.gain.value = this.muted ? 0 : VOLUME;
+    this.showButtons();
+    this.wake();
+  }
+
+  private showButtons(): void {
+    for (const button of buttons) {
+      setShown(button, this.byModel.some(Boolean));
+      setPressed(button, !this.muted);
+    }
+  }
+}
