@@ -6,7 +6,7 @@ endif()
 if(NOT KERF_WITH_SERVER)
   return()
 endif()
-foreach(folder base physics game settings arenas playtest replay storage net host web agones serve cli)
+foreach(folder base physics game settings arenas tiled playtest replay storage net host web agones serve cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,4 +1,4 @@
-kerf_library(cli PRIVATE kerf_arenas kerf_client kerf_geometry kerf_playtest kerf_serve kerf_storage
+kerf_library(cli PRIVATE kerf_arenas kerf_client kerf_geometry kerf_playtest kerf_serve kerf_storage kerf_tiled
                          CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS KERF_VERSION="${PROJECT_VERSION}" COMPILE_OPTIONS -O0)

@@ -1,6 +1,7 @@
 #include "server/cli/commands.hpp"
 
 #include "server/cli/arena_command.hpp"
+#include "server/cli/arena_import_command.hpp"
 #include "server/cli/collide_command.hpp"
 #include "server/cli/cut_command.hpp"
 #include "server/cli/health_command.hpp"
@@ -15,6 +16,7 @@ std::vector<Command> all_commands() {
   commands.push_back(serve_command());
   commands.push_back(health_command());
   commands.push_back(arena_check_command());
+  commands.push_back(arena_import_command());
   commands.push_back(playtest_command());
   commands.push_back(cut_command());
   commands.push_back(collide_command());

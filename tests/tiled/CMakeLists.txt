@@ -1,0 +1,1 @@
+kerf_test(tiled kerf_cli kerf_tiled kerf_arenas kerf_geometry)
