@@ -1,6 +1,7 @@
 # The installed headers of each library, beside include/kerf/NAME.hpp. One that has been released is kept for good.
 # They include each other by relative paths, which hold both in the checkout and under <prefix>/include/kerf.
 set(KERF_geometry_HEADERS
+  protocol/released_fields.hpp
   protocol/units.hpp
   server/geometry/collision.hpp
   server/geometry/cut.hpp

@@ -15,6 +15,8 @@ struct SpriteRef {
   Extent extent;         // What the whole picture covers in the material frame; its first row is at high.y.
   bool crisp = false;    // Draw its pixels as squares, with no smoothing.
   bool repeats = false;  // It tiles the plane.
+
+  KERF_UNPACKS_AS(hash, extent)
 };
 
 struct SoundRef {
@@ -31,6 +33,8 @@ struct Model {
   std::optional<SpriteRef> cut_sprite;  // For its pieces, in place of `sprite`.
   std::string cut_sound;                // The name of one of Scenery::sounds, or empty.
   bool sensor = false;                  // Everything passes through it.
+
+  KERF_UNPACKS_AS(name, shape, colour, sprite)
 };
 
 struct WallView {
@@ -38,6 +42,8 @@ struct WallView {
   Colour colour{};
   std::optional<SpriteRef> sprite;
   Pose sprite_pose;  // Where the frame of the sprite's extent lies in the world.
+
+  KERF_UNPACKS_AS(shape, colour)
 };
 
 struct ZoneView {
@@ -73,6 +79,8 @@ struct Scenery {
   StrokeLimits limits{};
   std::optional<SpriteRef> backdrop;  // Its extent is in the world.
   std::vector<SoundRef> sounds;
+
+  KERF_UNPACKS_AS(arena, mode, view, gravity, background, swipes, models, walls, zones)
 };
 
 }  // namespace kerf

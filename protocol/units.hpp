@@ -11,6 +11,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "released_fields.hpp"
+
 namespace kerf {
 
 enum class FragmentId : std::uint32_t { kNone = 0 };  // Rises from 1; never reused within a match.

@@ -59,6 +59,8 @@ struct GestureResult {
   std::int64_t points = 0;
   bool lost = false;   // The connection ended first. The server may or may not have applied the rest.
   std::string reason;  // With kRefused, the mode's words for the player. It may be empty.
+
+  KERF_UNPACKS_AS(id, outcome, cuts, points, lost)
 };
 
 /// Over all of a client's connections.

@@ -32,6 +32,8 @@ struct FragmentMesh {
   TextureTransform texture;
   bool crisp = false;         // Draw the sprite's pixels as squares.
   std::vector<Vec2> anchors;  // The points that hold it, measured as its vertices are.
+
+  KERF_UNPACKS_AS(vertices, triangles, sprite, texture)
 };
 
 /// A copy stays valid after the fragment has gone, for a fade or another thread.
@@ -56,6 +58,8 @@ struct Effects {
   std::vector<Award> awards;
   std::vector<Blast> blasts;
   std::vector<JointGone> joints_gone;
+
+  KERF_UNPACKS_AS(gone, debris, slashes, awards, blasts)
 };
 
 }  // namespace kerf

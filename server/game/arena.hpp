@@ -32,6 +32,8 @@ struct Material {
   double damping = 0;       // The share of its speed that it loses, per second.
   double spin_damping = 0;  // The same for its spin.
   Layers layers{};
+
+  KERF_UNPACKS_AS(density, friction, bounce, uncuttable)
 };
 
 struct Sprite {
@@ -40,6 +42,8 @@ struct Sprite {
   Extent extent;                     // What the whole picture covers in the material frame.
   bool crisp = false;                // It is drawn with no smoothing.
   bool repeats = false;              // It tiles the plane.
+
+  KERF_UNPACKS_AS(png, hash, extent)
 };
 
 struct Sound {
@@ -66,6 +70,8 @@ struct ArenaShape {
   double circle = 0;                   // If not 0, it collides as a circle of this radius until it is cut.
   std::optional<Sprite> cut_sprite{};  // For its pieces.
   std::string cut_sound{};             // The name of one of Arena::sounds, or empty.
+
+  KERF_UNPACKS_AS(name, shape, colour, material, sprite, bomb)
 };
 
 /// A shape that is there from the start.
@@ -78,6 +84,8 @@ struct Place {
   std::vector<Point> anchors;
   std::string name{};  // Empty, or unique among places. Its fragments have it.
   std::optional<MovingPath> path{};
+
+  KERF_UNPACKS_AS(shape, at, angle, velocity, anchors)
 };
 
 /// A joint that is there from the start.
@@ -96,6 +104,8 @@ struct Wall {
   Layers layers{1, 0};
   std::optional<Sprite> sprite{};
   Pose sprite_pose{};  // Where the frame of the sprite's extent lies in the world.
+
+  KERF_UNPACKS_AS(shape, colour, friction, bounce)
 };
 
 /// Which edges of the arena are closed. What leaves by an open one is gone.
@@ -140,6 +150,8 @@ struct ArenaLimits {
   double blade_stamina = 0;        // The metres that a rested blade can draw; with 0, it never tires.
   double blade_recovery = 0;       // The metres that an empty one gets back each second.
   bool straight_strokes = false;   // The first and the last point make the stroke.
+
+  KERF_UNPACKS_AS(fragments, strokes_per_second, stroke_length)
 };
 
 /// Numbers for the mode, by name. Each mode declares its own; one that is left out has its default.
@@ -175,6 +187,10 @@ struct Arena {
   std::vector<PlacedJoint> joints{};  // Ropes too.
   std::optional<Sprite> backdrop{};   // Its extent is in the world.
   std::vector<Sound> sounds{};
+
+  KERF_UNPACKS_AS(name, mode, size, sides, gravity, background, seconds, lobby_seconds, countdown_seconds,
+                  results_seconds, min_players, max_players, cut_push, keep_colour, swipes, lag_compensation,
+                  limits, rules, shapes, places, walls, spawners, zones)
 };
 
 }  // namespace kerf

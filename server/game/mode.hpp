@@ -29,6 +29,8 @@ struct Fragment {
   Tick born = 0;
   std::string name{};  // Of the place or Spawn that it comes from. Pieces inherit it.
   double mass = 0;     // kg.
+
+  KERF_UNPACKS_AS(info, pose, velocity, area, owner, born)
 };
 
 /// One fragment, split by one player.
@@ -42,6 +44,8 @@ struct Cut {
   /// The share of the arena's `blade_stamina` that the player has spent, this stroke included. It is 0 where
   /// blades do not tire.
   double fatigue = 0;
+
+  KERF_UNPACKS_AS(player, parent, pieces, areas, at, combo)
 };
 
 struct Spawn {
@@ -53,6 +57,8 @@ struct Spawn {
   std::string name{};
   std::vector<Vec2> anchors{};  // On the shape, in its material frame.
   std::optional<MovingPath> path{};
+
+  KERF_UNPACKS_AS(shape, at, angle, velocity, needs_room)
 };
 
 inline constexpr std::size_t kMaxWholeStrokePoints = 128;
@@ -268,6 +274,8 @@ struct ModeType {
   /// Set it if whoever cuts first takes the points. The server then holds strokes back for a moment, so that
   /// distance does not decide between those that were sent together. See docs/matches.md.
   bool has_races = false;
+
+  KERF_UNPACKS_AS(name, version, ranking, rules, make)
 };
 
 /// Call it before the command line runs. Throws std::invalid_argument if the name is taken or not in lower

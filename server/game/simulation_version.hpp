@@ -10,7 +10,7 @@ namespace kerf {
 enum class SimulationVersion : std::uint32_t {
   k1 = 1,  // Also that of a file which names none.
   k2 = 2,  // Players take turns, the hash covers unfinished strokes, and a tick reports less.
-  k3 = 3,  // What a mode forbids has the outcome kRefused.
+  k3 = 3,  // What a mode forbids has the outcome kRefused, and one body's contacts are limited.
 };
 
 /// New matches are played with this one.

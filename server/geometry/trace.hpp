@@ -26,6 +26,8 @@ struct TraceOptions {
   double tolerance = 0;  // How far, in metres, a ring may stray from the edges of the pixels.
   double min_area = 0;   // Smaller islands are left out and smaller holes are filled, in m².
   bool join_corners = false;  // Pixels that meet only at a corner get a narrow bridge.
+
+  KERF_UNPACKS_AS(pixel, tolerance, min_area)
 };
 
 /// The islands of a mask, largest first, with the picture's middle at the origin and y up. Pixels that meet

@@ -21,8 +21,14 @@ BodyId ContactBudget::add(const Hull& hull, const BodySpec& spec) {
 }
 
 bool ContactBudget::is_exceeded(Tick tick) {
-  if (may_refuse_ || tick % budget::kTicksPerCrowdCount == 0) excess_crowding_ = count_excess_crowding();
-  return excess_crowding_ > 0 || world_.contacts() > budget::kContacts;
+  if (may_refuse_ || tick % budget::kTicksPerCrowdCount == 0) {
+    excess_crowding_ = count_excess_crowding();
+    if (limits_each_body_ && world_.most_crowding() > squared(budget::kContactsOfOneBody)) {
+      world_.count_crowding();
+      has_crowded_body_ = world_.largest_crowd() > budget::kContactsOfOneBody;
+    }
+  }
+  return has_crowded_body_ || excess_crowding_ > 0 || world_.contacts() > budget::kContacts;
 }
 
 std::vector<std::size_t> ContactBudget::evict(std::span<const BodyId> candidates) {
@@ -33,7 +39,15 @@ std::vector<std::size_t> ContactBudget::evict(std::span<const BodyId> candidates
     evicted.push_back(index);
     is_gone[index] = true;
   };
+  if (has_crowded_body_) {
+    for (std::size_t i = 0; i < candidates.size(); ++i) {
+      is_gone[i] = world_.remove_if_crowding(candidates[i], budget::kContactsOfOneBody);
+      if (is_gone[i]) evicted.push_back(i);
+    }
+    excess_crowding_ = count_excess_crowding();
+  }
   for (std::size_t i = 0; i < candidates.size() && excess_crowding_ > 0; ++i) {
+    if (is_gone[i]) continue;
     const std::size_t contacts = world_.contacts_of(candidates[i]);
     if (contacts <= budget::kCrowd) continue;
     remove(i);

@@ -21,6 +21,9 @@ inline constexpr std::size_t kContactsAtBirth = kContacts + kContacts / 4;
 /// those with more than kCrowd contacts go.
 inline constexpr std::size_t kCrowd = 64;
 inline constexpr std::size_t kCrowding = 2 * kContacts * kCrowd;
+/// One body's contacts can double within a step, which then costs four times what was counted. So past this,
+/// its neighbours go. That also keeps a lift from being evicted for what it carries.
+inline constexpr std::size_t kContactsOfOneBody = 320;
 /// Counting is a walk through all contacts, so it is done only this often, and when many are born.
 inline constexpr Tick kTicksPerCrowdCount = 4;
 
@@ -31,8 +34,10 @@ class ContactBudget {
  public:
   /// The bodies that are about to be added have `new_parts`. With them, the moving and anchored bodies have
   /// `all_parts`. `world` is borrowed.
-  ContactBudget(PhysicsWorld& world, std::size_t new_parts, std::size_t all_parts)
-      : world_{world}, may_refuse_{world.contacts() + new_parts * all_parts > budget::kContactsAtBirth} {}
+  ContactBudget(PhysicsWorld& world, std::size_t new_parts, std::size_t all_parts, bool limits_each_body)
+      : world_{world},
+        limits_each_body_{limits_each_body},
+        may_refuse_{world.contacts() + new_parts * all_parts > budget::kContactsAtBirth} {}
 
   /// Whether `add` may refuse a body. If so, add the most valuable ones first.
   [[nodiscard]] bool may_refuse() const { return may_refuse_; }
@@ -49,7 +54,9 @@ class ContactBudget {
   std::size_t count_excess_crowding();
 
   PhysicsWorld& world_;
+  bool limits_each_body_;
   bool may_refuse_;
+  bool has_crowded_body_ = false;
   std::size_t new_crowding_ = 0;
   std::size_t excess_crowding_ = 0;
 };

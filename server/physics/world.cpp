@@ -303,14 +303,31 @@ void PhysicsWorld::find_contacts() {
 std::size_t PhysicsWorld::contacts_of(BodyId id) const { return count_contacts(body_of(id)); }
 
 std::size_t PhysicsWorld::count_crowding() {
-  counter_->crowding = 0;
+  counter_->crowding = largest_crowd_ = 0;
   for (b2Body* body = world_->GetBodyList(); body != nullptr; body = body->GetNext()) {
     if (body->GetFixtureList() == nullptr || is_fixed(*body->GetFixtureList())) continue;
     const std::size_t count = count_contacts(*body);
     body->GetUserData().pointer = count;
     counter_->crowding += count * count;
+    largest_crowd_ = std::max(largest_crowd_, count);
   }
   return counter_->crowding;
+}
+
+bool PhysicsWorld::remove_if_crowding(BodyId id, std::size_t most) {
+  b2Body& body = body_of(id);
+  if (is_fixed(*body.GetFixtureList())) return false;
+  bool is_crowding = body.GetUserData().pointer > most;
+  for (b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next) {
+    is_crowding = is_crowding || edge->other->GetUserData().pointer > most;
+  }
+  if (!is_crowding) return false;
+  for (b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next) {
+    std::uintptr_t& count = edge->other->GetUserData().pointer;
+    count -= count > 0 ? 1 : 0;
+  }
+  remove(id);
+  return true;
 }
 
 std::size_t PhysicsWorld::most_crowding() const { return counter_->crowding; }

@@ -63,6 +63,11 @@ class PhysicsWorld {
   [[nodiscard]] std::size_t contacts_of(BodyId id) const;
   /// The sum of the square of each moving body's number of contacts. It walks through them all.
   std::size_t count_crowding();
+  /// The most contacts that one moving body had at the last count.
+  [[nodiscard]] std::size_t largest_crowd() const { return largest_crowd_; }
+  /// If this body or a neighbour can move and has over `most` contacts, it removes this one and returns true.
+  /// It goes by the last count, which it keeps up to date.
+  bool remove_if_crowding(BodyId id, std::size_t most);
   /// An upper bound on the crowding that costs nothing: it ignores contacts that ended since the last count.
   [[nodiscard]] std::size_t most_crowding() const;
 
@@ -88,6 +93,7 @@ class PhysicsWorld {
   std::unique_ptr<JointTable> joints_;  // Made with the first joint.
   std::vector<BodyId> free_ids_;
   std::size_t unyielding_bodies_ = 0;  // Those that stop others, and that nothing pushes.
+  std::size_t largest_crowd_ = 0;
   bool has_layers_ = false;
   std::vector<b2Body*> walls_;                   // For the wall guard.
   std::vector<const b2Contact*> last_contacts_;  // As the last step left them. Only to be prefetched.

@@ -28,6 +28,8 @@ class Playtest {
     std::int32_t points = 0;  // Won or lost by it.
     std::uint32_t ropes = 0;  // That it cut.
     std::string reason{};     // The mode's, with kRefused.
+
+    KERF_UNPACKS_AS(outcome, cuts, points)
   };
 
   /// Stands at tick 0, with nobody in it. The same file, seed and calls give the same round.

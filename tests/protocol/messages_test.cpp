@@ -60,6 +60,22 @@ TEST(PlainMessages, CarryTheLimitsOnStrokesAndRefuseOnesThatAreNotPositive) {
   EXPECT_THROW(sent({.strokes_per_second = -1}), Malformed);
 }
 
+TEST(PlainMessages, CarryPicturesSoundsReasonsAndFeatures) {
+  Scenery scenery = *sample_scenery();
+  const SpriteRef picture{"beef", {{-1, -2}, {3, 4}}, true, true};
+  scenery.models[1].sprite->crisp = true;
+  scenery.models[1].cut_sprite = scenery.walls[0].sprite = scenery.backdrop = picture;
+  scenery.models[1].cut_sound = "pop";
+  scenery.models[1].sensor = scenery.limits.straight = true;
+  scenery.walls[0].sprite_pose = {{5, 6}, 0.5};
+  scenery.sounds = {{"pop", "f00d"}};
+  const Welcome welcome{.scenery = std::make_shared<const Scenery>(scenery)};
+  EXPECT_EQ(after_plain(welcome), describe(welcome));
+  const StrokeResult refused{1, StrokeOutcome::kRefused, 0, 0, "No cuts left"};
+  EXPECT_EQ(after_plain(refused), describe(refused));
+  EXPECT_EQ(std::get<Choice>(read_client_message(body_of(plain_record_up(Choice{}))).value()).features, 1U);
+}
+
 TEST(Messages, TellAnEmptyModeStateFromNone) {
   const Changes cleared{.mode_state = Bytes{}};
   EXPECT_NE(describe(cleared), describe(Changes{}));
@@ -107,6 +123,7 @@ TEST(PlainMessages, AreStillReadAsTheFirstReleaseWroteThem) {
     return body_of(unhex(line));
   };
   for (const ServerMessage& message : sample_server_messages()) {
+    if (std::holds_alternative<Attachments>(message)) continue;  // It had none.
     EXPECT_EQ(describe(read_server_message(next_body()).value()), describe(message));
   }
   for (const ClientMessage& message : sample_client_messages()) {

@@ -32,9 +32,6 @@ auto bound(const Value& value) {
   } else if constexpr (Count == 7) {
     const auto& [a, b, c, d, e, f, g] = value;
     return std::tie(a, b, c, d, e, f, g);
-  } else if constexpr (Count == 12) {
-    const auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value;
-    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l);
   } else if constexpr (Count == 10) {
     const auto& [a, b, c, d, e, f, g, h, i, j] = value;
     return std::tie(a, b, c, d, e, f, g, h, i, j);
@@ -53,13 +50,28 @@ constexpr std::size_t field_count() {
   if (kOneOf<T, Point, Vec2, Extent, Pose, SoundRef, Fall, Roster, Parts, Gone, TeamScore, JointEnd, Anchors>)
     return 2;
   if (kOneOf<T, Hello, Choice, Reset, WireVelocity, Debris, Slash, Blast, Score>) return 3;
-  if (kOneOf<T, Welcome, SpriteRef, WallView, ZoneView, Member, Standing, Birth, WirePose, Award, JointGone,
-             Attachments>)
+  if (kOneOf<T, Welcome, ZoneView, Member, Standing, Birth, WirePose, Award, JointGone, Attachments>)
     return 4;
   if (kOneOf<T, Round, StrokeResult>) return 5;
   if (kOneOf<T, Stroke>) return 6;
-  if (kOneOf<T, Model, StrokeLimits>) return 7;
-  return kOneOf<T, FragmentInfo, JointInfo> ? 10 : kOneOf<T, Scenery> ? 12 : 11;
+  if (kOneOf<T, StrokeLimits>) return 7;
+  return kOneOf<T, FragmentInfo, JointInfo> ? 10 : 11;
+}
+
+template <typename Value>
+auto all_fields(const Value& value) {
+  return bound<field_count<Value>()>(value);
+}
+
+// These unpack as they did in the first release, so their fields are listed here.
+auto all_fields(const SpriteRef& v) { return std::tie(v.hash, v.extent, v.crisp, v.repeats); }
+auto all_fields(const WallView& v) { return std::tie(v.shape, v.colour, v.sprite, v.sprite_pose); }
+auto all_fields(const Model& v) {
+  return std::tie(v.name, v.shape, v.colour, v.sprite, v.cut_sprite, v.cut_sound, v.sensor);
+}
+auto all_fields(const Scenery& v) {
+  return std::tie(v.arena, v.mode, v.view, v.gravity, v.background, v.swipes, v.models, v.walls, v.zones,
+                  v.limits, v.backdrop, v.sounds);
 }
 
 template <typename Value>
@@ -78,7 +90,7 @@ void print(std::ostream& out, const Value& value) {
     if (value) print(out, *value);
   } else if constexpr (!std::is_empty_v<Value>) {
     out << "{ ";
-    std::apply([&](const auto&... fields) { (print(out, fields), ...); }, bound<field_count<Value>()>(value));
+    std::apply([&](const auto&... fields) { (print(out, fields), ...); }, all_fields(value));
     out << '}';
   }
   out << ' ';
@@ -209,7 +221,20 @@ std::vector<ServerMessage> sample_server_messages() {
           busy_changes(),
           StrokeResult{0xffffffff, StrokeOutcome::kSpectator, 65535, -9},
           Digest{0xdeadbeef},
-          Parts{FragmentId{9}, {square_ring(5), square_ring(6)}}};
+          Parts{FragmentId{9}, {square_ring(5), square_ring(6)}},
+          Attachments{70001,
+                      {{JointId{4},
+                        JointKind::kSlider,
+                        "rail",
+                        Colour{0xc9a66b},
+                        true,
+                        {FragmentId{9}, {1, -2}},
+                        {{}, {3, 4}},
+                        5,
+                        {6, 7},
+                        {8, 9}}},
+                      {{JointId{2}, JointEnding::kBroken, PlayerId{3}, {-5, 6}}},
+                      {{FragmentId{7}, {{1, 2}, {3, 4}}}}}};
 }
 
 std::vector<ClientMessage> sample_client_messages() {

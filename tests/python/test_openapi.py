@@ -39,7 +39,10 @@ countdown_seconds = 0
 players = { min = 1, max = 2 }
 shape = [{ name = "plank", box = [3, 1] }]
 place = [{ shape = "plank", at = [0, 1] }]
+sounds = { pop = "pop.ogg" }
 """
+SOUND = "OggS and so on"
+SOUND_HASH = "1f208d1c2e13dbeaa63f8ead8e211813"
 
 
 def strict(node: Any) -> Any:
@@ -112,6 +115,7 @@ class OpenApi(unittest.TestCase):
     def test_every_documented_answer_is_given_as_documented(self) -> None:
         with tempfile.TemporaryDirectory() as arenas:
             Path(arenas, "duel.toml").write_text(DUEL)
+            Path(arenas, "pop.ogg").write_text(SOUND)
             with Server("--arenas", arenas, "--drain-seconds", "600") as self.server:
                 self.page_and_arenas()
                 self.joins()
@@ -147,6 +151,8 @@ class OpenApi(unittest.TestCase):
         sprite = next(sprite for arena in arenas for sprite in arena["sprites"])
         self.call("GET /v1/sprites/{hash}.png", 200, hash=sprite)
         self.call("GET /v1/sprites/{hash}.png", 404, hash="0")
+        self.call("GET /v1/sounds/{hash}", 200, hash=SOUND_HASH)
+        self.call("GET /v1/sounds/{hash}", 404, hash=sprite)
         for probe in ("/healthz", "/readyz", "/metrics"):
             self.call(f"GET {probe}", 200)
 

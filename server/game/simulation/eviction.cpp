@@ -71,13 +71,14 @@ void evict_over_contacts(FragmentStore& store, ContactBudget& contacts, Tick tic
 }  // namespace
 
 void add_bodies_within_budgets(std::vector<FragmentEntry*>& newborn, FragmentStore& store,
-                               PhysicsWorld& world, const Arena& arena, Tick tick) {
+                               PhysicsWorld& world, const Arena& arena, SimulationVersion version,
+                               Tick tick) {
   evict_over_counts(store, arena.limits.fragments, tick);
 
   std::erase_if(newborn, [](const FragmentEntry* entry) { return !entry->alive(); });
   std::size_t new_parts = 0;
   for (const FragmentEntry* entry : newborn) new_parts += entry->hull->parts.size();
-  ContactBudget contacts{world, new_parts, store.live_parts()};
+  ContactBudget contacts{world, new_parts, store.live_parts(), version >= SimulationVersion::k3};
   if (contacts.may_refuse()) {
     std::ranges::sort(newborn, {}, [](const FragmentEntry* entry) {
       return std::tuple{-worth_of(*entry), -entry->hull->area, entry->info.id};

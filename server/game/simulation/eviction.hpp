@@ -10,6 +10,6 @@ namespace kerf {
 /// Gives bodies to the fragments in `newborn`, which it empties, and evicts fragments until their number,
 /// their parts and their contacts are within budget. Call it before each step of the physics.
 void add_bodies_within_budgets(std::vector<FragmentEntry*>& newborn, FragmentStore& store,
-                               PhysicsWorld& world, const Arena& arena, Tick tick);
+                               PhysicsWorld& world, const Arena& arena, SimulationVersion version, Tick tick);
 
 }  // namespace kerf

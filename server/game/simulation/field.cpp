@@ -84,8 +84,9 @@ std::shared_ptr<const Hull> live_hull(const Shape& shape) {
   return hull.parts.empty() ? nullptr : std::make_shared<const Hull>(std::move(hull));
 }
 
-Field::Field(const Arena& arena, TickReport& report)
+Field::Field(const Arena& arena, SimulationVersion version, TickReport& report)
     : arena_{arena},
+      version_{version},
       changes_{report.changes},
       attachments_{report.attachments},
       world_{arena.gravity},
@@ -284,7 +285,7 @@ void Field::restore(FragmentEntry entry) {
 
 void Field::prepare_physics() {
   joints_.drop_orphans();
-  add_bodies_within_budgets(newborn_, store_, world_, arena_, changes_.tick);
+  add_bodies_within_budgets(newborn_, store_, world_, arena_, version_, changes_.tick);
   joints_.update_physics();
 }
 

@@ -23,8 +23,9 @@ struct Split {
 
 class Field {
  public:
-  /// Both are borrowed. Births, removals and debris are reported in `report`, whose tick is the present one.
-  Field(const Arena& arena, TickReport& report);
+  /// The arena and the report are borrowed. Births, removals and debris are reported in `report`, whose tick
+  /// is the present one.
+  Field(const Arena& arena, SimulationVersion version, TickReport& report);
 
   /// Has the physics find touches from now on. Call it before there are fragments.
   void listen(Listening listening);
@@ -67,6 +68,7 @@ class Field {
   void announce(FragmentEntry& entry);
 
   const Arena& arena_;
+  SimulationVersion version_;
   Changes& changes_;
   Attachments& attachments_;
   PhysicsWorld world_;

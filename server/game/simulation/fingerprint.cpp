@@ -70,7 +70,7 @@ std::uint64_t run_scene(SimulationVersion version) {
   hash.add(budget::kCrowding, budget::kTicksPerCrowdCount);
   hash.add(budget::kRimMeetings, kMaxSweptContacts);
   if (version > SimulationVersion::k1) hash.add(raw(version));
-  if (version >= SimulationVersion::k3) hash.add(run_mechanics_scene(version));
+  if (version >= SimulationVersion::k3) hash.add(run_mechanics_scene(version) + budget::kContactsOfOneBody);
   return hash.value();
 }
 

@@ -10,6 +10,7 @@
 
 #include "server/arenas/catalog.hpp"
 #include "server/base/cpu_time.hpp"
+#include "server/game/mode.hpp"
 #include "tests/game/scenes.hpp"
 
 namespace kerf::scenes {
@@ -141,6 +142,48 @@ RawShape sieve() {
   return rings;
 }
 
+/// Hears of everything, and ties new fragments together until the match has all the joints that it may.
+class Tinkerer final : public Mode {
+ public:
+  [[nodiscard]] Listening listening() const override { return {true, true}; }
+
+  void on_tick(Game& game) override {
+    const std::vector<FragmentId> ids = game.fragments();
+    for (std::size_t i = 1; i < std::min<std::size_t>(ids.size(), 16); ++i) {
+      const Fragment a = game.find(ids[ids.size() - i]).value();
+      const Fragment b = game.find(ids[ids.size() - i - 1]).value();
+      const Joint joint{
+          .kind = static_cast<JointKind>(i % 2 * i % 5), .a_at = a.pose.position, .b_at = b.pose.position};
+      game.add_joint(joint, a.info.id, b.info.id);
+    }
+  }
+};
+
+/// Any room under that mode, with all the zones that it may have.
+Room tinkered(Room room) {
+  Arena arena = *room.arena;
+  arena.mode = "tinkerer";
+  for (int i = 0; i < 32; ++i) arena.zones.push_back({"zone", on_grid(box(0.3, 9, {i * 0.5 - 7.75, 4.5}))});
+  room.arena = checked(arena);
+  return room;
+}
+
+/// Balls that bounce for ever through a field of sensors, so that touches begin all the time.
+Room sensor_storm() {
+  Arena arena{.sides = {.ceiling = true}, .gravity = {}, .limits = {.stroke_length = 1000}};
+  const ModelId ball = add_shape(arena, {box(0.1, 0.1)});
+  const ModelId sensor = add_shape(arena, {gear(8, 0.4, 0.4)});
+  arena.shapes[0].material = {.friction = 0, .bounce = 1};
+  arena.shapes[1].material = {.uncuttable = true, .sensor = true};
+  for (int i = 0; i < 256; ++i) {
+    const int row = i / 16;
+    const Vec2 at{i % 16 - 7.5, 0.5 + row * 0.53};
+    arena.places.push_back({sensor, at, 0, {}, {Point{}}});
+    arena.places.push_back({ball, at, 0, {Vec2{std::cos(i), std::sin(i)} * 60}});
+  }
+  return {checked(arena), nobody, 0, 240};
+}
+
 const Costs& pile_costs() {
   static const Costs kCosts = costs_of(built_in_room("pile", 2, 1, 50 * kTicksPerSecond));
   return kCosts;
@@ -178,6 +221,12 @@ void add_rooms() {
   add_room("worst_stroke_comb", [] { return costs_of(hail_on({comb(256, 28, 20)})); });
   add_room("worst_stroke_gear", [] { return costs_of(hail_on({gear(1024, 10, 2)})); });
   add_room("worst_stroke_sieve", [] { return costs_of(hail_on(sieve())); });
+  register_mode({.name = "tinkerer", .make = [](const RuleValues&) { return std::make_unique<Tinkerer>(); }});
+  add_room("jointed_pebbles", [] { return costs_of(tinkered(flood_of({gear(14, 0.25, 0.25)}))); });
+  add_room("jointed_scribbled_discs",
+           [] { return costs_of(tinkered(flood_of({gear(1024, 1, 1)}, scribblers(16, 0, 9)))); });
+  add_room("jointed_gear", [] { return costs_of(tinkered(hail_on({gear(1024, 10, 2)}))); });
+  add_room("sensor_storm", [] { return costs_of(tinkered(sensor_storm())); });
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ std::shared_ptr<const Arena> small_arena(const std::string& name) {
 }  // namespace
 
 const std::vector<std::shared_ptr<const Arena>>& small_arenas() {
-  static const std::vector arenas{small_arena("shelf"), small_arena("toss"), small_arena("ledge")};
+  static const std::vector arenas{small_arena("shelf"), small_arena("toss"), small_arena("ledge"),
+                                  small_arena("machine")};
   return arenas;
 }
 

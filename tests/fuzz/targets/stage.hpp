@@ -10,7 +10,7 @@
 namespace kerf::fuzz {
 
 using namespace host;
-/// Those of tests/fuzz/arenas, one for each built-in mode.
+/// Those of tests/fuzz/arenas, one for each built-in mode, and one with joints.
 const std::vector<std::shared_ptr<const Arena>>& small_arenas();
 
 /// Both ends of one connection. It sends whatever it is told to.

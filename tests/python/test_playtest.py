@@ -1,0 +1,96 @@
+"""kerf playtest, as a designer uses it."""
+
+import json
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from harness import PATIENCE_SECONDS, kerf
+
+LEVEL = """
+mode = "frenzy"
+shape = [{ name = "ball", circle = 0.4 }, { name = "crate", box = [1, 1] }]
+place = [{ name = "candy", shape = "ball", at = [-3, 5] }, { shape = "crate", at = [3, 0.51], angle = 90 }]
+rope = [{ name = "left", from = [-3, 8], to = "candy" }]
+"""
+JOIN = {"join": "Ada"}
+SNIP = {"stroke": [[-4, 7], [-2, 7]], "player": 1}
+
+
+class Playtest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.level = self.folder / "level.toml"
+        self.level.write_text(LEVEL)
+
+    def play(self, *steps, flags=()):
+        text = "".join((step if isinstance(step, str) else json.dumps(step)) + "\n" for step in steps)
+        done = subprocess.run(
+            [kerf(), "playtest", self.level, *flags],
+            input=text, capture_output=True, text=True, timeout=PATIENCE_SECONDS, check=False,
+        )
+        return done.returncode, [json.loads(line) for line in done.stdout.splitlines()], done.stderr
+
+    def test_each_step_prints_a_line(self):
+        halve = {"stroke": [[3, 2], [3, -1]]}
+        status, lines, _ = self.play(JOIN, {"show": True}, SNIP, halve, {"run": 0.5}, {"restart": True}, {"show": True})
+        self.assertEqual(status, 0)
+        joined, before, snipped, halved, ran, restarted, after = lines
+        self.assertEqual(joined, {"player": 1})
+        self.assertEqual([rope["name"] for rope in before["ropes"]], ["left"])
+        self.assertAlmostEqual(before["fragments"][1]["angle"], 90, 2)
+        self.assertEqual(snipped, {"outcome": "cut", "cuts": 0, "ropes": 1, "points": 0})
+        self.assertEqual((halved["cuts"], halved["points"]), (1, 20))
+        self.assertEqual((ran, restarted), ({"tick": 33}, {"tick": 33}))
+        self.assertEqual((after["ropes"], after["scores"]), ([], [{"player": 1, "points": 20}]))
+        candy = after["fragments"][0]
+        self.assertEqual((candy["name"], candy["shape"]), ("candy", "ball"))
+        self.assertAlmostEqual(candy["velocity"][1], -10 * 32 / 60, 2)
+
+    def test_the_seed_decides_the_hash(self):
+        seeds = [(), ("--seed", "1"), ("--seed", "2")]
+        hashes = [self.play({"show": True}, flags=flags)[1][0]["hash"] for flags in seeds]
+        self.assertEqual(hashes[0], hashes[1])
+        self.assertNotEqual(hashes[0], hashes[2])
+
+    def test_an_expectation_passes_or_names_the_difference(self):
+        cases = [
+            ({"tick": 1, "finished": False, "ropes": [{"name": "left"}]}, None),
+            ({"fragments": {"count": 2, "some": {"name": "candy", "at": [-3, {"min": 4.9}]}}}, None),
+            ({"fragments": {"none": {"shape": "crate"}}}, 'fragments has an item like {"shape":"crate"}'),
+            ({"fragments": {"some": {"area": {"max": 0.1}}}}, "fragments has no item like"),
+            ({"ropes": []}, "ropes has 1 items, not 0"),
+            ({"scores": [{"points": 0.002}]}, "scores[0].points is 0, not 0.002"),
+            ({"finished": True}, "finished is false, not true"),
+            ({"finishd": False}, 'there is no "finishd"'),
+        ]
+        for expected, difference in cases:
+            status, lines, errors = self.play(JOIN, {"expect": expected}, {"run": 0})
+            self.assertEqual((status, lines[1]["ok"], len(lines)), (1, False, 3) if difference else (0, True, 3))
+            self.assertIn(f"standard input:2: {difference}" if difference else "", errors)
+
+    def test_a_bad_step_or_arena_ends_it_with_2(self):
+        cases = [
+            ("{", "it is not JSON"),
+            ({"jump": 1}, 'unknown step "jump"'),
+            ({"run": 1, "show": True}, "a step does one thing"),
+            ({"run": -1}, '"run" must be from 0 to 86400'),
+            ({"stroke": [[0, 0], [1]]}, '"stroke[1]" must be a point'),
+            (SNIP | {"player": 2}, '"player" must be the number of a player'),
+            ({"send": [256]}, '"send" must be a list of up to 256 bytes'),
+        ]
+        for step, cause in cases:
+            status, lines, errors = self.play(JOIN, step, {"show": True})
+            self.assertEqual((status, len(lines)), (2, 1), step)
+            self.assertIn(f"standard input:2: {cause}", errors)
+        self.level.write_text(LEVEL.replace('to = "candy"', 'to = "candi"'))
+        status, _, errors = self.play(JOIN)
+        self.assertEqual(status, 2)
+        self.assertIn('level.toml:5: rope.to: unknown place "candi"', errors)
+
+    def test_a_file_that_windows_saved_plays_the_same(self):
+        steps = [JOIN, SNIP, {"show": True}]
+        saved = self.folder / "steps.jsonl"
+        saved.write_bytes(("\ufeff" + "\r\n\r\n".join(map(json.dumps, steps))).encode())
+        self.assertEqual(self.play(flags=[saved]), self.play(*steps))
