@@ -57,7 +57,8 @@ std::vector<Ring> loops_of(const Ring& noded) {
     open.push_back(point);
   }
   loops.push_back(std::move(open));
-  std::ranges::stable_sort(loops, {}, [](const Ring& loop) { return -std::abs(twice_area(loop)); });
+  std::ranges::sort(loops, {},
+                    [](const Ring& loop) { return std::pair{-std::abs(twice_area(loop)), loop.front()}; });
   return loops;
 }
 

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <iterator>
-#include <optional>
+#include <tuple>
+#include <utility>
 
 #include <box2d/b2_contact.h>
 #include <box2d/b2_time_of_impact.h>
@@ -34,8 +35,9 @@ Vec2 meeting_point(const b2TOIInput& parts, float time) {
 
 // One touch for each pair: the hardest one's point, and the sum of the impulses.
 void merge_by_pair(std::vector<BodyTouch>& touches) {
-  std::ranges::stable_sort(touches, {},
-                           [](const BodyTouch& touch) { return std::pair{touch.pair, -touch.impulse}; });
+  std::ranges::sort(touches, {}, [](const BodyTouch& touch) {
+    return std::tuple{touch.pair, -touch.impulse, touch.at.x, touch.at.y, touch.normal.x, touch.normal.y};
+  });
   std::size_t kept = 0;
   for (const BodyTouch& touch : touches) {
     if (kept > 0 && touches[kept - 1].pair == touch.pair) {
@@ -71,11 +73,10 @@ void ContactListener::PreSolve(b2Contact* contact, const b2Manifold* /*before*/)
   if (!watches_sensors) return;
   for (b2Fixture* fixture : {contact->GetFixtureA(), contact->GetFixtureB()}) {
     const BodyFacts& facts = table_.facts_of(*fixture);
-    const std::pair impact{BodyTable::id_of(*fixture), BodyPosture::of(*fixture->GetBody())};
-    if (facts.is_free && impact.second != facts.departure &&
-        (impacts_.empty() || impacts_.back() != impact)) {
-      impacts_.push_back(impact);
-    }
+    const Impact impact{BodyTable::id_of(*fixture), impacts_.size(), BodyPosture::of(*fixture->GetBody())};
+    const bool is_repeat =
+        !impacts_.empty() && impacts_.back().body == impact.body && impacts_.back().posture == impact.posture;
+    if (facts.is_free && impact.posture != facts.departure && !is_repeat) impacts_.push_back(impact);
   }
 }
 
@@ -95,9 +96,8 @@ void ContactListener::PostSolve(b2Contact* contact, const b2ContactImpulse* impu
 
 std::vector<BodyPosture> ContactListener::way_of(b2Fixture& fixture) const {
   std::vector<BodyPosture> way{table_.facts_of(fixture).departure};
-  const auto own = std::ranges::equal_range(impacts_, BodyTable::id_of(fixture), {},
-                                            &std::pair<BodyId, BodyPosture>::first);
-  for (const auto& impact : own) way.push_back(impact.second);
+  const auto own = std::ranges::equal_range(impacts_, BodyTable::id_of(fixture), {}, &Impact::body);
+  for (const Impact& impact : own) way.push_back(impact.posture);
   way.push_back(BodyPosture::of(*fixture.GetBody()));
   return way;
 }
@@ -121,8 +121,7 @@ void ContactListener::follow_sensor(b2Contact& contact) {
              std::abs(now.angle - facts.departure.angle) * facts.radius;
     };
     const auto has_bounced = [this](b2Fixture& fixture) {
-      return std::ranges::binary_search(impacts_, BodyTable::id_of(fixture), {},
-                                        &std::pair<BodyId, BodyPosture>::first);
+      return std::ranges::binary_search(impacts_, BodyTable::id_of(fixture), {}, &Impact::body);
     };
     // Nothing is thinner than its skin, so the next step's own test finds what moves less than that.
     const bool may_have_met =
@@ -151,7 +150,7 @@ void ContactListener::follow_sensor(b2Contact& contact) {
 }
 
 void ContactListener::end_step(b2Contact* first_contact) {
-  std::ranges::stable_sort(impacts_, {}, &std::pair<BodyId, BodyPosture>::first);
+  std::ranges::sort(impacts_, {}, [](const Impact& impact) { return std::pair{impact.body, impact.order}; });
   for (b2Contact* contact = first_contact; contact != nullptr; contact = contact->GetNext()) {
     b2Fixture& a = *contact->GetFixtureA();
     b2Fixture& b = *contact->GetFixtureB();

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <span>
-#include <utility>
 #include <vector>
 
 #include <box2d/b2_world_callbacks.h>
@@ -35,14 +34,21 @@ class ContactListener final : public b2ContactListener {
   std::vector<BodyPair> ended;
 
  private:
+  /// Where a body met a wall within a step.
+  struct Impact {
+    BodyId body{};
+    std::size_t order = 0;
+    BodyPosture posture;
+  };
+
   [[nodiscard]] BodyPair pair_of(b2Contact& contact) const;
   [[nodiscard]] bool was_touching(BodyPair pair) const;
   [[nodiscard]] std::vector<BodyPosture> way_of(b2Fixture& fixture) const;
   void follow_sensor(b2Contact& contact);
 
   const BodyTable& table_;
-  std::vector<BodyPair> found_;                          // In this step, with repeats.
-  std::vector<std::pair<BodyId, BodyPosture>> impacts_;  // Where bodies met a wall within this step.
+  std::vector<BodyPair> found_;  // In this step, with repeats.
+  std::vector<Impact> impacts_;
 };
 
 }  // namespace kerf

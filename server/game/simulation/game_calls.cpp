@@ -123,7 +123,8 @@ std::vector<FragmentId> Simulation::named(std::string_view name) const {
   for (const FragmentEntry* entry : field_.store().entries()) {
     if (entry->alive() && !name.empty() && entry->name == name) ids.push_back(entry->info.id);
   }
-  std::ranges::stable_sort(ids, {}, [this](FragmentId id) { return -field_.store().live(id)->hull->area; });
+  std::ranges::sort(ids, {},
+                    [this](FragmentId id) { return std::pair{-field_.store().live(id)->hull->area, id}; });
   return ids;
 }
 
