@@ -30,9 +30,9 @@ struct Model {
   std::shared_ptr<const Shape> shape;  // Never null.
   Colour colour{};
   std::optional<SpriteRef> sprite;
-  std::optional<SpriteRef> cut_sprite;  // For its pieces, in place of `sprite`.
-  std::string cut_sound;                // The name of one of Scenery::sounds, or empty.
-  bool sensor = false;                  // Everything passes through it.
+  std::optional<SpriteRef> cut_sprite{};  // For its pieces, in place of `sprite`.
+  std::string cut_sound{};                // The name of one of Scenery::sounds, or empty.
+  bool sensor = false;                    // Everything passes through it.
 
   KERF_UNPACKS_AS(name, shape, colour, sprite)
 };
@@ -40,8 +40,8 @@ struct Model {
 struct WallView {
   Shape shape;  // In the world.
   Colour colour{};
-  std::optional<SpriteRef> sprite;
-  Pose sprite_pose;  // Where the frame of the sprite's extent lies in the world.
+  std::optional<SpriteRef> sprite{};
+  Pose sprite_pose{};  // Where the frame of the sprite's extent lies in the world.
 
   KERF_UNPACKS_AS(shape, colour)
 };
@@ -77,8 +77,8 @@ struct Scenery {
   std::vector<WallView> walls;
   std::vector<ZoneView> zones;
   StrokeLimits limits{};
-  std::optional<SpriteRef> backdrop;  // Its extent is in the world.
-  std::vector<SoundRef> sounds;
+  std::optional<SpriteRef> backdrop{};  // Its extent is in the world.
+  std::vector<SoundRef> sounds{};
 
   KERF_UNPACKS_AS(arena, mode, view, gravity, background, swipes, models, walls, zones)
 };

@@ -57,8 +57,8 @@ struct GestureResult {
   StrokeOutcome outcome = StrokeOutcome::kMissed;  // kCut if any stretch cut; or else the first refusal.
   std::uint32_t cuts = 0;
   std::int64_t points = 0;
-  bool lost = false;   // The connection ended first. The server may or may not have applied the rest.
-  std::string reason;  // With kRefused, the mode's words for the player. It may be empty.
+  bool lost = false;     // The connection ended first. The server may or may not have applied the rest.
+  std::string reason{};  // With kRefused, the mode's words for the player. It may be empty.
 
   KERF_UNPACKS_AS(id, outcome, cuts, points, lost)
 };

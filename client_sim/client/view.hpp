@@ -30,8 +30,8 @@ struct FragmentMesh {
   std::vector<std::array<std::uint32_t, 3>> triangles;  // Anticlockwise.
   std::string sprite;  // The hash in /v1/sprites/<hash>.png; empty for plain colour.
   TextureTransform texture;
-  bool crisp = false;         // Draw the sprite's pixels as squares.
-  std::vector<Vec2> anchors;  // The points that hold it, measured as its vertices are.
+  bool crisp = false;           // Draw the sprite's pixels as squares.
+  std::vector<Vec2> anchors{};  // The points that hold it, measured as its vertices are.
 
   KERF_UNPACKS_AS(vertices, triangles, sprite, texture)
 };
@@ -57,7 +57,7 @@ struct Effects {
   std::vector<Slash> slashes;
   std::vector<Award> awards;
   std::vector<Blast> blasts;
-  std::vector<JointGone> joints_gone;
+  std::vector<JointGone> joints_gone{};
 
   KERF_UNPACKS_AS(gone, debris, slashes, awards, blasts)
 };
