@@ -124,6 +124,14 @@ bool fits_within(Vec2 size, Vec2 room) {
          std::min(size.x, size.y) <= std::min(room.x, room.y) + kSlack;
 }
 
+/// How far the shape is from its own origin, across and up.
+Vec2 gap_from_origin(const Shape& shape) {
+  const Rect bounds = bounds_of(shape);
+  const Vec2 low = to_metres(bounds.low);
+  const Vec2 high = to_metres(bounds.high);
+  return {std::max({low.x, -high.x, 0.0}), std::max({low.y, -high.y, 0.0})};
+}
+
 std::string size_text(Vec2 size) {
   return spelled(std::round(size.x * 100) / 100) + " by " + spelled(std::round(size.y * 100) / 100) + " m";
 }
@@ -212,6 +220,12 @@ Form FormReader::read_model(const Setting& table, Vec2 arena_size) {
              (cure == "scale"
                   ? R"(for an outline in pixels, give the metres in one as "scale", and flip_y = true)"
                   : in_quotes(cure) + " is in metres"));
+  } else if (const Vec2 gap = gap_from_origin(form.islands[0]);
+             cure == "scale" && (gap.x > arena_size.x / 2 || gap.y > arena_size.y)) {
+    warn(table, key, cure,
+         "it lies " + spelled(std::round(length(gap) * 10) / 10) +
+             " m from its own origin, so it lands out of view in an arena of " + size_text(arena_size) +
+             R"(; for an outline in pixels, give the metres in one as "scale", and flip_y = true)");
   }
   return form;
 }

@@ -18,7 +18,7 @@ struct TraceAdvice {
 [[nodiscard]] std::optional<std::vector<Shape>> trace_fragments(const Mask& mask, double pixel,
                                                                 double tolerance, bool join_corners);
 
-/// An `alpha` that would keep a large translucent part which is not solid now. Empty if there is none.
+/// An `alpha` that would keep a translucent part which is not solid now. Empty if there is none.
 [[nodiscard]] std::optional<int> alpha_that_keeps(const Silhouette& silhouette);
 
 /// `islands` are what trace_fragments gave with the other arguments.

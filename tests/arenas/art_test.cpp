@@ -138,12 +138,80 @@ TEST(Art, AFrameIsTracedByItselfWithTheSheetPlacedAroundIt) {
       HasSubstr("5: shape.frame: reaches outside the picture, which is 128 by 32 pixels"));
 }
 
+TEST(Art, ASheetOfAnyLayoutIsToldItsFirstFrame) {
+  struct Sheet {
+    int width, height, across, down, frames;
+    const char* advice;
+  };
+  const Sheet sheets[] = {{64, 32, 32, 32, 2, "[0, 0, 32, 32]"},  {48, 36, 24, 36, 2, "[0, 0, 24, 36]"},
+                          {96, 40, 24, 40, 4, "[0, 0, 24, 40]"},  {134, 32, 34, 32, 4, "[0, 0, 34, 32]"},
+                          {128, 64, 32, 32, 5, "[0, 0, 32, 32]"}, {32, 120, 32, 40, 3, "[0, 0, 32, 40]"}};
+  for (const Sheet& sheet : sheets) {
+    const Bytes picture = painted(sheet.width, sheet.height, [&](Vec2 at) {
+      const int column = static_cast<int>(at.x) / sheet.across;
+      const int row = static_cast<int>(at.y) / sheet.down;
+      if (row * (sheet.width / sheet.across) + column >= sheet.frames) return 0.0;
+      return soft_disc(at, {(column + 0.5) * sheet.across, (row + 0.5) * sheet.down}, 10);
+    });
+    const Checked given = check_art("sprite = 'p.png'\nwidth = 1", picture);
+    ASSERT_THAT(given.cures(), ElementsAre("3 shape.frame")) << sheet.advice;
+    EXPECT_THAT(advice_of(given), HasSubstr(sheet.advice));
+    const Checked cured = check_art("sprite = 'p.png'\nwidth = 1" + advice_of(given), picture);
+    EXPECT_EQ(cured.arena.shapes.size(), 1U) << sheet.advice;
+    EXPECT_THAT(cured.cures(), IsEmpty()) << sheet.advice;
+  }
+}
+
+TEST(Art, TranslucentPaintIsKeptThoughItIsUnevenOrSmall) {
+  struct Painting {
+    int side;
+    std::function<double(Vec2)> alpha;
+    double pixels;
+  };
+  const auto within = [](Vec2 at, Vec2 low, Vec2 high) {
+    return at.x > low.x && at.x < high.x && at.y > low.y && at.y < high.y ? 1.0 : 0.0;
+  };
+  const Painting paintings[] = {
+      // A jelly that fades downwards, and a wing with a grain.
+      {64, [&](Vec2 at) { return within(at, {4, 4}, {60, 60}) * (1 - at.y / 72); }, 56 * 56},
+      {64, [](Vec2 at) { return at.x < 36 ? 1 : 0.35 + 0.08 * std::sin(at.x * at.y); }, 64 * 64},
+      // Wings of a few pixels, a stalk, a neck and a window.
+      {16, [&](Vec2 at) { return within(at, {5, 3}, {11, 14}) + 0.4 * within(at, {0, 6}, {16, 8}); }, 86},
+      {128, [&](Vec2 at) { return within(at, {0, 0}, {128, 80}) + 0.4 * within(at, {62, 0}, {66, 120}); },
+       10400},
+      {128,
+       [&](Vec2 at) { return 1 - within(at, {54, 0}, {74, 128}) + 0.4 * within(at, {0, 62}, {128, 66}); },
+       13904},
+      {64, [&](Vec2 at) { return 1 - 0.8 * within(at, {20, 20}, {44, 44}); }, 64 * 64}};
+  for (const Painting& painting : paintings) {
+    SCOPED_TRACE(&painting - paintings);
+    const Bytes picture = painted(painting.side, painting.side, painting.alpha);
+    const Checked given = check_art("sprite = 'p.png'\nwidth = 1", picture);
+    ASSERT_THAT(given.cures(), ElementsAre("3 shape.alpha"));
+    const Checked cured = check_art("sprite = 'p.png'\nwidth = 1" + advice_of(given), picture);
+    EXPECT_EQ(cured.arena.shapes.size(), 1U);
+    EXPECT_NEAR(cured.area() * painting.side * painting.side, painting.pixels, 0.01 * painting.pixels);
+    EXPECT_THAT(cured.cures(), IsEmpty());
+  }
+}
+
 TEST(Art, CleanArtGetsNoWarning) {
   const std::vector<std::function<double(Vec2)>> pictures{
       [](Vec2 at) { return soft_disc(at, {64, 64}, 50); },
       [](Vec2 at) { return soft_disc(at, {64, 64}, 45, 20); },
       [](Vec2 at) {
         return std::max(soft_disc(at, {60, 60}, 45), 0.4 * std::min(1.0, soft_disc(at, {66, 66}, 45, 12)));
+      },
+      // A soft shadow, a hard one and a glow.
+      [](Vec2 at) {
+        return std::max(soft_disc(at, {56, 56}, 40),
+                        0.4 / (1 + std::exp((length(at - Vec2{66, 66}) - 40) / 4)));
+      },
+      [](Vec2 at) {
+        return std::max(soft_disc(at, {60, 60}, 50), std::min(0.4, soft_disc(at, {64, 64}, 50)));
+      },
+      [](Vec2 at) {
+        return std::max(soft_disc(at, {64, 64}, 30), 0.47 * std::exp((30 - length(at - Vec2{64, 64})) / 12));
       },
       [](Vec2 at) { return std::max(soft_disc(at, {32, 64}, 25), soft_disc(at, {96, 64}, 25)); },
       [](Vec2 at) { return std::max(soft_disc(at, {64, 64}, 50), soft_disc(at, {3, 3}, 1)); }};
@@ -168,6 +236,14 @@ TEST(Art, AnOutlineInPixelsIsScaledAndFlipped) {
   EXPECT_EQ(to_metres(bounds_of(*cured.arena.shapes[0].shape).low), (Vec2{0, -2}));
   EXPECT_THAT(cured.cures(), IsEmpty());
   EXPECT_THAT(check_art("box = [1, 16]").cures(), IsEmpty());
+}
+
+TEST(Art, AnOutlineThatLiesOutOfViewFromItsOriginIsToldToScale) {
+  const std::string outline = "outline = [[100, 100], [108, 100], [108, 108], [100, 108]]";
+  EXPECT_THAT(check_art(outline).cures(), ElementsAre("3 shape.scale"));
+  EXPECT_THAT(check_art(outline).warnings.at(0).cause, HasSubstr("141.4 m from its own origin"));
+  EXPECT_THAT(check_art(outline + "\nscale = 0.02").cures(), IsEmpty());
+  EXPECT_THAT(check_art("outline = [[7, 8], [8, 8], [8, 9]]").cures(), IsEmpty());
 }
 
 TEST(Art, SeamsSpikesAndOvershootsAreRepairedWithAWarning) {
