@@ -5,6 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "server/cli/json_lines.hpp"
+
 namespace kerf {
 namespace {
 
@@ -26,8 +28,130 @@ bool is_number_range(const nlohmann::json& expected) {
   return expected.is_object() && !expected.empty() && has("min") + has("max") == expected.size();
 }
 
+/// What is shown, with one item in each list, since an empty list cannot say which keys its items have. Null
+/// stands for any JSON.
+nlohmann::json pattern_of(const nlohmann::json& shown) {
+  const auto items = nlohmann::json::parse(R"({
+    "scores": {"player": 0, "points": 0},
+    "texts": {"key": "", "text": ""},
+    "ropes": {"name": "", "from": [0, 0], "to": [0, 0]},
+    "joints": {"name": "", "kind": "", "at": [0, 0]},
+    "fragments": {"id": 0, "shape": "", "name": "", "area": 0, "at": [0, 0], "angle": 0, "velocity": [0, 0], "spin": 0}
+  })");
+  nlohmann::json pattern;
+  for (const auto& entry : shown.items()) {
+    const nlohmann::json& value = entry.value();
+    if (items.contains(entry.key())) {
+      pattern[entry.key()] = nlohmann::json::array({value.empty() ? items[entry.key()] : value.front()});
+    } else {
+      const bool is_free = entry.key() == "data" || entry.key() == "outcome" || value.is_structured();
+      pattern[entry.key()] = is_free ? nlohmann::json{} : value;
+    }
+  }
+  return pattern;
+}
+
+[[noreturn]] void refuse_expectation(const std::string& path, const std::string& cause) {
+  throw LineRefusal{"bad_step", '"' + path + "\" " + cause};
+}
+
+void check_expected_number(const std::string& path, const nlohmann::json& expected) {
+  if (expected.is_number()) return;
+  if (!is_number_range(expected)) {
+    refuse_expectation(
+        path, R"(must be a number or a range, such as {"min": 1, "max": 2}, not )" + brief(expected));
+  }
+  if (expected.size() == 2 && expected["min"] > expected["max"])
+    refuse_expectation(path, R"(has a "min" that is more than its "max")");
+}
+
 // NOLINTBEGIN(misc-no-recursion): kMaxJsonLineDepth bounds it.
+void check_expected(const std::string& path, const nlohmann::json& expected, const nlohmann::json& pattern);
+
+void check_expected_list(const std::string& path, const nlohmann::json& expected,
+                         const nlohmann::json& pattern) {
+  if (expected.is_array()) {
+    if (pattern.size() == 2 && expected.size() != 2)
+      refuse_expectation(path, "must be a point, such as [1, 2]");
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      check_expected(path + '[' + std::to_string(i) + ']', expected[i], pattern[0]);
+    return;
+  }
+  const std::string choices = R"(is a list, so it takes a list, or "count", "some" and "none", and not )";
+  if (!expected.is_object()) refuse_expectation(path, choices + brief(expected));
+  for (const auto& item : expected.items()) {
+    if (item.key() == "count") {
+      check_expected_number(path + ".count", item.value());
+    } else if (item.key() == "some" || item.key() == "none") {
+      check_expected(path + '.' + item.key(), item.value(), pattern[0]);
+    } else {
+      refuse_expectation(path, choices + brief(item.key()));
+    }
+  }
+}
+
+/// Under "none", a slip would otherwise pass for ever, since it matches nothing.
+void check_expected(const std::string& path, const nlohmann::json& expected, const nlohmann::json& pattern) {
+  if (pattern.is_number()) {
+    check_expected_number(path, expected);
+  } else if (pattern.is_array()) {
+    check_expected_list(path, expected, pattern);
+  } else if (!pattern.is_null() && expected.type() != pattern.type()) {
+    refuse_expectation(path, std::string{pattern.is_object() ? "must be an " : "must be a "} +
+                                 pattern.type_name() + ", not " + brief(expected));
+  } else if (pattern.is_object()) {
+    for (const auto& item : expected.items()) {
+      if (!pattern.contains(item.key())) {
+        std::string known;
+        for (const auto& entry : pattern.items()) known += (known.empty() ? "" : ", ") + entry.key();
+        refuse_expectation(path,
+                           "has the unknown key " + brief(item.key()) + "; the known ones are " + known);
+      }
+      check_expected(path + '.' + item.key(), item.value(), pattern[item.key()]);
+    }
+  }
+}
+
 Mismatch difference_at(const std::string& path, const nlohmann::json& expected, const nlohmann::json& shown);
+
+/// 0 for a match. A wrong number counts for less than 1, so that an item of the right name is the nearest.
+double distance_from(const nlohmann::json& expected, const nlohmann::json& shown) {
+  constexpr double kUnlike = 100;
+  if (!difference_at("", expected, shown)) return 0;
+  double sum = 0;
+  if (expected.is_object() && shown.is_object()) {
+    for (const auto& item : expected.items())
+      sum += shown.contains(item.key()) ? distance_from(item.value(), shown[item.key()]) : kUnlike;
+    return sum;
+  }
+  if (expected.is_array() && shown.is_array() && expected.size() == shown.size()) {
+    for (std::size_t i = 0; i < expected.size(); ++i) sum += distance_from(expected[i], shown[i]);
+    return sum;
+  }
+  if (!shown.is_number() || !(expected.is_number() || is_number_range(expected))) return kUnlike;
+  const double value = shown.get<double>();
+  const double gap =
+      expected.is_number()
+          ? std::abs(value - expected.get<double>())
+          : std::max({expected.value("min", value) - value, value - expected.value("max", value), 0.0});
+  return 1 - 1 / (1 + gap);
+}
+
+/// Names the item that comes nearest, with its values for the keys that were asked about.
+std::string nearest_item(const std::string& path, const nlohmann::json& expected,
+                         const nlohmann::json& list) {
+  if (list.empty()) return "it is empty";
+  const auto nearest = std::min_element(list.begin(), list.end(), [&](const auto& a, const auto& b) {
+    return distance_from(expected, a) < distance_from(expected, b);
+  });
+  nlohmann::json values = *nearest;
+  if (expected.is_object() && values.is_object()) {
+    for (const auto& item : nearest->items()) {
+      if (!expected.contains(item.key())) values.erase(item.key());
+    }
+  }
+  return "the nearest is " + path + '[' + std::to_string(nearest - list.begin()) + "], with " + brief(values);
+}
 
 Mismatch difference_in_list(const std::string& path, const nlohmann::json& expected,
                             const nlohmann::json& shown) {
@@ -50,8 +174,9 @@ Mismatch difference_among(const std::string& path, const nlohmann::json& expecte
     } else if (item.key() != "some" && item.key() != "none") {
       return path + R"( is a list, so it takes "count", "some" and "none", and not )" + brief(item.key());
     } else if (std::any_of(shown.begin(), shown.end(), fits) != (item.key() == "some")) {
-      return path + (item.key() == "some" ? " has no item like " : " has an item like ") +
-             brief(item.value());
+      if (item.key() == "none") return path + " has an item like " + brief(item.value());
+      return path + " has no item like " + brief(item.value()) + "; " +
+             nearest_item(path, item.value(), shown);
     }
   }
   return std::nullopt;
@@ -81,6 +206,7 @@ Mismatch difference_at(const std::string& path, const nlohmann::json& expected, 
 }  // namespace
 
 std::optional<std::string> unmet_expectation(const nlohmann::json& expected, const nlohmann::json& shown) {
+  check_expected("expect", expected, pattern_of(shown));
   return difference_at("", expected, shown);
 }
 

@@ -63,7 +63,18 @@ class Playtest(unittest.TestCase):
             ({"ropes": []}, "ropes has 1 items, not 0"),
             ({"scores": [{"points": 0.002}]}, "scores[0].points is 0, not 0.002"),
             ({"finished": True}, "finished is false, not true"),
-            ({"finishd": False}, 'there is no "finishd"'),
+            ({"texts": {"none": {"key": "hint", "text": "Cut"}}, "joints": {"none": {"kind": "weld"}}}, None),
+            ({"data": {"lives": 3}}, 'data is null, not {"lives":3}'),
+            ({"joints": {"some": {}}}, "joints has no item like {}; it is empty"),
+            (
+                {"fragments": {"some": {"name": "candy", "id": 2}}},
+                'fragments has no item like {"id":2,"name":"candy"}; '
+                'the nearest is fragments[0], with {"id":1,"name":"candy"}',
+            ),
+            (
+                {"fragments": {"some": {"area": {"min": 2}}}},
+                'fragments has no item like {"area":{"min":2}}; the nearest is fragments[1], with {"area":1.0}',
+            ),
         ]
         for expected, difference in cases:
             status, lines, errors = self.play(JOIN, {"expect": expected}, {"run": 0})
@@ -79,6 +90,13 @@ class Playtest(unittest.TestCase):
             ({"stroke": [[0, 0], [1]]}, '"stroke[1]" must be a point'),
             (SNIP | {"player": 2}, '"player" must be the number of a player'),
             ({"send": [256]}, '"send" must be a list of up to 256 bytes'),
+            ({"expect": {"finishd": False}}, '"expect" has the unknown key "finishd"'),
+            ({"expect": {"ropes": {"none": {"nmae": "left"}}}}, '"expect.ropes.none" has the unknown key "nmae"'),
+            ({"expect": {"joints": {"none": {"nmae": "j"}}}}, '"expect.joints.none" has the unknown key "nmae"'),
+            ({"expect": {"ropes": {"none": "left"}}}, '"expect.ropes.none" must be an object, not "left"'),
+            ({"expect": {"ropes": {"none": {"to": [1]}}}}, '"expect.ropes.none.to" must be a point'),
+            ({"expect": {"ropes": {"none": {"to": [0, {"mx": 1}]}}}}, '"expect.ropes.none.to[1]" must be a number or'),
+            ({"expect": {"ropes": {"count": {"min": 2, "max": 1}}}}, '"expect.ropes.count" has a "min" that is more'),
         ]
         for step, cause in cases:
             status, lines, errors = self.play(JOIN, step, {"show": True})
