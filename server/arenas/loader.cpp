@@ -386,12 +386,15 @@ class ArenaReader {
 }  // namespace
 
 Arena parse_arena(const ArenaSource& source) {
-  Arena arena = ArenaReader{source}.read(Setting::parse(source.toml, source.file));
+  const Setting top = Setting::parse(source.toml, source.file);
+  Arena arena = ArenaReader{source}.read(top);
   try {
     check_arena(arena);
   } catch (const std::invalid_argument& error) {
     throw SettingError{{.file = source.file, .cause = error.what()}};
   }
+  if (const auto loss = source.warnings ? loss_at_start(arena) : std::nullopt)
+    source.warnings->push_back(top.tables("place", allowed::kPlaces)[loss->place].fault(loss->cause));
   return arena;
 }
 

@@ -56,6 +56,15 @@ void require_on(const Arena& arena, std::uint32_t index, const Setting& point) {
   }
 }
 
+/// For a point that was left out, and so is the origin of `owner`. `name` is the key that names `holder`.
+void require_origin_on(const Arena& arena, const Place& owner, const Place& holder, const Setting& name,
+                       const std::string& point_key) {
+  if (is_within_reach(arena, holder, placement_of(holder).to_material(owner.at))) return;
+  name.refuse("with no " + in_quotes(point_key) + ", the point is the origin of " + in_quotes(owner.name) +
+              ", at [" + spelled(owner.at.x) + ", " + spelled(owner.at.y) + "], which is not on " +
+              in_quotes(holder.name) + "; give " + in_quotes(point_key));
+}
+
 /// Its place, if it has one, and its point in the world.
 std::pair<std::optional<std::uint32_t>, Vec2> rope_end_in(const Setting& table, const std::string& key,
                                                           const Arena& arena) {
@@ -71,7 +80,13 @@ std::pair<std::optional<std::uint32_t>, Vec2> rope_end_in(const Setting& table, 
   if (at && !is_within_reach(arena, place, point)) {
     at->refuse("is not on " + in_quotes(place.name) + "; it is in the shape's own coordinates");
   }
-  return {index, placement_of(place).to_world(point)};
+  if (!at) require_origin_on(arena, place, place, end, key + "_at");
+  const Vec2 in_world = placement_of(place).to_world(point);
+  if (at && !(allowed::kCoordinate.holds(in_world.x) && allowed::kCoordinate.holds(in_world.y))) {
+    at->refuse("is at [" + spelled(in_world.x) + ", " + spelled(in_world.y) +
+               "] in the world, where a point must be from -200 to 200 m");
+  }
+  return {index, in_world};
 }
 
 void read_shared_keys(const Setting& table, const Arena& arena, Joint& joint) {
@@ -167,10 +182,20 @@ PlacedJoint joint_in(const Setting& table, const Arena& arena) {
     require_on(arena, *placed.a, *at);
     if (placed.b && (joint.kind == JointKind::kHinge || joint.kind == JointKind::kWeld))
       require_on(arena, *placed.b, *at);
+  } else {
+    const Place& a = arena.places[*placed.a];
+    require_origin_on(arena, a, a, table.require("a"), "at");
+    // A weld holds two places alike wherever its point is.
+    if (placed.b && joint.kind == JointKind::kHinge)
+      require_origin_on(arena, a, arena.places[*placed.b], table.require("b"), "at");
   }
   joint.b_at = placed.b ? arena.places[*placed.b].at : joint.a_at;
   table.read("b_at", joint.b_at, allowed::kCoordinate);
-  if (placed.b && table.find("b_at")) require_on(arena, *placed.b, table.require("b_at"));
+  if (placed.b && table.find("b_at")) {
+    require_on(arena, *placed.b, table.require("b_at"));
+  } else if (placed.b && joint.kind == JointKind::kSpring) {
+    require_origin_on(arena, arena.places[*placed.b], arena.places[*placed.b], table.require("b"), "b_at");
+  }
 
   read_shared_keys(table, arena, joint);
   table.read("axis", joint.axis, allowed::kCoordinate);

@@ -1,8 +1,11 @@
 #include "server/arenas/start_budget.hpp"
 
 #include <algorithm>
+#include <map>
+#include <memory>
 
 #include "server/game/arena_views.hpp"
+#include "server/game/match.hpp"
 #include "server/game/simulation/budgets.hpp"
 #include "server/geometry/measure.hpp"
 #include "server/geometry/parts.hpp"
@@ -61,6 +64,36 @@ void StartBudget::add_body(const Shape& shape, const Pose& pose, bool moves) {
     });
     boxes_.push_back({reach, moves});
   }
+}
+
+std::optional<StartLoss> loss_at_start(const Arena& arena) {
+  if (arena.places.empty()) return std::nullopt;
+  // With no spawner and a mode that does nothing, the ids count up through the places' islands.
+  const auto bare = std::make_shared<Arena>(arena);
+  bare->mode = "sandbox";
+  bare->rules.clear();
+  bare->spawners.clear();
+  std::map<FragmentId, std::size_t> place_of;
+  for (std::size_t place = 0; place < arena.places.size(); ++place) {
+    for (std::size_t left = islands_of(arena, arena.places[place].shape).size(); left > 0; --left)
+      place_of.emplace(static_cast<FragmentId>(place_of.size() + 1), place);
+  }
+  std::map<FragmentId, std::size_t> lost = place_of;
+  Match match{bare, 1};
+  for (const FragmentState& fragment : match.fragments()) lost.erase(fragment.info->id);
+  while (match.tick() < kTicksPerSecond / 2) {
+    for (const Gone& gone : match.step({}).changes.gone) {
+      if (gone.reason == GoneReason::kDebris) lost.emplace(gone.id, place_of.at(gone.id));
+    }
+  }
+  if (lost.empty()) return std::nullopt;
+  return StartLoss{lost.begin()->second,
+                   "the match's start loses " + std::to_string(lost.size()) + " of the " +
+                       std::to_string(place_of.size()) +
+                       " placed fragments, this among them, to the limits on contacts: " +
+                       std::to_string(budget::kContactsOfOneBody) + " for one body, even a sensor, and " +
+                       std::to_string(budget::kContacts) +
+                       " in all; set the places further apart, or make a large one of several"};
 }
 
 }  // namespace kerf

@@ -34,4 +34,13 @@ class StartBudget {
   std::size_t contacts_ = 0;
 };
 
+struct StartLoss {
+  std::size_t place;  // The first that loses a fragment.
+  std::string cause;
+};
+
+/// Plays the first half second, since some budgets count what only the physics knows. Empty if no placed
+/// fragment becomes debris. `arena` has passed check_arena.
+[[nodiscard]] std::optional<StartLoss> loss_at_start(const Arena& arena);
+
 }  // namespace kerf

@@ -68,6 +68,64 @@ wall = [{ circle = 2, passes = ["air"] }])")));
   EXPECT_TRUE(arena.limits.straight_strokes);
 }
 
+TEST(Mechanics, APointThatIsLeftOutMustBeOnItsShapeToo) {
+  const auto with = [](const std::string& toml) {
+    return refusal_from([&] {
+      return arena_from(
+          "shape = [{ name = 'bar', box = [3, 1] }, { name = 'aside', outline = [[5, 0], [6, 0], [6, 1]] }]\n"
+          "place = [{ name = 'a', shape = 'bar', at = [0, 4] }, { name = 'b', shape = 'bar', at = [3, 4] },"
+          " { name = 'c', shape = 'aside', at = [0, 1] }]\n" +
+          toml);
+    });
+  };
+  EXPECT_EQ(
+      with("joint = [{ kind = 'hinge', a = 'a', b = 'b' }]"),
+      R"(a.toml:3: joint.b: with no "at", the point is the origin of "a", at [0, 4], which is not on "b"; give "at")");
+  EXPECT_THAT(with("joint = [{ kind = 'hinge', a = 'c' }]"),
+              testing::HasSubstr(R"(3: joint.a: with no "at")"));
+  EXPECT_THAT(with("joint = [{ kind = 'spring', a = 'a', b = 'c' }]"),
+              testing::HasSubstr(R"(3: joint.b: with no "b_at")"));
+  EXPECT_THAT(with("rope = [{ from = [0, 8], to = 'c' }]"),
+              testing::HasSubstr(R"(3: rope.to: with no "to_at")"));
+  EXPECT_EQ(with("joint = [{ kind = 'hinge', a = 'a' }, { kind = 'weld', a = 'a', b = 'b' }]"), "it loads");
+}
+
+TEST(Mechanics, ARopeThatEndsOutsideTheWorldGetsItsLineAndKey) {
+  const auto tied_at = [](const std::string& x) {
+    return refusal_from([&] {
+      return arena_from(
+          "shape = [{ name = 's', box = [100, 1] }]\nplace = [{ name = 'c', shape = 's', at = [190, 4] }]\n"
+          "rope = [{ from = [0, 8], to = 'c', to_at = [" +
+          x + ", 0] }]");
+    });
+  };
+  EXPECT_EQ(tied_at("10"), "it loads");
+  EXPECT_THAT(tied_at("40"), testing::StartsWith("a.toml:3: rope.to_at: is at [230, 4] in the world"));
+}
+
+TEST(Mechanics, AStartThatLosesFragmentsToABudgetLoadsWithAWarning) {
+  const auto warnings_with = [](int boxes) {
+    std::string toml =
+        "shape = [{ name = 'water', box = [15, 8], sensor = true, gravity_scale = 0 },"
+        " { name = 'k', box = [0.2, 0.2], gravity_scale = 0 }]\nplace = [{ shape = 'water', at = [0, 4.5] "
+        "},\n";
+    for (int i = 0; i < boxes; ++i) {
+      const int row = i / 25;
+      toml += "{ shape = 'k', at = [" + std::to_string(i % 25 * 0.5 - 6) + ", " +
+              std::to_string(1 + row * 0.5) + "] },\n";
+    }
+    toml += "]";
+    std::vector<SettingFault> warnings;
+    (void)parse_arena({"test", "a.toml", toml, {}, &warnings});
+    return warnings;
+  };
+  EXPECT_TRUE(warnings_with(320).empty());
+  const std::vector<SettingFault> warnings = warnings_with(330);
+  ASSERT_EQ(warnings.size(), 1U);
+  EXPECT_THAT(warnings[0].text(),
+              testing::StartsWith("a.toml:3: place: the match's start loses 10 of the 331 placed"));
+}
+
 TEST(Mechanics, BadInputGetsItsLineKeyAndCause) {
   std::string many = "rope = [";
   for (std::size_t i = 0; i < kMaxJoints; ++i) many += "{ from = [0, 8], to = 'a' },";
