@@ -15,6 +15,8 @@ if(KERF_WITH_SERVER)
   find_package(CLI11 REQUIRED CONFIG)
   find_package(PNG REQUIRED)
   find_package(spdlog REQUIRED CONFIG)
+  # Built as C++, its errors unwind by exceptions, and so run our destructors.
+  pkg_check_modules(lua REQUIRED IMPORTED_TARGET lua5.4-c++)
   pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
   pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
   pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)

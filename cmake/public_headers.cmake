@@ -19,6 +19,7 @@ set(KERF_client_HEADERS
   protocol/joints.hpp
   protocol/match_types.hpp
   protocol/placement.hpp
+  protocol/prompts.hpp
   protocol/room_types.hpp
   protocol/scenery.hpp)
 set(KERF_server_HEADERS
@@ -26,6 +27,7 @@ set(KERF_server_HEADERS
   server/game/arena.hpp
   server/game/mechanics.hpp
   server/game/mode.hpp
+  server/game/value.hpp
   server/playtest/playtest.hpp)
 
 # A project that fetches kerf includes <kerf/...> as if it were installed. It gets a folder of that shape, in which

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "protocol/changes.hpp"
+#include "protocol/prompts.hpp"
 #include "protocol/room_types.hpp"
 #include "protocol/scenery.hpp"
 
@@ -88,12 +89,13 @@ struct Parts {
 };
 
 using ServerMessage =
-    std::variant<Hello, Welcome, Reset, Roster, Round, Changes, StrokeResult, Digest, Parts, Attachments>;
+    std::variant<Hello, Welcome, Reset, Roster, Round, Changes, StrokeResult, Digest, Parts, Attachments, Prompts>;
 
 /// The bits of Choice::features. A client without one gets what the first release would have sent.
 namespace feature {
 inline constexpr std::uint32_t kRefusals = 1;  // It knows the outcome kRefused. Others get kMissed.
-inline constexpr std::uint32_t kAll = kRefusals;
+inline constexpr std::uint32_t kFurtherWelcomes = 2;  // Others are told to rejoin when the arena changes.
+inline constexpr std::uint32_t kAll = kRefusals | kFurtherWelcomes;
 }  // namespace feature
 
 struct Choice {
@@ -122,6 +124,10 @@ struct ShowParts {
   bool on = false;
 };
 
-using ClientMessage = std::variant<Choice, Stroke, Resync, ModeInput, Leave, ShowParts>;
+struct Press {
+  std::string key;
+};
+
+using ClientMessage = std::variant<Choice, Stroke, Resync, ModeInput, Leave, ShowParts, Press>;
 
 }  // namespace kerf

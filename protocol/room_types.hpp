@@ -37,6 +37,9 @@ struct Round {
   Tick ends_at = 0;               // The room's tick at which the phase ends; 0 if that is not known.
   std::vector<Standing> ranking;  // In Phase::kResults, once `storage` is kStored.
   Storage storage{};
+  std::string outcome{};  // The mode's word for how it ended. It comes with the ranking, and may be empty.
+
+  KERF_UNPACKS_AS(number, phase, ends_at, ranking, storage)
 };
 
 }  // namespace kerf

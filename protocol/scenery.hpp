@@ -79,6 +79,8 @@ struct Scenery {
   StrokeLimits limits{};
   std::optional<SpriteRef> backdrop{};  // Its extent is in the world.
   std::vector<SoundRef> sounds{};
+  std::string title{};        // Empty if the arena has none.
+  std::string description{};  // How to play.
 
   KERF_UNPACKS_AS(arena, mode, view, gravity, background, swipes, models, walls, zones)
 };

@@ -41,6 +41,11 @@ lint_shell() {
   files '*.sh' run .ci/run | xargs shellcheck --external-sources
 }
 
+lint_lua() {
+  echo "luacheck"
+  files '*.lua' | xargs luacheck --quiet --no-color
+}
+
 # Debian 12 has no Ruff.
 find_ruff() {
   local home=${XDG_CACHE_HOME:-$HOME/.cache}/kerf-ruff
@@ -74,6 +79,7 @@ if [ $# -gt 0 ]; then
   lint_cpp "$@"
 else
   lint_shell
+  lint_lua
   lint_python
   lint_typescript
   lint_includes

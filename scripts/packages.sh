@@ -2,7 +2,7 @@
 # What each job needs, by Debian 12's names. `./run` and the image both read these lists.
 build_packages=(
   g++ cmake ninja-build pkg-config ccache flatbuffers-compiler npm
-  libboost1.81-dev libbox2d-dev libcli11-dev libflatbuffers-dev libpng-dev libsodium-dev libspdlog-dev
+  libboost1.81-dev libbox2d-dev libcli11-dev libflatbuffers-dev liblua5.4-dev libpng-dev libsodium-dev libspdlog-dev
   libtomlplusplus-dev libxxhash-dev libzstd-dev nlohmann-json3-dev prometheus-cpp-dev
 )
 test_packages=(
@@ -11,7 +11,7 @@ test_packages=(
   python3-yaml strace systemd
 )
 clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
-lint_packages=(clang-format-19 clang-tidy-19 mypy shellcheck)
+lint_packages=(clang-format-19 clang-tidy-19 lua-check mypy shellcheck)
 
 has_package() {
   # Node's own builds bring npm with them, and conflict with Debian's.

@@ -1,5 +1,6 @@
 #include "client_sim/client/client.hpp"
 
+#include <algorithm>
 #include <future>
 #include <thread>
 
@@ -143,6 +144,26 @@ bool Client::send_mode_input(ByteView data) {
   return true;
 }
 
+bool Client::press(const std::string& key) {
+  const auto is_it = [&](const Prompt& prompt) {
+    return prompt.kind == PromptKind::kButton && prompt.key == key;
+  };
+  if (std::ranges::none_of(prompts(), is_it) || !impl_->core.send(Press{key}, clock_now())) return false;
+  impl_->flush();
+  return true;
+}
+
+std::vector<Prompt> Client::prompts() const {
+  const Mirror& mirror = impl_->core.mirror();
+  return mirror.prompts().seen_by(mirror.welcome().player);
+}
+
+std::optional<Duration> Client::time_left_on(const Prompt& countdown) const {
+  const std::optional<Duration> left = time_left();
+  if (!left || round().phase != Phase::kPlay) return std::nullopt;
+  return std::max(*left - kTickPeriod * countdown.ticks_before_end, Duration{});
+}
+
 std::span<const DrawnFragment> Client::fragments() {
   if (!impl_->drawn) impl_->drawn = impl_->drawing.of(impl_->core.mirror());
   return *impl_->drawn;
@@ -169,6 +190,8 @@ const std::string& Client::match() const { return impl_->core.mirror().match(); 
 const Roster& Client::roster() const { return impl_->core.mirror().roster(); }
 std::span<const Score> Client::scores() const { return impl_->core.mirror().scores(); }
 std::span<const TeamScore> Client::team_scores() const { return impl_->core.mirror().team_scores(); }
+std::span<const Team> Client::teams() const { return impl_->core.mirror().prompts().teams; }
+std::span<const PlayerId> Client::barred() const { return impl_->core.mirror().prompts().barred; }
 ByteView Client::mode_state() const { return impl_->core.mirror().mode_state(); }
 
 }  // namespace kerf

@@ -7,7 +7,9 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
+#include "../../protocol/prompts.hpp"
 #include "../../protocol/room_types.hpp"
 #include "../../protocol/scenery.hpp"
 #include "client_types.hpp"
@@ -54,7 +56,7 @@ class Client {
   [[nodiscard]] Duration silence() const;
   [[nodiscard]] const ClientCounts& counts() const;
 
-  /// Whether this is a connected player, and a round is in play.
+  /// Whether this is a connected player whom the mode lets cut, in a round that is in play.
   [[nodiscard]] bool can_cut() const;
   /// Cuts along 2 to 32 points, in metres, through what fragments() shows.
   /// Gives kNone, and sends nothing, unless can_cut() and each point is within ±256 m.
@@ -68,10 +70,12 @@ class Client {
   void lift();
   /// A message for the mode's own rules. False unless connected, and for more than kMaxModeInputBytes.
   bool send_mode_input(ByteView data);
+  /// Presses the button that has this key. False unless connected, and among prompts().
+  bool press(const std::string& key);
   /// Those that came with the last poll.
   [[nodiscard]] std::span<const GestureResult> results() const;
 
-  /// Null until it is first connected.
+  /// Null until it is first connected. It changes when the room moves to another arena.
   [[nodiscard]] const Scenery* scenery() const;
   /// In order of id.
   [[nodiscard]] std::span<const DrawnFragment> fragments();
@@ -87,6 +91,15 @@ class Client {
   [[nodiscard]] std::span<const Score> scores() const;
   [[nodiscard]] std::span<const TeamScore> team_scores() const;
   [[nodiscard]] ByteView mode_state() const;
+
+  /// The mode's texts, countdowns, buttons and messages, as this player has them. Oldest first.
+  [[nodiscard]] std::vector<Prompt> prompts() const;
+  /// Empty unless a round is in play.
+  [[nodiscard]] std::optional<Duration> time_left_on(const Prompt& countdown) const;
+  /// Those that the mode has named.
+  [[nodiscard]] std::span<const Team> teams() const;
+  /// The players who may not cut now.
+  [[nodiscard]] std::span<const PlayerId> barred() const;
 
  private:
   class Impl;

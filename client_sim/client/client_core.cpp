@@ -248,7 +248,8 @@ std::optional<Duration> ClientCore::time_left(Instant now) const {
 
 bool ClientCore::can_cut() const {
   return state_ == ClientState::kConnected && mirror().in_step() && mirror().round().phase == Phase::kPlay &&
-         mirror().welcome().role == Role::kPlayer;
+         mirror().welcome().role == Role::kPlayer &&
+         std::ranges::count(mirror().prompts().barred, mirror().welcome().player) == 0;
 }
 
 GestureId ClientCore::stroke(std::span<const Point> points, Instant now) {

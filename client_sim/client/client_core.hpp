@@ -40,7 +40,8 @@ class ClientCore {
   /// Advances the mirror to the moment that should be drawn now. Strokes are aimed at that moment.
   void advance(Instant now) { session_->advance(now); }
 
-  /// Whether it is a connected player, with a synchronised mirror, in a round that is in play.
+  /// Whether it is a connected player, with a synchronised mirror, in a round that is in play, and not
+  /// barred.
   [[nodiscard]] bool can_cut() const;
   /// These two give kNone, and send nothing, unless can_cut() or a swipe is open.
   GestureId stroke(std::span<const Point> points, Instant now);
@@ -48,7 +49,7 @@ class ClientCore {
   void lift() { gestures_.lift(); }
   std::vector<GestureResult> take_results() { return gestures_.take_results(); }
   [[nodiscard]] const Gestures& gestures() const { return gestures_; }
-  /// For a ModeInput or ShowParts. False unless connected.
+  /// For a ModeInput, Press or ShowParts. False unless connected.
   bool send(const ClientMessage& message, Instant now);
 
   /// Gives the seat up. The client ends when the server confirms, or after two seconds.

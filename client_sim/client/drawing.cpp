@@ -69,6 +69,7 @@ Effects effects_of(const Mirror& mirror) {
     append(all.awards, tick.awards);
     append(all.blasts, tick.blasts);
   }
+  append(all.sounds, mirror.sounds());
   for (const LostJoint& lost : mirror.lost_joints()) all.joints_gone.push_back(lost.gone);
   return all;
 }

@@ -58,6 +58,7 @@ struct Effects {
   std::vector<Award> awards;
   std::vector<Blast> blasts;
   std::vector<JointGone> joints_gone{};
+  std::vector<std::string> sounds{};  // That the mode played, by their names in Scenery::sounds.
 
   KERF_UNPACKS_AS(gone, debris, slashes, awards, blasts)
 };

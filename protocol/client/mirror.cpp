@@ -63,13 +63,33 @@ void Mirror::apply(ServerMessage message) {
   } else if (auto* reset = std::get_if<Reset>(&message)) {
     take(std::move(*reset));
   } else if (auto* welcome = std::get_if<Welcome>(&message)) {
-    welcome_ = std::move(*welcome);
+    take(std::move(*welcome));
+  } else if (const auto* prompts = std::get_if<Prompts>(&message)) {
+    take(*prompts);
   } else if (auto* roster = std::get_if<Roster>(&message)) {
     roster_ = std::move(*roster);
   } else if (auto* round = std::get_if<Round>(&message)) {
     round_ = std::move(*round);
   } else if (auto* parts = std::get_if<Parts>(&message); parts && find(parts->fragment)) {
     fragments_[index_of(parts->fragment)]->parts = std::move(parts->polygons);
+  }
+}
+
+// The fragments of one arena must never be drawn with the models of the next.
+void Mirror::take(Welcome welcome) {
+  welcome_ = std::move(welcome);
+  take(Reset{reset_});
+  due_.clear();
+  state_ = State::kEmpty;
+}
+
+void Mirror::take(const Prompts& prompts) {
+  if (state_ != State::kAwaitingState && state_ != State::kInStep) return;
+  prompts_.apply(prompts);
+  if (prompts_.prompts.size() > 2 * kMaxPrompts) desync();
+  for (const SoundCue& cue : prompts.sounds) {
+    if (waiting_sounds_.size() == kMaxUnshownTicks) waiting_sounds_.pop_front();
+    waiting_sounds_.emplace_back(prompts.tick, cue.name);
   }
 }
 
@@ -92,6 +112,8 @@ void Mirror::take(Reset reset) {
   joints_.clear();
   awaited_anchors_.clear();
   waiting_joints_.clear();
+  prompts_ = {};
+  waiting_sounds_.clear();
 }
 
 void Mirror::take(Attachments attachments) {
@@ -264,6 +286,10 @@ void Mirror::advance(Moment moment) {
   due_.clear();
   for (; !waiting_.empty() && waiting_.front().tick <= tick; waiting_.pop_front()) {
     due_.push_back(std::move(waiting_.front()));
+  }
+  due_sounds_.clear();
+  for (; !waiting_sounds_.empty() && waiting_sounds_.front().first <= tick; waiting_sounds_.pop_front()) {
+    due_sounds_.push_back(std::move(waiting_sounds_.front().second));
   }
   lost_joints_.clear();
   for (; !waiting_joints_.empty() && waiting_joints_.front().tick <= tick; waiting_joints_.pop_front()) {

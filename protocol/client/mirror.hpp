@@ -85,6 +85,11 @@ class Mirror {
   /// The joints that went in the last advance.
   [[nodiscard]] std::span<const LostJoint> lost_joints() const { return lost_joints_; }
 
+  /// The newest, as the scores are.
+  [[nodiscard]] const PromptState& prompts() const { return prompts_; }
+  /// The names of the mode's sounds that the last advance passed.
+  [[nodiscard]] std::span<const std::string> sounds() const { return due_sounds_; }
+
   /// Its scenery is null until the server's welcome has come.
   [[nodiscard]] const Welcome& welcome() const { return welcome_; }
   [[nodiscard]] const Roster& roster() const { return roster_; }
@@ -110,7 +115,9 @@ class Mirror {
     PoseTrack::Sample sample;
   };
 
+  void take(Welcome welcome);
   void take(Reset reset);
+  void take(const Prompts& prompts);
   void take(Changes changes);
   void take(Digest digest);
   void take(Attachments attachments);
@@ -145,6 +152,10 @@ class Mirror {
   std::vector<Anchors> awaited_anchors_;  // For the births of the next Changes.
   std::deque<Attachments> waiting_joints_;
   std::vector<LostJoint> lost_joints_;
+
+  PromptState prompts_;
+  std::deque<std::pair<Tick, std::string>> waiting_sounds_;
+  std::vector<std::string> due_sounds_;
 
   Moment moment_;
   std::deque<Changes> waiting_;

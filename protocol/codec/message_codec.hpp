@@ -15,6 +15,7 @@ void append_message(Bytes& stream, const Roster& message);
 void append_message(Bytes& stream, const Round& message);
 void append_message(Bytes& stream, Tick tick, const Changes& message);  // See append_packed for `tick`.
 void append_message(Bytes& stream, Tick tick, const Attachments& message);
+void append_message(Bytes& stream, Tick tick, const Prompts& message);
 void append_message(Bytes& stream, const StrokeResult& message);
 void append_message(Bytes& stream, const Digest& message);
 void append_message(Bytes& stream, const Parts& message);

@@ -41,6 +41,7 @@ class Reader {
     if (const auto* round = message.body_as_Round()) return read(*round);
     if (const auto* changes = message.body_as_Changes()) return read(*changes);
     if (const auto* attachments = message.body_as_Attachments()) return read(*attachments);
+    if (const auto* prompts = message.body_as_Prompts()) return read(*prompts);
     if (const auto* digest = message.body_as_Digest()) return Digest{digest->value()};
     if (const auto* parts = message.body_as_Parts()) {
       return Parts{FragmentId{parts->fragment()}, rings(parts->polygons())};
@@ -150,7 +151,8 @@ class Reader {
             picture(flat.backdrop()),
             items_of(flat.sounds(), [this](const wire::Sound* sound) {
               return SoundRef{text(sound->name()), text(sound->hash())};
-            })};
+            }),
+ text(flat.title()), text(flat.description())};
   }
 
   Welcome read(const wire::Welcome& welcome) {
@@ -168,14 +170,14 @@ class Reader {
             roster.spectators()};
   }
 
-  static Round read(const wire::Round& round) {
+  Round read(const wire::Round& round) {
     return {round.number(), Phase{raw(round.phase())}, round.ends_at(),
             items_of(round.ranking(),
                      [](const wire::Standing* standing) {
                        return Standing{PlayerId{standing->player()}, TeamId{standing->team()},
                                        standing->points(), standing->rank()};
                      }),
-            Storage{raw(round.storage())}};
+            Storage{raw(round.storage())}, text(round.outcome())};
   }
 
   Birth read(const wire::Birth& flat) {
@@ -243,6 +245,25 @@ class Reader {
     return attachments;
   }
 
+  Prompts read(const wire::Prompts& flat) {
+    const auto prompt = [this](const wire::Prompt* each) {
+      return Prompt{PromptKind{raw(each->kind())}, text(each->key()), PlayerId{each->player()}, text(each->text()),
+                    each->at() ? std::optional{point_of(each->at())} : std::nullopt, each->ticks_before_end()};
+    };
+    Prompts prompts{flat.tick()};
+    prompts.cleared = items_of(flat.cleared(), prompt);
+    prompts.set = items_of(flat.set(), prompt);
+    if (std::max(prompts.cleared.size(), prompts.set.size()) > kMaxPrompts) throw Malformed{"too many prompts"};
+    prompts.teams = items_of(flat.teams(), [this](const wire::Team* team) {
+      return Team{TeamId{team->team()}, text(team->name()), Colour{team->colour()}};
+    });
+    prompts.sounds = items_of(flat.sounds(), [this](const wire::SoundCue* cue) {
+      return SoundCue{text(cue->name()), PlayerId{cue->player()}};
+    });
+    if (flat.barred()) prompts.barred = items_of(flat.barred(), [](std::uint32_t player) { return PlayerId{player}; });
+    return prompts;
+  }
+
   std::size_t bytes_left_;
 };
 
@@ -277,6 +298,7 @@ std::optional<ClientMessage> read_client_message(ByteView body) {
     const ByteView data = bytes_of(input->data());
     return ModeInput{{data.begin(), data.end()}};
   }
+  if (const auto* press = message.body_as_Press()) return Press{text_of(press->key())};
   if (const auto* show = message.body_as_ShowParts()) return ShowParts{show->on()};
   if (message.body_type() == wire::Body::Resync) return Resync{};
   if (message.body_type() == wire::Body::Leave) return Leave{};

@@ -9,6 +9,7 @@ static_assert(raw(StrokeOutcome::kRefused) == raw(wire::Outcome::MAX));
 static_assert(raw(GoneReason::kExploded) == raw(wire::GoneReason::MAX));
 static_assert(raw(JointKind::kWeld) == raw(wire::JointKind::MAX));
 static_assert(raw(JointEnding::kRemoved) == raw(wire::JointEnding::MAX));
+static_assert(raw(PromptKind::kMessage) == raw(wire::PromptKind::MAX));
 static_assert(raw(Phase::kResults) == raw(wire::Phase::MAX));
 
 using Builder = flatbuffers::FlatBufferBuilder;
@@ -129,6 +130,21 @@ auto table(Builder& builder, const Award& award) {
   return wire::CreateAward(builder, raw(award.player), award.points, &at, text(builder, award.label));
 }
 
+auto table(Builder& builder, const Prompt& prompt) {
+  const auto key = text(builder, prompt.key);
+  const wire::Point at = flat(prompt.at.value_or(Point{}));
+  return wire::CreatePrompt(builder, wire::PromptKind{raw(prompt.kind)}, key, raw(prompt.player),
+                            text(builder, prompt.text), prompt.at ? &at : nullptr, prompt.ticks_before_end);
+}
+
+auto table(Builder& builder, const Team& team) {
+  return wire::CreateTeam(builder, raw(team.team), text(builder, team.name), raw(team.colour));
+}
+
+auto table(Builder& builder, const SoundCue& cue) {
+  return wire::CreateSoundCue(builder, text(builder, cue.name), raw(cue.player));
+}
+
 template <typename Item>
 auto tables(Builder& builder, const std::vector<Item>& items) {
   return list(builder, items, [&](const Item& item) { return table(builder, item); });
@@ -149,10 +165,12 @@ auto table(Builder& builder, const Scenery& scenery) {
   const auto limits = table(builder, scenery.limits);
   const auto backdrop = table(builder, scenery.backdrop);
   const auto sounds = tables(builder, scenery.sounds);
+  const auto title = text(builder, scenery.title);
+  const auto description = text(builder, scenery.description);
   const wire::Extent view = flat(scenery.view);
   const wire::Vec2 gravity = flat(scenery.gravity);
   return wire::CreateScenery(builder, arena, mode, &view, &gravity, raw(scenery.background), scenery.swipes,
-                             models, walls, zones, limits, backdrop, sounds);
+                             models, walls, zones, limits, backdrop, sounds, title, description);
 }
 
 auto body(Builder& builder, const Hello& hello) {
@@ -177,8 +195,9 @@ auto body(Builder& builder, const Roster& roster) {
 }
 
 auto body(Builder& builder, const Round& round) {
+  const auto outcome = text(builder, round.outcome);
   return wire::CreateRound(builder, round.number, wire::Phase{raw(round.phase)}, round.ends_at,
-                           structs(builder, round.ranking), wire::Storage{raw(round.storage)});
+                           structs(builder, round.ranking), wire::Storage{raw(round.storage)}, outcome);
 }
 
 auto body(Builder& builder, Tick tick, const Changes& changes) {
@@ -201,6 +220,19 @@ auto body(Builder& builder, Tick tick, const Attachments& attachments) {
   const auto gone = structs(builder, attachments.gone);
   return wire::CreateAttachments(builder, tick, joints, gone, tables(builder, attachments.anchors));
 }
+
+auto body(Builder& builder, Tick tick, const Prompts& prompts) {
+  const auto cleared = tables(builder, prompts.cleared);
+  const auto set = tables(builder, prompts.set);
+  const auto teams = tables(builder, prompts.teams);
+  const auto sounds = tables(builder, prompts.sounds);
+  std::vector<std::uint32_t> barred;
+  for (const PlayerId player : prompts.barred.value_or(std::vector<PlayerId>{})) barred.push_back(raw(player));
+  return wire::CreatePrompts(builder, tick, cleared, set, teams, sounds,
+                             prompts.barred ? builder.CreateVector(barred) : 0);
+}
+
+auto body(Builder& builder, const Press& press) { return wire::CreatePress(builder, text(builder, press.key)); }
 
 auto body(Builder& builder, const StrokeResult& result) {
   return wire::CreateStrokeResult(builder, result.id, wire::Outcome{raw(result.outcome)}, result.cuts,
@@ -259,6 +291,7 @@ void append_message(Bytes& stream, Tick tick, const Changes& message) { append_f
 void append_message(Bytes& stream, Tick tick, const Attachments& message) {
   append_flat(stream, tick, message);
 }
+void append_message(Bytes& stream, Tick tick, const Prompts& message) { append_flat(stream, tick, message); }
 void append_message(Bytes& stream, const StrokeResult& message) { append_flat(stream, message); }
 void append_message(Bytes& stream, const Digest& message) { append_flat(stream, message); }
 void append_message(Bytes& stream, const Parts& message) { append_flat(stream, message); }

@@ -12,7 +12,8 @@ using Keys = std::vector<std::string_view>;
 inline const Keys kTop{
     "mode", "size", "sides", "gravity", "background", "backdrop", "seconds", "lobby_seconds",
     "countdown_seconds", "results_seconds", "players", "cut_push", "keep_colour", "swipes", "lag_compensation",
-    "limits", "rules", "sounds", "material", "shape", "place", "rope", "joint", "wall", "spawner", "zone"};
+    "limits", "rules", "sounds", "material", "shape", "place", "rope", "joint", "wall", "spawner", "zone",
+    "title", "description", "listed", "script", "ranking", "races"};
 inline const Keys kMaterial{
     "density", "friction", "bounce", "uncuttable", "sensor", "gravity_scale", "damping", "spin_damping",
     "layer", "passes"};

@@ -6,7 +6,8 @@
 
 namespace kerf {
 
-/// The name and the bytes of each TOML file and PNG in builtin/. cmake/embed.cmake writes the definition.
+/// The name and the bytes of each arena, script, picture and sound in builtin/. cmake/embed.cmake writes the
+/// definition.
 [[nodiscard]] std::span<const std::pair<std::string_view, std::string_view>> builtin_arena_files();
 
 }  // namespace kerf

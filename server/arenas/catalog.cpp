@@ -75,10 +75,13 @@ ArenasByName read_arena_folder(const std::filesystem::path& folder, std::vector<
 
 }  // namespace
 
-ArenaCatalog::ArenaCatalog(const std::filesystem::path& folder) {
+ArenaCatalog::ArenaCatalog(const std::filesystem::path& folder, bool has_builtin) {
   static const ArenasByName builtin = parse_builtin_arenas();
   ArenasByName all = folder.empty() ? ArenasByName{} : read_arena_folder(folder, warnings_);
-  all.insert(builtin.begin(), builtin.end());
+  if (has_builtin) all.insert(builtin.begin(), builtin.end());
+  if (all.empty())
+    throw SettingError{
+        {.file = folder.string(), .cause = "there is no arena, and the built-in ones are off"}};
   for (const auto& [name, arena] : all) {
     arenas_.push_back(arena);
     files_.add(*arena);

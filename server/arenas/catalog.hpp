@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,7 @@ class ArenaCatalog {
  public:
   /// The built-in arenas and, unless `folder` is empty, each NAME.toml in it, which replaces a built-in one
   /// of that name. Hidden files are passed over. Throws SettingError at the first that is bad.
-  explicit ArenaCatalog(const std::filesystem::path& folder = {});
+  explicit ArenaCatalog(const std::filesystem::path& folder = {}, bool has_builtin = true);
 
   /// In any letter case. Null if there is none.
   [[nodiscard]] std::shared_ptr<const Arena> find(std::string_view name) const;
@@ -37,6 +38,13 @@ class ArenaCatalog {
   std::vector<std::shared_ptr<const Arena>> arenas_;
   ArenaFiles files_;
   std::vector<SettingFault> warnings_;
+};
+
+/// What came of loading the arenas again.
+struct ArenaReload {
+  std::shared_ptr<const ArenaCatalog> arenas{};  // Null if one did not load, and so nothing changes.
+  std::set<std::string> changed{};               // The names of those that are new, different or gone.
+  std::string fault{};
 };
 
 /// What a catalog calls the arena in a file: its stem in lower case. Empty if that breaks kArenaNameRule.

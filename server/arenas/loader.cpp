@@ -8,6 +8,7 @@
 #include "server/arenas/arena_keys.hpp"
 #include "server/arenas/forms.hpp"
 #include "server/arenas/mechanics_reader.hpp"
+#include "server/arenas/script_reader.hpp"
 #include "server/arenas/start_budget.hpp"
 #include "server/game/allowed.hpp"
 #include "server/game/arena_check.hpp"
@@ -115,6 +116,8 @@ class ArenaReader {
   Arena read(const Setting& top) && {
     top.allow_keys(arena_keys::kTop);
     read_mode(top);
+    if (const Setting* rules = top.find("rules")) read_rules(*rules);
+    read_listing(top);
     read_world(top);
     read_round(top);
     if (const Setting* limits = top.find("limits")) read_limits(*limits);
@@ -147,16 +150,44 @@ class ArenaReader {
         mode->refuse_unknown("mode", mode->text(), std::vector<std::string_view>{names.begin(), names.end()});
       }
     }
-    const Setting* given = top.find("rules");
-    if (!given) return;
-    const std::vector<Rule>& rules = find_mode(arena_.mode)->rules;
-    std::vector<std::string_view> names(rules.size());
-    std::ranges::transform(rules, names.begin(), &Rule::name);
-    for (const Setting& entry : given->entries()) {
-      const auto rule = std::ranges::find(rules, entry.name(), &Rule::name);
-      if (rule == rules.end()) entry.refuse_unknown(arena_.mode + " rule", entry.name(), names);
-      arena_.rules[rule->name] = entry.number(rule->range);
+    if (const Setting* script = top.find("script")) {
+      if (top.find("mode") && arena_.mode != kScriptMode)
+        script->refuse(R"(takes the place of "mode"; leave that out)");
+      arena_.mode = kScriptMode;
     }
+  }
+
+  void read_rules(const Setting& given) {
+    const ModeType& type = known_mode(arena_.mode);
+    std::vector<std::string_view> names{type.data_rules.begin(), type.data_rules.end()};
+    Value::Table data;
+    for (const Rule& rule : type.rules) names.push_back(rule.name);
+    for (const Setting& entry : given.entries()) {
+      if (const auto rule = std::ranges::find(type.rules, entry.name(), &Rule::name);
+          rule != type.rules.end()) {
+        arena_.rules[rule->name] = entry.number(rule->range);
+      } else if (arena_.mode == kScriptMode || std::ranges::count(type.data_rules, entry.name()) > 0) {
+        data.emplace(entry.name(), value_in(entry));
+      } else {
+        entry.refuse_unknown(arena_.mode + " rule", entry.name(), names);
+      }
+    }
+    if (!data.empty()) arena_.rule_data = std::move(data);
+    try {
+      static_cast<void>(arena_.rule_data.json());
+    } catch (const std::invalid_argument& error) {
+      given.refuse(error.what());
+    }
+  }
+
+  void read_listing(const Setting& top) {
+    if (const Setting* title = top.find("title")) arena_.title = name_in(*title);
+    if (const Setting* description = top.find("description")) {
+      arena_.description = description->text();
+      if (arena_.description.size() > allowed::kDescriptionBytes)
+        description->refuse("is longer than " + std::to_string(allowed::kDescriptionBytes) + " bytes");
+    }
+    top.read("listed", arena_.listed);
   }
 
   void read_world(const Setting& top) {
@@ -388,6 +419,7 @@ class ArenaReader {
 Arena parse_arena(const ArenaSource& source) {
   const Setting top = Setting::parse(source.toml, source.file);
   Arena arena = ArenaReader{source}.read(top);
+  read_script(top, source, arena);
   try {
     check_arena(arena);
   } catch (const std::invalid_argument& error) {
@@ -395,6 +427,8 @@ Arena parse_arena(const ArenaSource& source) {
   }
   if (const auto loss = source.warnings ? loss_at_start(arena) : std::nullopt)
     source.warnings->push_back(top.tables("place", allowed::kPlaces)[loss->place].fault(loss->cause));
+  if (auto fault = source.warnings ? fault_at_start(arena, source.file) : std::nullopt)
+    source.warnings->push_back(std::move(*fault));
   return arena;
 }
 

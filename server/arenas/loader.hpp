@@ -22,8 +22,8 @@ struct ArenaSource {
   std::string name;
   std::string file;  // What errors call it.
   std::string_view toml;
-  /// The bytes of a picture or a sound, by its path in the file. It throws std::invalid_argument with the
-  /// cause.
+  /// The bytes of a picture, a sound or a script, by its path in the file. It throws std::invalid_argument
+  /// with the cause.
   std::function<Bytes(const std::string& path)> read_sprite;
   /// If not null, it gets what loads but is probably not meant. Each names the key that would cure it.
   std::vector<SettingFault>* warnings = nullptr;

@@ -71,6 +71,7 @@ std::optional<StartLoss> loss_at_start(const Arena& arena) {
   // With no spawner and a mode that does nothing, the ids count up through the places' islands.
   const auto bare = std::make_shared<Arena>(arena);
   bare->mode = "sandbox";
+  bare->script.reset();
   bare->rules.clear();
   bare->spawners.clear();
   std::map<FragmentId, std::size_t> place_of;

@@ -33,7 +33,11 @@ bool is_number_range(const nlohmann::json& expected) {
 nlohmann::json pattern_of(const nlohmann::json& shown) {
   const auto items = nlohmann::json::parse(R"({
     "scores": {"player": 0, "points": 0},
-    "texts": {"key": "", "text": ""},
+    "texts": {"key": "", "text": "", "player": 0, "at": [0, 0]},
+    "countdowns": {"key": "", "text": "", "player": 0, "seconds": 0},
+    "buttons": {"key": "", "text": "", "player": 0},
+    "messages": {"key": "", "text": "", "player": 0},
+    "barred": {"player": 0},
     "ropes": {"name": "", "from": [0, 0], "to": [0, 0]},
     "joints": {"name": "", "kind": "", "at": [0, 0]},
     "fragments": {"id": 0, "shape": "", "name": "", "area": 0, "at": [0, 0], "angle": 0, "velocity": [0, 0], "spin": 0}
@@ -42,9 +46,10 @@ nlohmann::json pattern_of(const nlohmann::json& shown) {
   for (const auto& entry : shown.items()) {
     const nlohmann::json& value = entry.value();
     if (items.contains(entry.key())) {
-      pattern[entry.key()] = nlohmann::json::array({value.empty() ? items[entry.key()] : value.front()});
+      pattern[entry.key()] = nlohmann::json::array({items[entry.key()]});
     } else {
-      const bool is_free = entry.key() == "data" || entry.key() == "outcome" || value.is_structured();
+      const bool is_free = entry.key() == "data" || entry.key() == "hand_on" || entry.key() == "outcome" ||
+                           entry.key() == "next" || value.is_structured();
       pattern[entry.key()] = is_free ? nlohmann::json{} : value;
     }
   }

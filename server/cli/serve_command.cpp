@@ -19,7 +19,7 @@ int exit_with(int status, const std::exception& error) {
 
 int serve_with(ServeSettings settings) {
   try {
-    const ArenaCatalog arenas{settings.arenas};
+    const ArenaCatalog arenas{settings.arenas, settings.builtin_arenas};
     return serve(std::move(settings), arenas) ? kExitOk : kExitRefused;
   } catch (const SettingError& error) {
     return exit_with(kExitRefused, error);
@@ -30,6 +30,7 @@ int serve_with(ServeSettings settings) {
 
 Command serve_command() {
   const auto texts = std::make_shared<SettingTexts>();
+  const auto switches = std::make_shared<std::map<std::string, bool>>();
   Command command{
       {"serve"},
       "Host matches",
@@ -38,10 +39,13 @@ Command serve_command() {
       "  KERF_THREADS=4 kerf serve --config kerf.toml\n\n"
       "Each flag is also a variable (KERF_DATA_DIR) and a key of the --config file (data_dir)."};
   for (const ServeOption& option : serve_options()) {
-    command.flags.push_back({"--" + option.name, option.value, option.help, &(*texts)[option.name]});
+    Flag& flag = command.flags.emplace_back(
+        Flag{"--" + option.name, option.value, option.help, &(*texts)[option.name]});
+    if (option.value.empty()) flag.target = &(*switches)[option.name];
   }
   command.flags.push_back({"--config", "FILE", "A TOML file of these settings", &(*texts)["config"]});
-  command.run = [texts](Console&) {
+  command.run = [texts, switches](Console&) {
+    for (const auto& [name, is_on] : *switches) (*texts)[name] = is_on ? "on" : "";
     // Looking up names and loading arenas can take a while, and come before the server's own handler.
     static_cast<void>(std::signal(SIGHUP, SIG_IGN));
     try {

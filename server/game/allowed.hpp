@@ -55,6 +55,10 @@ inline constexpr std::size_t kSpawners = 32;
 inline constexpr std::size_t kZones = 32;
 inline constexpr std::size_t kZoneVertices = 32;
 inline constexpr std::size_t kNameBytes = 64;         // Of any name or label.
+inline constexpr std::size_t kDescriptionBytes = 512;
+inline constexpr std::size_t kScriptFiles = 32;
+inline constexpr std::size_t kScriptBytes = 256 << 10;  // Of all of them.
+inline constexpr std::size_t kScriptPathBytes = 255;
 inline constexpr std::size_t kSpriteBytes = 4 << 20;  // Of one picture or sound.
 
 }  // namespace kerf::allowed

@@ -8,11 +8,13 @@
 #include <numbers>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "../../protocol/match_types.hpp"
 #include "../../protocol/placement.hpp"
 #include "mechanics.hpp"
+#include "value.hpp"
 
 namespace kerf {
 
@@ -157,6 +159,27 @@ struct ArenaLimits {
 /// Numbers for the mode, by name. Each mode declares its own; one that is left out has its default.
 using RuleValues = std::map<std::string, double, std::less<>>;
 
+enum class Ranking : std::uint8_t {
+  kNone,     // Nobody wins.
+  kPlayers,  // By each player's points.
+  kTeams,    // By their team's points.
+};
+
+/// Arena::mode, if the arena has a script. No registered mode can have this name.
+inline constexpr std::string_view kScriptMode = "lua5.4";
+
+struct ScriptFile {
+  std::string path;  // From the arena's folder.
+  std::string text;
+};
+
+/// A game's rules in Lua. See docs/scripts.md.
+struct ArenaScript {
+  std::vector<ScriptFile> files;  // The first is run, and requires the others.
+  Ranking ranking = Ranking::kPlayers;
+  bool has_races = false;
+};
+
 struct Arena {
   std::string name;
   std::string mode = "sandbox";
@@ -187,6 +210,12 @@ struct Arena {
   std::vector<PlacedJoint> joints{};  // Ropes too.
   std::optional<Sprite> backdrop{};   // Its extent is in the world.
   std::vector<Sound> sounds{};
+
+  std::string title{};
+  std::string description{};  // How to play.
+  bool listed = true;         // Whether the lobby offers it. A later level is not.
+  std::optional<ArenaScript> script{};
+  Value rule_data{};  // A table of a script's rules, or of a mode's `data_rules`. Null if there are none.
 
   KERF_UNPACKS_AS(name, mode, size, sides, gravity, background, seconds, lobby_seconds, countdown_seconds,
                   results_seconds, min_players, max_players, cut_push, keep_colour, swipes, lag_compensation,

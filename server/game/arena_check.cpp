@@ -39,8 +39,25 @@ void check_model(const Arena& arena, ModelId model, std::string_view what) {
   if (raw(model) >= arena.shapes.size()) refuse_value(what, "names a shape that the arena does not have");
 }
 
+void check_script(const Arena& arena) {
+  if (arena.script.has_value() != (arena.mode == kScriptMode)) refuse_value("the arena", "needs a mode or a script");
+  if (!arena.script) return;
+  if (arena.script->files.empty()) refuse_value("the script", "has no file");
+  if (arena.script->ranking > Ranking::kTeams) refuse_value("the script", "has no known ranking");
+  check_count(arena.script->files.size(), allowed::kScriptFiles, "the script's files");
+  std::size_t bytes = 0;
+  for (const ScriptFile& file : arena.script->files) {
+    check_count(file.path.size(), allowed::kScriptPathBytes, "the bytes of a script's path");
+    bytes += file.text.size();
+  }
+  check_count(bytes, allowed::kScriptBytes, "the script's bytes");
+}
+
 void check_settings(const Arena& arena) {
   check_name(arena.name, "name");
+  check_name(arena.title, "title");
+  check_count(arena.description.size(), allowed::kDescriptionBytes, "the description's bytes");
+  check_script(arena);
   check_pair(arena.size, allowed::kSize, "arena", "size");
   check_pair(arena.gravity, allowed::kGravity, "arena", "gravity");
   check_colour(arena.background, "background");

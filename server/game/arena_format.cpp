@@ -30,6 +30,7 @@ class ArenaWriter {
     const auto joints = write_all(arena.joints);
     const auto backdrop = write_sprite(arena.backdrop);
     const auto sounds = write_all(arena.sounds);
+    const auto script = arena.script ? write_one(*arena.script) : 0;
     const kept::Pair size = pair(arena.size);
     const kept::Pair gravity = pair(arena.gravity);
     kept::FinishArenaBuffer(
@@ -42,7 +43,7 @@ class ArenaWriter {
             arena.lag_compensation, arena.limits.fragments, arena.limits.strokes_per_second,
             arena.limits.stroke_length, &rules, &pictures_, &shapes, &places, &walls, &spawners, &zones,
             arena.limits.blade_stamina, arena.limits.blade_recovery, arena.limits.straight_strokes, &joints,
-            backdrop, &sounds));
+            backdrop, &sounds, arena.title.c_str(), arena.description.c_str(), arena.listed, script, stored_json(arena.rule_data).c_str()));
     return finished_bytes(builder_);
   }
 
@@ -90,6 +91,16 @@ class ArenaWriter {
 
   Offset<kept::Sound> write_one(const Sound& sound) {
     return kept::CreateSoundDirect(builder_, sound.name.c_str(), write_file(*sound.file, sound.hash));
+  }
+
+  // A script may hold any byte, so its text goes in by its length.
+  Offset<kept::Script> write_one(const ArenaScript& script) {
+    std::vector<Offset<kept::ScriptFile>> files;
+    for (const ScriptFile& file : script.files) {
+      const auto path = builder_.CreateString(file.path);
+      files.push_back(kept::CreateScriptFile(builder_, path, builder_.CreateString(file.text)));
+    }
+    return kept::CreateScriptDirect(builder_, &files, raw(script.ranking), script.has_races);
   }
 
   Offset<kept::Shape> write_one(const ArenaShape& shape) {
@@ -198,6 +209,14 @@ class ArenaReader {
     if (saved.joints()) arena.joints = read_all(*saved.joints(), kMaxJoints, "ropes and joints");
     arena.backdrop = read_sprite(saved.backdrop());
     if (saved.sounds()) arena.sounds = read_all(*saved.sounds(), allowed::kSounds, "sounds");
+    if (saved.title()) arena.title = text(*saved.title());
+    if (saved.description()) arena.description = text(*saved.description());
+    arena.listed = saved.listed();
+    if (const kept::Script* script = saved.script()) {
+      arena.script = {read_all(*script->files(), allowed::kScriptFiles, "the script's files"),
+                      Ranking{script->ranking()}, script->has_races()};
+    }
+    if (saved.rule_data()) arena.rule_data = Value::parse(saved.rule_data()->string_view());
     return arena;
   }
 
@@ -234,6 +253,11 @@ class ArenaReader {
 
   std::pair<std::string, double> read_one(const kept::Rule& saved) {
     return {text(*saved.name()), saved.value()};
+  }
+
+  ScriptFile read_one(const kept::ScriptFile& saved) {
+    std::string path = text(*saved.path());
+    return {std::move(path), text(*saved.text())};
   }
 
   Sprite read_one(const kept::Picture& saved) {

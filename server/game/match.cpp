@@ -1,13 +1,14 @@
 #include "server/game/match.hpp"
 
 #include "server/game/arena_check.hpp"
+#include "server/game/script/script_mode.hpp"
 #include "server/game/simulation/simulation.hpp"
 
 namespace kerf {
 
-Match::Match(std::shared_ptr<const Arena> arena, std::uint64_t seed, SimulationVersion version) {
+Match::Match(std::shared_ptr<const Arena> arena, std::uint64_t seed, SimulationVersion version, RoundData data) {
   const ModeType& type = known_mode(arena->mode);
-  simulation_ = std::make_unique<Simulation>(std::move(arena), type, version, seed, 0);
+  simulation_ = std::make_unique<Simulation>(std::move(arena), type, version, seed, 0, std::move(data));
   simulation_->start();
 }
 
@@ -50,6 +51,17 @@ Attachments Match::attachments() const {
   }
   return all;
 }
+
+Prompts Match::prompts() const {
+  const PromptState& state = simulation_->prompts();
+  return {.set = state.prompts,
+          .teams = state.teams,
+          .barred = state.barred.empty() ? std::nullopt : std::optional{state.barred}};
+}
+
+const Conclusion& Match::conclusion() const { return simulation_->conclusion(); }
+std::vector<std::string> Match::take_log() { return simulation_->take_log(); }
+std::vector<std::string> Match::changed_locals() const { return changed_locals_of(simulation_->mode()); }
 
 std::vector<Standing> Match::ranking() const {
   return simulation_->scoreboard().ranking(simulation_->ranking());

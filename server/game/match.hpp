@@ -56,7 +56,7 @@ class Match {
   /// Stands at tick 0, with the arena's places filled and no births reported for them. The arena must have
   /// passed check_arena. Throws std::invalid_argument for an unknown version.
   Match(std::shared_ptr<const Arena> arena, std::uint64_t seed,
-        SimulationVersion version = kNewestSimulation);
+        SimulationVersion version = kNewestSimulation, RoundData data = {});
   Match(Match&& other) noexcept;
   Match& operator=(Match&& other) noexcept;
   ~Match();
@@ -95,6 +95,14 @@ class Match {
   [[nodiscard]] Attachments attachments() const;
   /// What the mode last published.
   [[nodiscard]] ByteView mode_state() const;
+  /// Every prompt, private ones too, for a client that starts from nothing.
+  [[nodiscard]] Prompts prompts() const;
+  /// As the mode last gave it.
+  [[nodiscard]] const Conclusion& conclusion() const;
+  /// What the mode has logged since the last call.
+  std::vector<std::string> take_log();
+  /// The file-level locals of its script that have changed since it loaded, as "FILE:LINE: NAME".
+  [[nodiscard]] std::vector<std::string> changed_locals() const;
   /// Best first.
   [[nodiscard]] std::vector<Standing> ranking() const;
   /// Of the whole state at this tick: what `save` keeps and, from version 2, unanswered strokes and open

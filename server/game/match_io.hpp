@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "protocol/changes.hpp"
+#include "server/game/mode.hpp"
 
 namespace kerf {
 
@@ -14,6 +15,7 @@ struct JoinInput {
   /// The score that the player starts with, such as the one that their account left with. It is not added to
   /// their team's, which has kept those points.
   std::int32_t points = 0;
+  Profile profile{};
 };
 
 struct StrokeInput {
@@ -30,15 +32,21 @@ struct MessageInput {
   Bytes data;  // For the mode.
 };
 
+struct PressInput {
+  PlayerId player{};
+  std::string key;
+};
+
 /// Applied in the order of the fields.
 struct Inputs {
   std::vector<PlayerId> leaves;  // Seats given up. A player who only dropped has not left.
   std::vector<JoinInput> joins;
   std::vector<MessageInput> messages;
+  std::vector<PressInput> presses;
   std::vector<StrokeInput> strokes;
 
   [[nodiscard]] bool empty() const {
-    return leaves.empty() && joins.empty() && messages.empty() && strokes.empty();
+    return leaves.empty() && joins.empty() && messages.empty() && presses.empty() && strokes.empty();
   }
 };
 
@@ -55,7 +63,8 @@ struct StrokeReport {
 
 struct TickReport {
   Changes changes;
-  Attachments attachments;            // Its tick is not filled in.
+  Attachments attachments;            // Its tick is not filled in,
+  Prompts prompts;  // nor is this one's. It has the private ones too.
   std::vector<StrokeReport> strokes;  // Each stroke has exactly one, in this tick or a later one.
 };
 

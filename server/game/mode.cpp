@@ -55,6 +55,9 @@ void register_mode(ModeType type) {
 }
 
 const ModeType* find_mode(std::string_view name) {
+  // Its rules are in the arena. Raise its version whenever a script would play out differently.
+  static const ModeType script{.name = std::string{kScriptMode}, .version = 1};
+  if (name == kScriptMode) return &script;
   const auto found = std::ranges::find(mode_registry(), name, &ModeType::name);
   return found == mode_registry().end() ? nullptr : &*found;
 }

@@ -15,6 +15,7 @@
 #include <utility>
 #include <vector>
 
+#include "../../protocol/prompts.hpp"
 #include "arena.hpp"
 
 namespace kerf {
@@ -101,6 +102,33 @@ struct RayHit {
   double distance = 0;
 };
 
+inline constexpr std::size_t kMaxTimers = 256;
+
+/// Who a player is.
+struct Profile {
+  std::string name;
+  std::string account;  // Empty for a guest.
+  Value data;           // What the backend gave for them; null if nothing.
+
+  friend bool operator==(const Profile&, const Profile&) = default;
+};
+
+/// What a round is given before it starts. Each is null if there is none.
+struct RoundData {
+  Value room;       // From the backend that opened the room.
+  Value handed_on;  // From the room's last round.
+};
+
+/// How a mode ends a round. All of it goes into the result, and a replay proves it.
+struct Conclusion {
+  std::string outcome{};  // Such as "won"; up to 64 bytes. Clients are told it.
+  Value data{};
+  std::string next{};  // The arena that the room plays next. Empty for this one again.
+  Value hand_on{};     // For the room's next round.
+
+  friend bool operator==(const Conclusion&, const Conclusion&) = default;
+};
+
 /// What a mode may see and do. A call that names a player or a fragment that is gone does nothing.
 /// Do not derive from it: it will gain calls. To test a mode, use Playtest.
 class Game {
@@ -172,6 +200,37 @@ class Game {
   /// For a hinge or a slider. A force of 0 turns the motor off.
   virtual void set_motor(JointId id, const Motor& motor) = 0;
 
+  /// Calls Mode::on_timer later, in the next tick at the soonest. It replaces a timer of the same name.
+  virtual void after(double seconds, std::string_view name) = 0;
+  virtual void cancel(std::string_view timer) = 0;
+  /// Ends the round with this tick. A later call replaces an earlier one.
+  virtual void finish(const Conclusion& conclusion) = 0;
+
+  /// It is there from choose_team until on_leave has returned, and empty otherwise.
+  [[nodiscard]] virtual const Profile& profile(PlayerId player) const = 0;
+  [[nodiscard]] virtual const Value& room_data() const = 0;
+  [[nodiscard]] virtual const Value& handed_on() const = 0;
+  /// Everyone may cut until this says otherwise. A stroke that is being cut in this tick goes on.
+  virtual void allow_strokes(PlayerId player, bool allowed) = 0;
+  virtual void name_team(TeamId team, std::string_view name, Colour colour) = 0;
+
+  // Each of these five sets a prompt, which stands until it is set again or cleared. With a player, it is for
+  // that one alone. They throw std::invalid_argument past the limits in prompts.hpp.
+  virtual void text(std::string_view key, std::string_view text, PlayerId player = {}) = 0;
+  /// A text that is written on the field.
+  virtual void label(std::string_view key, std::string_view text, Vec2 at, PlayerId player = {}) = 0;
+  virtual void countdown(std::string_view key, double seconds, std::string_view text, PlayerId player = {}) = 0;
+  virtual void button(std::string_view key, std::string_view label, PlayerId player = {}) = 0;
+  /// For the game's own client. The page does not show it.
+  virtual void message(std::string_view key, const Value& value, PlayerId player = {}) = 0;
+  virtual void clear(PromptKind kind, std::string_view key, PlayerId player = {}) = 0;
+  [[nodiscard]] virtual const PromptState& prompts() const = 0;
+  /// One of the arena's sounds, once.
+  virtual void sound(std::string_view name, PlayerId player = {}) = 0;
+
+  /// A line for the server's log. It is no part of the match, and lines that come too fast are dropped.
+  virtual void log(std::string_view line) const = 0;
+
  protected:
   ~Game() = default;
 };
@@ -238,6 +297,13 @@ class Mode {
   virtual void on_enter(Game& /*game*/, const Fragment& /*fragment*/, const Zone& /*zone*/) {}
   /// It no longer touches it. One that is cut or removed in a zone does not exit.
   virtual void on_exit(Game& /*game*/, const Fragment& /*fragment*/, const Zone& /*zone*/) {}
+
+  /// After the tick's strokes, before on_tick.
+  virtual void on_timer(Game& /*game*/, std::string_view /*name*/) {}
+  /// A player has pressed a button that they have.
+  virtual void on_press(Game& /*game*/, PlayerId /*player*/, std::string_view /*key*/) {}
+  /// In the round's last tick, also when the time is up. It may still award points, and call Game::finish.
+  virtual void on_finish(Game& /*game*/) {}
 };
 
 /// Four little-endian bytes for each, which is enough for most modes' `save` and `publish`.
@@ -258,12 +324,6 @@ struct Rule {
   std::string help;
 };
 
-enum class Ranking : std::uint8_t {
-  kNone,     // Nobody wins.
-  kPlayers,  // By each player's points.
-  kTeams,    // By their team's points.
-};
-
 struct ModeType {
   std::string name;           // In lower case, as an arena names it.
   std::uint32_t version = 1;  // Raise it whenever the same inputs would play out differently.
@@ -274,6 +334,8 @@ struct ModeType {
   /// Set it if whoever cuts first takes the points. The server then holds strokes back for a moment, so that
   /// distance does not decide between those that were sent together. See docs/matches.md.
   bool has_races = false;
+  /// Further keys of `rules`, which may hold text, lists and tables. They are in Arena::rule_data.
+  std::vector<std::string> data_rules{};
 
   KERF_UNPACKS_AS(name, version, ranking, rules, make)
 };

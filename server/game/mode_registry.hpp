@@ -9,7 +9,7 @@
 
 namespace kerf {
 
-/// Null if there is none. The pointer stays good.
+/// Null if there is none. The one for kScriptMode has no `make`. The pointer stays good.
 [[nodiscard]] const ModeType* find_mode(std::string_view name);
 
 /// The built-in ones, then the others as they were registered.

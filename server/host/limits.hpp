@@ -25,6 +25,7 @@ inline constexpr std::size_t kMaxBacklogBytes = 512 * 1024;
 inline constexpr Rate kPacketRate{400, 400};
 inline constexpr Rate kSwipeStretchRate{60, 90};
 inline constexpr Rate kModeInputRate{10, 20};
+inline constexpr Rate kModeLogRate{10, 64};   // Lines from one room.
 inline constexpr Rate kWholeStateRate{1, 3};  // A resync costs the server the most of anything.
 
 }  // namespace kerf::host

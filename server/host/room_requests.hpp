@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "protocol/messages.hpp"
+#include "server/arenas/catalog.hpp"
 #include "server/base/refusal.hpp"
 #include "server/storage/room_terms.hpp"
 
@@ -24,6 +25,14 @@ struct SeatRequest {
   std::string name;
   std::string account;  // In a managed room, the same account gets the same seat.
   TeamId team{};
+  std::string data{};  // JSON for the mode, or empty.
+};
+
+/// The arenas that a room may move to.
+struct ArenaOffer {
+  std::shared_ptr<const ArenaCatalog> arenas{};  // Null for none.
+  /// A designer is at work: a changed arena starts again at once, and players are told why a room failed.
+  bool is_watched = false;
 };
 
 struct RoomStatus {
@@ -102,11 +111,16 @@ struct ChangeArena {
   std::shared_ptr<const Arena> arena;
 };
 
+/// A room whose arena has changed plays the new one from its next round.
+struct Reload {
+  ArenaReload reload;
+};
+
 }  // namespace request
 
 using RoomRequest =
     std::variant<request::Reserve, request::HoldSeat, request::Inspect, request::Start, request::Kick,
-                 request::Close, request::Persist, request::Drain, request::ChangeArena>;
+                 request::Close, request::Persist, request::Drain, request::ChangeArena, request::Reload>;
 
 /// Whether the answer waits until no crash can undo the request. If the disk fails, it is not_stored().
 inline bool is_answered_once_stored(const RoomRequest& asked) {

@@ -36,6 +36,7 @@ namespace order {
 struct OpenRoom {
   std::variant<RoomSpec, RecoveredRoom> origin;
   RoomWatcher watcher;
+  ArenaOffer offer{};
 };
 
 /// A room that is gone answers no_such_room(). Its watcher hears of any change before the reply is called.

@@ -34,7 +34,7 @@ class Playtest {
 
   /// Stands at tick 0, with nobody in it. The same file, seed and calls give the same round.
   /// Throws std::runtime_error, with the file, line and cause, if the arena does not load.
-  explicit Playtest(const std::filesystem::path& arena_file, std::uint64_t seed = 1);
+  explicit Playtest(const std::filesystem::path& arena_file, std::uint64_t seed = 1, RoundData data = {});
   Playtest(Playtest&&) noexcept;
   Playtest& operator=(Playtest&&) noexcept;
   ~Playtest();
@@ -42,6 +42,9 @@ class Playtest {
   // Each of these takes one tick.
   /// `asked` reaches Mode::choose_team. Gives kNone if the arena's seats are all taken.
   PlayerId join(TeamId asked = TeamId::kNone);
+  PlayerId join_as(Profile profile, TeamId asked = TeamId::kNone);
+  /// To Mode::on_press, if they have that button.
+  void press(PlayerId player, std::string key);
   void leave(PlayerId player);
   /// To Mode::on_message, unless it is over kMaxModeInputBytes.
   void send(PlayerId player, ByteView message);
@@ -62,6 +65,12 @@ class Playtest {
   [[nodiscard]] ByteView published() const;
   /// The time is up, or the mode has ended the round.
   [[nodiscard]] bool finished() const;
+  /// What the mode has given to Game::finish.
+  [[nodiscard]] const Conclusion& conclusion() const;
+  /// What the mode has logged, or its script has printed, since the last call.
+  std::vector<std::string> take_log();
+  /// The file-level locals that its script has changed, and that a crash would lose, as "FILE:LINE: NAME".
+  [[nodiscard]] std::vector<std::string> changed_locals() const;
   /// Best first.
   [[nodiscard]] std::vector<Standing> ranking() const;
   /// Of the whole state, Mode::save included. If the same calls give two hashes, replays will not verify.

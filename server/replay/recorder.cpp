@@ -56,6 +56,19 @@ void put_inputs(Bytes& out, const Inputs& inputs) {
   }
 }
 
+void put_profiles_and_presses(Bytes& out, const Inputs& inputs) {
+  for (const JoinInput& join : inputs.joins) {
+    put_sized(out, as_view(join.profile.name));
+    put_sized(out, as_view(join.profile.account));
+    put_sized(out, as_view(stored_json(join.profile.data)));
+  }
+  put_varint(out, inputs.presses.size());
+  for (const PressInput& press : inputs.presses) {
+    put_varint(out, raw(press.player));
+    put_sized(out, as_view(press.key));
+  }
+}
+
 void put_stroke_reports(Bytes& out, std::span<const StrokeReport> strokes) {
   put_varint(out, strokes.size());
   for (const StrokeReport& stroke : strokes) {
@@ -86,6 +99,8 @@ void ReplayRecorder::start(const SegmentHead& head) {
   put_record(records_, RecordKind::kStart, [&] {
     put_segment_head(records_, head);
     put_varint(records_, raw(head.fingerprint.simulation));
+    put_sized(records_, as_view(stored_json(head.data.room)));
+    put_sized(records_, as_view(stored_json(head.data.handed_on)));
   });
 }
 
@@ -104,6 +119,7 @@ void ReplayRecorder::tick(const Inputs& inputs, std::span<const StrokeReport> st
     put_inputs(records_, inputs);
     put_stroke_reports(records_, strokes);
     for (const JoinInput& join : inputs.joins) put_signed(records_, join.points);
+    if (!inputs.joins.empty() || !inputs.presses.empty()) put_profiles_and_presses(records_, inputs);
   });
 }
 

@@ -21,6 +21,7 @@ struct SegmentHead {
   UnixSeconds time = 0;  // When this segment began.
   Tick start = 0;        // The room's tick at the match's tick 0.
   Fingerprint fingerprint;
+  RoundData data{};  // Only in the first. A later segment's state holds it.
 };
 
 /// Call start or resume first. An event belongs to the last tick that was recorded.

@@ -19,6 +19,14 @@ auto read_list(ByteReader& reader, Read read) {
 
 PlayerId read_player(ByteReader& reader) { return PlayerId{reader.varint()}; }
 
+Value read_value(ByteReader& reader) {
+  try {
+    return Value::parse(as_text(read_sized(reader)));
+  } catch (const std::invalid_argument& error) {
+    throw Malformed{std::string{"some data is wrong: "} + error.what()};
+  }
+}
+
 SegmentHead read_segment_head(ByteReader& reader) {
   SegmentHead head{as_text(read_sized(reader)),
                    as_text(read_sized(reader)),
@@ -36,6 +44,10 @@ SegmentRecord read_segment(ByteReader& reader, bool resumes) {
   SegmentRecord segment{read_segment_head(reader)};
   if (resumes) segment.state = read_sized(reader);
   if (reader.left() > 0) segment.head.fingerprint.simulation = SimulationVersion{reader.varint()};
+  if (reader.left() > 0 && !resumes) {
+    segment.head.data.room = read_value(reader);
+    segment.head.data.handed_on = read_value(reader);
+  }
   return segment;
 }
 
@@ -74,6 +86,14 @@ TickRecord read_tick_record(ByteReader& reader) {
   tick.strokes = read_stroke_reports(reader);
   if (reader.left() == 0) return tick;
   for (JoinInput& join : tick.inputs.joins) join.points = reader.signed_varint();
+  if (reader.left() == 0) return tick;
+  for (JoinInput& join : tick.inputs.joins) {
+    join.profile.name = as_text(read_sized(reader));
+    join.profile.account = as_text(read_sized(reader));
+    join.profile.data = read_value(reader);
+  }
+  tick.inputs.presses =
+      read_list(reader, [&] { return PressInput{read_player(reader), as_text(read_sized(reader))}; });
   return tick;
 }
 

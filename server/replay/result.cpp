@@ -74,6 +74,17 @@ Ending result_ending(const ResultJson& json) {
   return static_cast<Ending>(index);
 }
 
+std::string text_or_null(const std::string& text) { return text.empty() ? "null" : json_string(text); }
+
+/// Null if it is absent, as in a result of the first release.
+Value result_value(const ResultJson& json, const char* key) {
+  try {
+    return json.contains(key) ? Value::parse(json[key].dump()) : Value{};
+  } catch (const std::invalid_argument&) {
+    refuse_result(key);
+  }
+}
+
 Placing result_placing(const ResultJson& json) {
   return {PlayerId{result_number<std::uint32_t>(json, "player")},
           result_text(json, "name"),
@@ -126,6 +137,10 @@ std::string result_json(const MatchResult& result) {
       .number("interruptions", result.interruptions)
       .text("build", result.build)
       .json("metadata", metadata_json(result.metadata))
+      .json("outcome", text_or_null(result.conclusion.outcome))
+      .json("data", result.conclusion.data.json())
+      .json("next", text_or_null(result.conclusion.next))
+      .json("hand_on", result.conclusion.hand_on.json())
       .list("team_scores", result.team_scores, team)
       .list("ranking", result.ranking, placing)
       .str();
@@ -159,6 +174,10 @@ MatchResult parse_result(std::string_view json) {
                      result_text(root, "build"),
                      metadata == root.end() || metadata->is_null() ? "" : metadata->dump()};
   result.is_public = result_field(root, "public", &ResultJson::is_boolean).get<bool>();
+  result.conclusion.outcome = result_value(root, "outcome").text();
+  result.conclusion.data = result_value(root, "data");
+  result.conclusion.next = result_value(root, "next").text();
+  result.conclusion.hand_on = result_value(root, "hand_on");
   for (const ResultJson& team : result_field(root, "team_scores", &ResultJson::is_array)) {
     result.team_scores.push_back(
         {TeamId{result_number<std::uint8_t>(team, "team")}, result_number<std::int32_t>(team, "points")});

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "protocol/changes.hpp"
+#include "server/game/mode.hpp"
 #include "server/replay/stored.hpp"
 
 namespace kerf {
@@ -55,6 +56,7 @@ struct MatchResult {
   std::vector<TeamScore> team_scores;
   std::vector<Placing> ranking;  // Match::ranking() in its order, then those who left.
   bool is_public = false;        // Its room was, so anyone may find it listed.
+  Conclusion conclusion{};       // Its mode's.
 
   friend bool operator==(const MatchResult&, const MatchResult&) = default;
 };

@@ -59,6 +59,8 @@ void StreamAudit::see(const ServerMessage& message) {
   } else if (const auto* round = std::get_if<Round>(&message)) {
     if (!round->ranking.empty() && round->ranking != match_.ranking())
       throw Malformed{"it shows another ranking"};
+    if (!round->outcome.empty() && round->outcome != match_.conclusion().outcome)
+      throw Malformed{"it shows another outcome"};
   }
 }
 
@@ -94,6 +96,9 @@ void StreamAudit::check_state(bool with_poses) const {
   if (!std::ranges::equal(mirror.joints(), match_.game().joints(), {}, {}, &PosedJoint::info)) {
     throw Malformed{"it shows other ropes or joints"};
   }
+  const PromptState& prompts = match_.game().prompts();
+  if (mirror.prompts() != PromptState{prompts.seen_by(PlayerId::kNone), prompts.teams, prompts.barred})
+    throw Malformed{"it shows other prompts"};
   if (!std::ranges::equal(mirror.scores(), match_.scores()) ||
       !std::ranges::equal(mirror.team_scores(), match_.team_scores()) ||
       !std::ranges::equal(mirror.mode_state(), match_.mode_state())) {

@@ -57,7 +57,8 @@ class Verifier {
     if (!arena_) arena_ = std::make_shared<const Arena>(load_arena(saved_arena_));
     insist(arena_->name == arena_name_ && arena_->mode == mode_, "its arena is not the one that it names");
     const SimulationVersion version = head.fingerprint.simulation;
-    match_ = segment.state ? Match::restore(arena_, *segment.state) : Match{arena_, head.seed, version};
+    match_ =
+        segment.state ? Match::restore(arena_, *segment.state) : Match{arena_, head.seed, version, head.data};
     insist(match_->version() == version, "it resumes with another version of the simulation than it names");
     // Saving both again makes up for what another release may have stored differently.
     insist(match_->tick() == tick_ &&
@@ -73,6 +74,9 @@ class Verifier {
     for (const PlayerId player : record.inputs.leaves) {
       const auto score = std::ranges::find(match_->scores(), player, &Score::player);
       if (score != match_->scores().end()) leavers_[player] = *score;
+    }
+    for (const auto& [player, team, points, profile] : record.inputs.joins) {
+      if (!profile.name.empty()) profiles_[player] = {profile.name, profile.account};
     }
     const TickReport& report = match_->step(record.inputs);
     insist(match_->hash() == record.hash, "the state's hash is not the one that was recorded");
@@ -108,6 +112,8 @@ class Verifier {
       insist(result.ending != Ending::kFinished || match_->finished(),
              "the result comes before the match's end");
     }
+    insist(result.conclusion == (result.ending == Ending::kFinished ? match_->conclusion() : Conclusion{}),
+           "the result's outcome or data is not what the mode gave");
     if (whole || !result.ranking.empty() || !result.team_scores.empty()) check_ranking(result);
     result_ = result;
   }
@@ -158,6 +164,9 @@ class Verifier {
       const auto names = names_.find(placing.player);
       insist(names == names_.end() || names->second.contains({placing.name, placing.account}),
              "the result gives a player another name or account than they played with");
+      const auto profile = profiles_.find(placing.player);
+      insist(profile == profiles_.end() || profile->second == std::pair{placing.name, placing.account},
+             "the result gives a player another name or account than the mode was told");
       if (listed < standings.size()) {
         insist(standings[listed++] == Standing{placing.player, placing.team, placing.points, placing.rank},
                kWrong);
@@ -180,6 +189,7 @@ class Verifier {
   std::optional<StreamAudit> stream_;
   std::map<PlayerId, Score> leavers_;
   std::map<PlayerId, std::set<std::pair<std::string, std::string>>> names_;  // With their accounts.
+  std::map<PlayerId, std::pair<std::string, std::string>> profiles_;
   Tick tick_ = 0;
   Tick agreed_ = 0;
   std::uint32_t segments_ = 0;

@@ -47,6 +47,8 @@ std::string flag_text_of(const Setting& value, const ServeOption& option) {
     const double number = value.number({-kMaxNumber, kMaxNumber});
     return number == std::trunc(number) ? std::to_string(std::llround(number)) : spelled(number);
   }
+  if (value.is(Setting::Kind::kFlag) && (option.value.empty() || option.value == "on|off"))
+    return value.flag() ? "on" : "off";
   if (!value.is(Setting::Kind::kList)) return value.text();
   if (option.value != "LIST" && !value.list(kMaxItems).empty()) value.refuse("must be one value, not a list");
   std::string text;
@@ -124,6 +126,10 @@ std::span<const ServeOption> serve_options() {
        [](S& s, Text text) { s.admin_listen = address_from(text); }},
       {"arenas", "DIR", "A folder of further arenas",
        [](S& s, Text text) { s.arenas = text.empty() ? "" : folder_from(text); }},
+      {"builtin-arenas", "on|off", "Whether to offer the built-in arenas too (default on)",
+       [](S& s, Text text) { s.builtin_arenas = word_from(text, {"on", "off"}) == 0; }},
+      {"watch", "", "Reload --arenas on each save, and restart their rooms; for making a game",
+       [](S& s, Text text) { s.front.watches = word_from(text, {"on", "off"}) == 0; }},
       {"join", "open|token", "With token, only the admin API lets players in (default open)",
        [](S& s, Text text) { s.front.open_join = word_from(text, {"open", "token"}) == 0; }},
       {"admin-token", "SECRET",
@@ -196,6 +202,8 @@ ServeSettings read_serve_settings(const SettingTexts& flags, const Environment& 
     }
   }
   if (wanted != nullptr) return settings;
+  if (settings.arenas.empty() && (settings.front.watches || !settings.builtin_arenas))
+    throw std::invalid_argument{"--watch and --builtin-arenas off need --arenas DIR"};
   settings.agones_port = sidecar_port(settings.agones, environment);
   if (!settings.public_name.empty()) {
     settings.public_address_note =

@@ -25,6 +25,7 @@ struct ServeSettings {
   std::optional<LogLine> public_address_note;  // To log at the start, if that name led to loopback.
   std::filesystem::path data_dir = "kerf-data";
   std::filesystem::path arenas;
+  bool builtin_arenas = true;
   std::size_t threads = 0;  // 0 for one for each core.
   host::FrontSettings front;
   AccessRules access;
@@ -41,8 +42,9 @@ struct ServeSettings {
 };
 
 struct ServeOption {
-  std::string name;   // As in "--data-dir", KERF_DATA_DIR and data_dir.
-  std::string value;  // What --help calls the value, such as "DIR".
+  std::string name;  // As in "--data-dir", KERF_DATA_DIR and data_dir.
+  std::string
+      value;  // What --help calls the value, such as "DIR". Empty for a switch, which is "on" or "off".
   std::string help;
   /// Throws std::invalid_argument, saying what the text should have been.
   std::function<void(ServeSettings&, const std::string&)> apply;

@@ -6,6 +6,7 @@
 
 #include "server/agones/link.hpp"
 #include "server/base/build.hpp"
+#include "server/serve/arena_reloader.hpp"
 #include "server/serve/background_writer.hpp"
 #include "server/serve/engine.hpp"
 #include "server/serve/logging.hpp"
@@ -32,10 +33,6 @@ ServeSettings completed(ServeSettings settings) {
   return settings;
 }
 
-LogLine sighup_notice() {
-  return {LogLevel::kInfo, "SIGHUP is ignored; to apply new settings, restart the server"};
-}
-
 class Server {
  public:
   Server(ServeSettings settings, const ArenaCatalog& arenas, Logger log)
@@ -54,7 +51,12 @@ class Server {
         AdminHooks{.has_address = [this] { return !agones_ || agones_->lifecycle().public_address(); },
                    .metrics = [this] { return metrics(); },
                    .drain = [this] { drain(); },
-                   .collected = [this](std::uint64_t results) { results_collected_ = results; }});
+                   .collected = [this](std::uint64_t results) { results_collected_ = results; },
+                   .reload =
+                       [this](ArenaReloader::Report answer) {
+                         reloader_->request(on_this_thread(std::move(answer)));
+                       }});
+    reloader_.emplace(settings_, arenas, on_this_thread([this](const ArenaReload& reload) { take(reload); }));
     if (settings_.agones_port) {
       agones_.emplace(*settings_.agones_port,
                       agones::Terms{settings_.public_address, settings_.allocation_time,
@@ -219,9 +221,30 @@ class Server {
     directory().gate().set_open(lifecycle.rooms_may_open() || directory().draining(), now);
   }
 
+  ArenaReloader::Report on_this_thread(ArenaReloader::Report report) {
+    return [this, report = std::move(report)](const ArenaReload& reload) {
+      loop_.post([report, reload] { report(reload); });
+    };
+  }
+
+  void take(const ArenaReload& reload) {
+    const bool had_fault = !engine_->front().reload_fault().empty();
+    engine_->front().reload(reload);
+    if (!reload.arenas) {
+      log_({LogLevel::kError, reload.fault + " (the arenas stay as they were)"});
+    } else if (!reload.changed.empty() || had_fault) {
+      std::string names;
+      for (const std::string& name : reload.changed) names += ' ' + name;
+      log_({LogLevel::kInfo, "the arenas are reloaded; changed:" + (names.empty() ? " none" : names)});
+      for (const SettingFault& warning : reload.arenas->warnings())
+        log_({LogLevel::kWarning, warning.text()});
+    }
+  }
+
   void take_signal(int signal) {
     if (signal == SIGHUP) {
-      log_(sighup_notice());
+      log_({LogLevel::kInfo, "SIGHUP: reloading the arenas; to apply new settings, restart the server"});
+      reloader_->request([](const ArenaReload&) {});
     } else if (signal == SIGINT) {
       shutdown_.stop();
     } else {
@@ -296,6 +319,7 @@ class Server {
   std::optional<Engine> engine_;
   std::optional<GameSite> game_site_;
   std::optional<AdminSite> admin_site_;
+  std::optional<ArenaReloader> reloader_;
   std::optional<agones::Link> agones_;
   std::optional<Address> agones_address_;  // As last checked.
   bool was_healthy_ = true;
@@ -309,7 +333,8 @@ class ProcessSignals {
  public:
   /// Returns at once if SIGINT or SIGTERM has already come.
   void idle_until_stopped(const Logger& log) {
-    const SignalWatch logged{loop_, {SIGHUP}, [&](int) { log(sighup_notice()); }};
+    const SignalWatch logged{
+        loop_, {SIGHUP}, [&](int) { log({LogLevel::kInfo, "SIGHUP is ignored: the server has drained"}); }};
     loop_.post([&] { log({LogLevel::kInfo, "drained, and idle until SIGTERM or SIGINT"}); });
     loop_.run();
   }

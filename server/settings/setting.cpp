@@ -24,22 +24,6 @@ std::string shortened(std::string_view text) {
   return std::string{text.substr(0, end)} + "...";
 }
 
-/// Counts letters that are added, dropped or replaced, and neighbours that are swapped.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
-  std::iota(cost[0].begin(), cost[0].end(), 0);
-  for (std::size_t i = 1; i <= a.size(); ++i) {
-    cost[i][0] = i;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      cost[i][j] = std::min(
-          {cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
-    }
-  }
-  return cost.back().back();
-}
-
 /// The index of the last character of the string or comment that starts at `start`.
 std::size_t end_of_string_or_comment(std::string_view toml, std::size_t start) {
   const char opener = toml[start];
@@ -140,17 +124,35 @@ SettingFault Setting::fault(std::string cause) const {
 
 void Setting::refuse(std::string cause) const { throw SettingError{fault(std::move(cause))}; }
 
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  std::iota(cost[0].begin(), cost[0].end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    cost[i][0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      cost[i][j] = std::min(
+          {cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+    }
+  }
+  return cost.back().back();
+}
+
+std::string_view nearest_name(std::string_view typed, std::span<const std::string_view> known) {
+  const std::string start = lower_cased(shortened(typed));
+  return std::ranges::min(known, {},
+                          [&](std::string_view name) { return edit_distance(start, lower_cased(name)); });
+}
+
 void Setting::refuse_unknown(std::string_view what, std::string_view name,
                              std::span<const std::string_view> known) const {
   const std::string unknown = "unknown " + std::string{what} + ' ' + in_quotes(name);
   if (known.empty()) refuse(unknown + "; there are none");
   const std::string typed = lower_cased(shortened(name));
-  const auto distance = [&](std::string_view candidate) {
-    return edit_distance(typed, lower_cased(candidate));
-  };
-  const std::string_view nearest = std::ranges::min(known, {}, distance);
-  // One slip in every four letters. With more, the hint is another word, and misleads.
-  if (distance(nearest) <= std::max(typed.size(), nearest.size()) / 4) {
+  const std::string_view nearest = nearest_name(name, known);
+  // One slip in every four letters, or two in seven. With more, the hint is another word, and misleads.
+  if (edit_distance(typed, lower_cased(nearest)) <= std::max(typed.size(), nearest.size()) * 2 / 7) {
     refuse(unknown + "; the nearest known one is " + in_quotes(nearest));
   }
   constexpr std::size_t kMostListed = 48;

@@ -84,6 +84,11 @@ class Setting {
 /// ASCII letters in lower case, and all else as it is.
 [[nodiscard]] std::string lower_cased(std::string_view text);
 
+/// Counts letters that are added, dropped or replaced, and neighbours that are swapped.
+[[nodiscard]] std::size_t edit_distance(std::string_view a, std::string_view b);
+/// In any letter case. `known` must not be empty.
+[[nodiscard]] std::string_view nearest_name(std::string_view typed, std::span<const std::string_view> known);
+
 /// A number as a message shows it: "0.25", "60".
 [[nodiscard]] std::string spelled(double number);
 

@@ -24,6 +24,7 @@ struct SavedSeat {
   bool claimed = false;
   bool in_match = false;
   bool dropped = false;  // Its holder had lost their connection, so a resumed room does not wait for them.
+  std::string data{};
 
   friend bool operator==(const SavedSeat&, const SavedSeat&) = default;
 };

@@ -40,6 +40,10 @@ Tick tick_of_saved_match(const RoomCheckpoint& room) {
 
 void check_resumable(const RoomCheckpoint& room) {
   check_saved_seats(room);
+  for (const std::string& json : {room.terms.data, room.handed_on, room.hand_on})
+    static_cast<void>(Value::parse(json));
+  for (const SavedSeat& seat : room.seats) static_cast<void>(Value::parse(seat.data));
+  for (const Entrant& entrant : room.terms.roster) static_cast<void>(Value::parse(entrant.data));
   expect_of_checkpoint(room.state.empty() == (room.phase != Phase::kPlay),
                        "it must hold a match while a round is in play, and only then");
   if (room.state.empty()) return;

@@ -11,12 +11,20 @@ using flatbuffers::FlatBufferBuilder;
   throw BadFile{BadFile::Kind::kDamaged, "damaged: " + how};
 }
 
+auto unless_empty(FlatBufferBuilder& builder, const std::string& text) {
+  return text.empty() ? 0 : builder.CreateString(text);
+}
+
+using flatbuffers::GetString;
+
 template <typename Person>
 auto person_table(FlatBufferBuilder& builder, const Person& person, PlayerId player = {},
                   std::int32_t points = 0) {
   const auto name = builder.CreateString(person.name);
   const auto account = builder.CreateString(person.account);
-  return stored_room::CreatePerson(builder, name, account, raw(person.team), raw(player), points);
+  flatbuffers::Offset<flatbuffers::String> data;
+  if constexpr (requires { person.data; }) data = unless_empty(builder, person.data);
+  return stored_room::CreatePerson(builder, name, account, raw(person.team), raw(player), points, data);
 }
 
 template <typename Item, typename Write>
@@ -32,7 +40,8 @@ auto terms_table(FlatBufferBuilder& builder, const RoomTerms& terms) {
                                    [&](const Entrant& entrant) { return person_table(builder, entrant); });
   const auto metadata = builder.CreateString(terms.metadata);
   return stored_room::CreateTerms(builder, roster, terms.rounds, terms.seed, raw(terms.start), terms.deadline,
-                                  terms.latecomers, terms.patience, metadata);
+                                  terms.latecomers, terms.patience, metadata,
+                                  unless_empty(builder, terms.data));
 }
 
 auto room_table(FlatBufferBuilder& builder, const RoomCheckpoint& room, const CheckpointLinks& links) {
@@ -57,6 +66,11 @@ auto room_table(FlatBufferBuilder& builder, const RoomCheckpoint& room, const Ch
   const auto leavers = table_vector(builder, room.leavers, [&](const Leaver& leaver) {
     return person_table(builder, leaver, leaver.player, leaver.points);
   });
+  const auto first_arena = unless_empty(builder, room.first_arena);
+  const auto handed_on = unless_empty(builder, room.handed_on);
+  const auto outcome = unless_empty(builder, room.outcome);
+  const auto next = unless_empty(builder, room.next);
+  const auto hand_on = unless_empty(builder, room.hand_on);
   stored_room::RoomBuilder table{builder};
   table.add_generation(links.generation);
   table.add_key(raw(room.key));
@@ -87,6 +101,11 @@ auto room_table(FlatBufferBuilder& builder, const RoomCheckpoint& room, const Ch
   table.add_replay_size(links.replay.size);
   table.add_replay_checksum(links.replay.checksum);
   table.add_replay_broken_off(links.replay.broken_off);
+  table.add_first_arena(first_arena);
+  table.add_handed_on(handed_on);
+  table.add_outcome(outcome);
+  table.add_next(next);
+  table.add_hand_on(hand_on);
   return table.Finish();
 }
 
@@ -104,8 +123,10 @@ RoomTerms terms_from(const stored_room::Terms& saved) {
                   .latecomers = saved.latecomers(),
                   .patience = saved.patience(),
                   .metadata = saved.metadata()->str()};
+  terms.data = GetString(saved.data());
   for (const stored_room::Person* entrant : *saved.roster()) {
-    terms.roster.push_back({entrant->account()->str(), entrant->name()->str(), TeamId{entrant->team()}});
+    terms.roster.push_back({entrant->account()->str(), entrant->name()->str(), TeamId{entrant->team()},
+                            GetString(entrant->data())});
   }
   return terms;
 }
@@ -126,7 +147,8 @@ void read_people(const stored_room::Room& saved, RoomCheckpoint& room) {
                           .colour = Colour{seat->colour()},
                           .claimed = seat->claimed(),
                           .in_match = seat->in_match(),
-                          .dropped = seat->dropped()});
+                          .dropped = seat->dropped(),
+                          .data = GetString(holder.data())});
   }
   for (const stored_room::Person* leaver : *saved.leavers()) {
     room.leavers.push_back({PlayerId{leaver->player()}, leaver->name()->str(), leaver->account()->str(),
@@ -153,6 +175,11 @@ RoomCheckpoint room_from(const stored_room::Room& saved) {
                                  .started_at = saved.started_at(),
                                  .interruptions = saved.interruptions()}};
   room.state.assign(saved.state()->data(), saved.state()->data() + saved.state()->size());
+  room.first_arena = GetString(saved.first_arena());
+  room.handed_on = GetString(saved.handed_on());
+  room.outcome = GetString(saved.outcome());
+  room.next = GetString(saved.next());
+  room.hand_on = GetString(saved.hand_on());
   room.last_player = PlayerId{saved.last_player()};
   room.replay = {saved.replay_size(), saved.replay_checksum(), saved.replay_broken_off()};
   if (saved.secret()->size() != room.secret.size()) refuse_checkpoint("its secret is of the wrong length");

@@ -33,6 +33,7 @@ struct Entrant {
   std::string account;
   std::string name;
   TeamId team{};
+  std::string data{};  // JSON for the mode, or empty.
 
   friend bool operator==(const Entrant&, const Entrant&) = default;
 };
@@ -47,6 +48,7 @@ struct RoomTerms {
   bool latecomers = true;
   Tick patience = 0;     // How long it waits, with nobody in it, for its first round.
   std::string metadata;  // JSON, handed back in each result.
+  std::string data{};    // JSON for the mode, or empty.
 
   friend bool operator==(const RoomTerms&, const RoomTerms&) = default;
 };
@@ -59,6 +61,7 @@ struct RoomSpec {
   Visibility visibility{};
   std::string invite;
   RoomTerms terms;
+  std::string first_arena{};  // The one that it was opened in, before any move to another level.
 
   friend bool operator==(const RoomSpec&, const RoomSpec&) = default;
 };

@@ -38,8 +38,15 @@ struct RoundState {
   std::uint32_t interruptions = 0;  // How often this match was resumed from a checkpoint.
   std::vector<Leaver> leavers;
 
+  std::string handed_on{};  // JSON from the last round, or empty.
+  std::string outcome{};    // These three are the mode's, once the round has finished.
+  std::string next{};
+  std::string hand_on{};
+
   /// The part that clients are told.
-  [[nodiscard]] Round message() const { return {round, phase, ends_at, ranking, storage}; }
+  [[nodiscard]] Round message() const {
+    return {round, phase, ends_at, ranking, storage, storage == Storage::kStored ? outcome : ""};
+  }
 
   friend bool operator==(const RoundState&, const RoundState&) = default;
 };

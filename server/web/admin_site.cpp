@@ -12,12 +12,26 @@ namespace {
 constexpr std::array<std::string_view, 4> kStartRules{"when_ready", "when_full", "at_deadline", "on_command"};
 constexpr std::array<std::string_view, 3> kVisibilities{"public", "private", "managed"};
 constexpr std::size_t kMaxMetadataBytes = 8192;  // It is copied into every checkpoint, once a second.
+constexpr std::size_t kMaxPlayerDataBytes = 2048;
 constexpr double kMaxWaitSeconds = 24 * 3600;
 constexpr double kDefaultWaitSeconds = 600;
 constexpr std::uint64_t kMaxRounds = 10'000;
 
 TeamId team_in(const JsonBody& body) {
   return TeamId{static_cast<std::uint8_t>(body.whole("team", 255).value_or(0))};
+}
+
+/// As JSON with its keys in order, or empty.
+std::string data_in(const JsonBody& body, std::size_t most_bytes) {
+  const Json* data = body.find("data");
+  const std::string text = data ? data->dump() : "";
+  if (text.size() > most_bytes)
+    throw Refused{{400, "bad_data", "\"data\" is over " + std::to_string(most_bytes) + " bytes"}};
+  try {
+    return stored_json(Value::parse(text));
+  } catch (const std::invalid_argument& error) {
+    throw Refused{{400, "bad_data", std::string{"\"data\" cannot be kept: "} + error.what()}};
+  }
 }
 
 std::vector<Entrant> roster_in(const JsonBody& body) {
@@ -27,9 +41,9 @@ std::vector<Entrant> roster_in(const JsonBody& body) {
   if (!list->is_array()) throw Refused{{400, "bad_roster", "\"roster\" must be a list"}};
   for (const Json& item : *list) {
     const JsonBody entrant{item.is_string() ? Json{{"account", item}} : item, "an entry of the roster"};
-    entrant.allow_only({"account", "name", "team"});
-    roster.push_back(
-        {entrant.text("account").value_or(""), entrant.text("name").value_or(""), team_in(entrant)});
+    entrant.allow_only({"account", "name", "team", "data"});
+    roster.push_back({entrant.text("account").value_or(""), entrant.text("name").value_or(""),
+                      team_in(entrant), data_in(entrant, kMaxPlayerDataBytes)});
   }
   return roster;
 }
@@ -54,6 +68,7 @@ RoomTerms terms_in(const JsonBody& body) {
     throw Refused{
         {400, "bad_metadata", "the metadata is over " + std::to_string(kMaxMetadataBytes) + " bytes"}};
   }
+  terms.data = data_in(body, kMaxMetadataBytes);
   return terms;
 }
 
@@ -65,6 +80,7 @@ Json admin_json_of(const host::Listing& room) {
   json["start"] = kStartRules.at(raw(room.spec.terms.start));
   json["latecomers"] = room.spec.terms.latecomers;
   json["metadata"] = room.spec.terms.metadata.empty() ? Json{} : Json::parse(room.spec.terms.metadata);
+  json["data"] = room.spec.terms.data.empty() ? Json{} : Json::parse(room.spec.terms.data);
   return json;
 }
 
@@ -126,6 +142,7 @@ AdminSite::AdminSite(host::Front& front, StorageQueue& storage, std::string toke
               {"POST", "/v1/admin/rooms/{room}/start", [this](const Call& call) { start_room(call); }},
               {"POST", "/v1/admin/rooms/{room}/tokens", [this](const Call& call) { give_token(call); }},
               {"DELETE", "/v1/admin/rooms/{room}/players/{player}", [this](const Call& call) { kick(call); }},
+              {"POST", "/v1/admin/arenas/reload", [this](const Call& call) { reload_arenas(call); }},
               {"POST", "/v1/admin/drain", [this](const Call& call) {
                  call.answer(json_response({{"draining", true}}, 202));
                  hooks_.drain();
@@ -167,6 +184,13 @@ void AdminSite::readiness(const Call& call) const {
   health(call);
 }
 
+void AdminSite::reload_arenas(const Call& call) const {
+  hooks_.reload([answer = call.answer](const ArenaReload& reload) {
+    answer(reload.arenas ? json_response({{"changed", reload.changed}})
+                         : response_to({422, "bad_arena", reload.fault}));
+  });
+}
+
 void AdminSite::list_rooms(const Call& call) {
   Json rooms = Json::array();
   for (const host::Listing* room : front_.directory().list()) rooms.push_back(admin_json_of(*room));
@@ -176,24 +200,24 @@ void AdminSite::list_rooms(const Call& call) {
 void AdminSite::open_room(const Call& call, const std::optional<std::string>& id) {
   const JsonBody body{call.request};
   body.allow_only({"room", "arena", "roster", "rounds", "seed", "start", "deadline_seconds", "wait_seconds",
-                   "latecomers", "metadata"});
+                   "latecomers", "metadata", "data"});
   const std::optional<std::string> named = body.text("room");
   if (id && named && id != named)
     throw Refused{{400, "bad_id", "the path and the body name different rooms"}};
-  serve_past_gate(
-      front_.directory(), call,
-      [this, room = id.value_or(named.value_or("")), terms = terms_in(body),
-       arena = body.text("arena").value_or(std::string{host::Front::kDefaultArena})](const Call& ready) {
-        const host::Front::Opened opened = or_refuse(front_.open_managed(room, arena, terms, ready.now));
-        Json answer = admin_json_of(*opened.room);
-        if (opened.closed) answer["phase"] = "closed";
-        const HttpResponse response = json_response(answer, opened.is_new ? 201 : 200);
-        if (opened.closed) {
-          ready.answer(response);
-        } else {
-          answer_once_stored(front_.directory(), opened.room->spec, ready.answer, response);
-        }
-      });
+  serve_past_gate(front_.directory(), call,
+                  [this, room = id.value_or(named.value_or("")), terms = terms_in(body),
+                   arena = body.text("arena").value_or(front_.default_arena())](const Call& ready) {
+                    const host::Front::Opened opened =
+                        or_refuse(front_.open_managed(room, arena, terms, ready.now));
+                    Json answer = admin_json_of(*opened.room);
+                    if (opened.closed) answer["phase"] = "closed";
+                    const HttpResponse response = json_response(answer, opened.is_new ? 201 : 200);
+                    if (opened.closed) {
+                      ready.answer(response);
+                    } else {
+                      answer_once_stored(front_.directory(), opened.room->spec, ready.answer, response);
+                    }
+                  });
 }
 
 const host::Listing& AdminSite::room_of(const Call& call) const {
@@ -245,9 +269,9 @@ void AdminSite::start_room(const Call& call) { command(call, host::request::Star
 
 void AdminSite::give_token(const Call& call) {
   const JsonBody body{call.request};
-  body.allow_only({"account", "name", "role", "team"});
+  body.allow_only({"account", "name", "role", "team", "data"});
   host::SeatRequest request{body.role(), body.text("name").value_or(""), body.text("account").value_or(""),
-                            team_in(body)};
+                            team_in(body), data_in(body, kMaxPlayerDataBytes)};
   front_.admit(call.arguments.at(0), std::move(request), public_address_(call.request), call.now,
                grant_to(call.answer));
 }

@@ -12,6 +12,8 @@ struct AdminHooks {
   std::function<std::string()> metrics;
   std::function<void()> drain;
   OnCollected collected;
+  /// Loads the arenas again, and then calls back on the front's thread.
+  std::function<void(std::function<void(const ArenaReload&)>)> reload;
 };
 
 class AdminSite {
@@ -29,6 +31,7 @@ class AdminSite {
   [[nodiscard]] bool authorised(const HttpRequest& request) const;
   void health(const Call& call) const;
   void readiness(const Call& call) const;
+  void reload_arenas(const Call& call) const;
   void list_rooms(const Call& call);
   void open_room(const Call& call, const std::optional<std::string>& id);
   void inspect_room(const Call& call);

@@ -103,8 +103,7 @@ void GameSite::list_rooms(const Call& call) {
 }
 
 void GameSite::open_room(const Call& call) {
-  const std::string arena =
-      JsonBody{call.request}.text("arena").value_or(std::string{host::Front::kDefaultArena});
+  const std::string arena = JsonBody{call.request}.text("arena").value_or(front_.default_arena());
   or_refuse(front_.require_open());
   serve_past_gate(front_.directory(), call, [this, arena](const Call& ready) {
     const host::Listing* room = or_refuse(front_.open_private(arena, ready.client, ready.now));
@@ -117,18 +116,24 @@ void GameSite::open_room(const Call& call) {
 void GameSite::list_arenas(const Call& call) {
   Json arenas = Json::array();
   for (const auto& arena : front_.arenas().list()) {
+    if (!arena->listed) continue;
     Json sprites = Json::array();
     for (const ArenaShape& shape : arena->shapes) {
       if (shape.sprite && (sprites.empty() || sprites.back() != shape.sprite->hash))
         sprites.push_back(shape.sprite->hash);
     }
     arenas.push_back({{"name", arena->name},
+                      {"title", arena->title},
+                      {"description", arena->description},
                       {"mode", arena->mode},
                       {"seconds", arena->seconds},
                       {"players", {{"min", arena->min_players}, {"max", arena->max_players}}},
                       {"sprites", std::move(sprites)}});
   }
-  call.answer(json_response({{"arenas", std::move(arenas)}}));
+  Json faults = Json::array();
+  if (front_.watches() && !front_.reload_fault().empty()) faults.push_back(front_.reload_fault());
+  call.answer(json_response(
+      {{"arenas", std::move(arenas)}, {"watch", front_.watches()}, {"faults", std::move(faults)}}));
 }
 
 }  // namespace kerf

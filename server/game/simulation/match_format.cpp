@@ -4,6 +4,7 @@
 #include "schemas/match_generated.h"
 #include "server/game/allowed.hpp"
 #include "server/game/simulation/saved_mechanics.hpp"
+#include "server/game/simulation/saved_talk.hpp"
 #include "server/game/simulation/simulation.hpp"
 #include "server/game/stored_buffer.hpp"
 
@@ -176,6 +177,7 @@ Bytes Simulation::save() const {
   // A replay of an earlier version resumes from a state that has no open strokes, and is compared with this.
   const SavedMechanics mechanics{
       builder, field_, version_ >= SimulationVersion::k3 ? blades_.whole_strokes() : WholeStrokes{}};
+  const auto talk = SavedTalk::write(builder, *this);
   const auto unless_empty = [](const auto& list) { return list.empty() ? nullptr : &list; };
   stored_match::FinishMatchBuffer(
       builder,
@@ -184,7 +186,7 @@ Bytes Simulation::save() const {
           raw(field_.store().next_id()), &ledger, &spawn_credits_, &scores, &teams, &published_, &mode_state,
           &saved.fragments, &saved.ring_sizes, &saved.vertices, raw(version_), unless_empty(fatigue),
           unless_empty(mechanics.extras), unless_empty(mechanics.joints), raw(field_.joints().next_id()),
-          unless_empty(mechanics.touching), unless_empty(mechanics.strokes)));
+          unless_empty(mechanics.touching), unless_empty(mechanics.strokes), talk));
   return finished_bytes(builder);
 }
 
@@ -200,7 +202,7 @@ std::unique_ptr<Simulation> Simulation::restore(std::shared_ptr<const Arena> are
   const ModeType& type = known_mode(arena->mode);
 
   auto match = std::make_unique<Simulation>(std::move(arena), type, SimulationVersion{saved.simulation()},
-                                            saved.seed(), saved.tick());
+                                            saved.seed(), saved.tick(), SavedTalk::round_data(saved.talk()));
   match->rng_.state = saved.generator();
   match->finished_ = saved.finished();
   match->cuts_ = saved.cuts();
@@ -210,6 +212,7 @@ std::unique_ptr<Simulation> Simulation::restore(std::shared_ptr<const Arena> are
   restore_mechanics(saved, match->field_, match->blades_.whole_strokes());
   restore_scores(saved, match->scoreboard_);
   restore_fatigue(saved, match->blades_.fatigue());
+  SavedTalk::restore(saved.talk(), *match);
   match->publish({saved.published()->data(), saved.published()->size()});
   match->mode_->restore({saved.mode_state()->data(), saved.mode_state()->size()});
   match->finish_setup();

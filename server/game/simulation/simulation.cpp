@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "server/aiming/paths.hpp"
+#include "server/game/script/script_mode.hpp"
 #include "server/game/simulation/report_limits.hpp"
 #include "server/game/simulation/shortened_text.hpp"
 #include "server/game/simulation/state_hash.hpp"
@@ -14,6 +15,7 @@ namespace {
 
 // A blocked spawner saves up no more than this many shapes, so that it never releases a flood of them.
 constexpr double kMaxSpawnsOwed = 4;
+constexpr const char* kBarredReason = "You may not cut now";
 
 RuleValues rules_for(const Arena& arena, const ModeType& type) {
   RuleValues values = arena.rules;
@@ -59,27 +61,44 @@ SimulationVersion known_version(SimulationVersion version) {
 }
 
 Simulation::Simulation(std::shared_ptr<const Arena> arena, const ModeType& type, SimulationVersion version,
-                       std::uint64_t seed, Tick tick)
+                       std::uint64_t seed, Tick tick, RoundData data)
     : arena_{std::move(arena)},
       version_{known_version(version)},
       report_{.changes = {.tick = tick}},
       field_{*arena_, version, report_},
       blades_{*arena_, version, field_, *this, report_, tick},
       scoreboard_{report_.changes},
-      mode_{type.make(rules_for(*arena_, type))},
+      mode_{arena_->script ? make_script_mode(*arena_) : type.make(rules_for(*arena_, type))},
       listening_{mode_->listening()},
-      ranking_{type.ranking},
+      ranking_{arena_->script ? arena_->script->ranking : type.ranking},
       seed_{seed},
       rng_{scrambled(seed)},
       last_tick_{ticks_in(arena_->seconds)},
-      spawn_credits_(arena_->spawners.size()) {
+      spawn_credits_(arena_->spawners.size()),
+ round_data_{std::move(data)} {
   field_.listen(listening_);
 }
 
 void Simulation::start() {
   fill_places();
   mode_->on_start(*this);
+  digest_script();
   finish_setup();
+}
+
+void Simulation::digest_script() {
+  if (!arena_->script) return;
+  StateHash hash;
+  if (!arena_->script) hash.add_bytes(mode_->save());
+  // What a match does not use stays out, so that one of an earlier release keeps its hash.
+  for (const std::uint64_t part : {mode_digest_, board_.hash(), conclusion_hash_}) {
+    if (part != 0) hash.add(part);
+  }
+  for (const Timers::Entry& timer : timers_.entries()) {
+    hash.add(timer.due);
+    hash.add_text(timer.name);
+  }
+  mode_digest_ = hash.value();
 }
 
 // Gives a new or restored match its bodies and its hash, with no step of the physics and no report.
@@ -105,6 +124,7 @@ void Simulation::clear_report() {
   report_.attachments.gone.clear();
   report_.attachments.anchors.clear();
   report_.strokes.clear();
+  board_.clear_changes();
 }
 
 const TickReport& Simulation::step(const Inputs& inputs) {
@@ -116,12 +136,14 @@ const TickReport& Simulation::step(const Inputs& inputs) {
       mode_->on_message(*this, message.player, message.data);
     }
   }
+  apply_presses(inputs);
   blades_.enqueue(inputs.strokes, scrambled(scrambled(seed_) ^ tick()));
   if (finished_) blades_.abandon(report_.strokes);
   blades_.work();
   remove_strays();
   if (!finished_) {
     run_spawners();
+    while (const std::optional<std::string> timer = timers_.take_due(tick())) mode_->on_timer(*this, *timer);
     mode_->on_tick(*this);
   }
 
@@ -131,10 +153,23 @@ const TickReport& Simulation::step(const Inputs& inputs) {
   if (observer_ != nullptr) observer_->after_physics();
   // What the mode then spawns or removes must be within the budgets too.
   if (tell_of_physics()) field_.prepare_physics();
+  const bool is_last = !finished_ && (ends_now_ || tick() >= last_tick_);
+  if (is_last) tell_of_finish();
+  if (is_last || tick() % kTicksPerSecond == 0) digest_script();
   field_.end_tick();
   limit_report(report_.changes, version_);
-  finished_ = finished_ || ends_now_ || tick() >= last_tick_;
+  finished_ = finished_ || is_last;
   return report_;
+}
+
+void Simulation::tell_of_finish() {
+  const auto extent = [this] {
+    return std::pair{report_.changes.gone.size(), field_.store().next_id()};
+  };
+  field_.read_motions();
+  const auto before = extent();
+  mode_->on_finish(*this);
+  if (extent() != before) field_.prepare_physics();
 }
 
 void Simulation::apply_joins_and_leaves(const Inputs& inputs) {
@@ -142,11 +177,14 @@ void Simulation::apply_joins_and_leaves(const Inputs& inputs) {
     if (scoreboard_.find(player) == nullptr) continue;
     scoreboard_.remove(player);
     blades_.forget(player);
+    board_.forget(player);
     if (!finished_) mode_->on_leave(*this, player);
+    profiles_.erase(player);
   }
   for (const JoinInput& join : inputs.joins) {
     if (join.player == PlayerId::kNone || scoreboard_.find(join.player) != nullptr) continue;
     if (players().size() >= kMaxPlayers) break;
+    if (join.profile != Profile{}) profiles_[join.player] = join.profile;
     const TeamId team = mode_->choose_team(*this, join.player, join.team);
     scoreboard_.put({join.player, team, join.points});
     scoreboard_.add_to_team(team, 0);
@@ -236,16 +274,19 @@ StateHash Simulation::saved_state_hash() const {
 bool Simulation::plays(PlayerId player) const { return !finished_ && scoreboard_.find(player) != nullptr; }
 
 Permission Simulation::allows_stroke(PlayerId player, std::span<const Vec2> path) {
+  if (board_.is_barred(player)) return {false, kBarredReason};
   return shortened_permission(mode_->may_stroke(*this, player, path));
 }
 
 Permission Simulation::allows(PlayerId player, const FragmentEntry& entry) {
+  if (board_.stays_barred(player)) return {false, kBarredReason};
   const Fragment fragment = entry.view();
   if (mode_->may_cut(*this, player, fragment)) return true;
   return shortened_permission({false, mode_->why_not_cut(*this, player, fragment)});
 }
 
 Permission Simulation::allows(PlayerId player, const JointEntry& rope) {
+  if (board_.stays_barred(player)) return {false, kBarredReason};
   return shortened_permission(mode_->may_cut_rope(*this, player, field_.joints().posed(rope)));
 }
 

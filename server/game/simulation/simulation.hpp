@@ -1,11 +1,15 @@
 // The inside of a Match: the order of a tick, and the Game that its mode is handed.
 #pragma once
 
+#include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "server/game/simulation/blades.hpp"
 #include "server/game/simulation/field.hpp"
+#include "server/game/simulation/prompt_board.hpp"
+#include "server/game/simulation/timers.hpp"
 #include "server/game/simulation/scoreboard.hpp"
 #include "server/game/simulation/state_hash.hpp"
 
@@ -18,7 +22,7 @@ class Simulation final : public Game, private Referee {
  public:
   /// Empty, until `start` or `restore` fills it. Throws std::invalid_argument for an unknown version.
   Simulation(std::shared_ptr<const Arena> arena, const ModeType& type, SimulationVersion version,
-             std::uint64_t seed, Tick tick);
+             std::uint64_t seed, Tick tick, RoundData data = {});
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
@@ -40,6 +44,9 @@ class Simulation final : public Game, private Referee {
   [[nodiscard]] std::uint64_t cuts() const { return cuts_; }
   [[nodiscard]] Tick last_tick() const { return last_tick_; }
   [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] const Mode& mode() const { return *mode_; }
+  [[nodiscard]] const Conclusion& conclusion() const { return conclusion_; }
+  std::vector<std::string> take_log() { return std::exchange(log_, {}); }
   [[nodiscard]] std::uint64_t hash() const;
   [[nodiscard]] StateHash saved_state_hash() const;
 
@@ -77,7 +84,32 @@ class Simulation final : public Game, private Referee {
   void remove_joint(JointId id) override;
   void set_motor(JointId id, const Motor& motor) override;
 
+  // Most of these are in player_calls.cpp.
+  void after(double seconds, std::string_view name) override;
+  void cancel(std::string_view timer) override { timers_.cancel(timer); }
+  void finish(const Conclusion& conclusion) override;
+  [[nodiscard]] const Profile& profile(PlayerId player) const override;
+  [[nodiscard]] const Value& room_data() const override { return round_data_.room; }
+  [[nodiscard]] const Value& handed_on() const override { return round_data_.handed_on; }
+  void allow_strokes(PlayerId player, bool allowed) override;
+  void name_team(TeamId team, std::string_view name, Colour colour) override;
+  void text(std::string_view key, std::string_view text, PlayerId player) override;
+  void label(std::string_view key, std::string_view text, Vec2 at, PlayerId player) override;
+  void countdown(std::string_view key, double seconds, std::string_view text, PlayerId player) override;
+  void button(std::string_view key, std::string_view label, PlayerId player) override;
+  void message(std::string_view key, const Value& value, PlayerId player) override;
+  void clear(PromptKind kind, std::string_view key, PlayerId player) override { board_.clear(kind, key, player); }
+  [[nodiscard]] const PromptState& prompts() const override { return board_.state(); }
+  void sound(std::string_view name, PlayerId player) override;
+  void log(std::string_view line) const override;
+
  private:
+  friend struct SavedTalk;
+
+  void show(Prompt prompt);
+  void conclude(Conclusion conclusion);
+  void apply_presses(const Inputs& inputs);
+
   [[nodiscard]] bool plays(PlayerId player) const override;
   Permission allows_stroke(PlayerId player, std::span<const Vec2> path) override;
   Permission allows(PlayerId player, const FragmentEntry& entry) override;
@@ -92,6 +124,8 @@ class Simulation final : public Game, private Referee {
   void tell_of(const BodyTouch& touch);
 
   void clear_report();
+  void digest_script();
+  void tell_of_finish();
   void finish_setup();
   void apply_joins_and_leaves(const Inputs& inputs);
   void remove_strays();
@@ -107,6 +141,7 @@ class Simulation final : public Game, private Referee {
   Field field_;
   Blades blades_;
   Scoreboard scoreboard_;
+  PromptBoard board_{report_.prompts};
   std::unique_ptr<Mode> mode_;
   Listening listening_;
   Ranking ranking_;
@@ -120,6 +155,14 @@ class Simulation final : public Game, private Referee {
   std::uint64_t cuts_ = 0;
   std::vector<double> spawn_credits_;  // For each spawner; a shape costs kTicksPerSecond.
   Bytes published_;
+
+  RoundData round_data_;
+  std::map<PlayerId, Profile> profiles_;  // But those that are empty.
+  Timers timers_;
+  Conclusion conclusion_;
+  std::uint64_t conclusion_hash_ = 0;  // 0 while there is none.
+  std::uint64_t mode_digest_ = 0;      // A script's state costs too much to hash at every tick.
+  mutable std::vector<std::string> log_;
 
   // Scratch space, kept to save allocations.
   std::vector<FragmentId> touching_;

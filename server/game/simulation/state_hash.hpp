@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 #include "protocol/units.hpp"
 #include "server/game/simulation/rng.hpp"
@@ -25,6 +26,7 @@ class StateHash {
     add(bytes.size());
     for (const std::uint8_t byte : bytes) add(byte);
   }
+  void add_text(std::string_view text) { add_bytes({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}); }
 
   [[nodiscard]] std::uint64_t value() const { return scrambled(state_); }
 

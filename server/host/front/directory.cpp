@@ -39,10 +39,11 @@ Refusable<const Listing*> Directory::open(RoomSpec spec, Instant now) {
   if (const auto* refusal = std::get_if<Refusal>(&found)) return *refusal;
   const std::size_t shard = std::get<std::size_t>(found);
 
+  spec.first_arena = spec.arena->name;
   spec.key = RoomKey{random_number(random_)};
   while (spec.id.empty() || by_id_.contains(spec.id)) spec.id = random_text(random_, kRoomIdLength);
   if (spec.visibility == Visibility::kPrivate) spec.invite = random_text(random_, kInviteLength);
-  shards_[shard]->post(order::OpenRoom{spec, add_listing(spec, shard, now)});
+  shards_[shard]->post(order::OpenRoom{spec, add_listing(spec, shard, now), offer_});
   return &rooms_.at(spec.key).listing;
 }
 
@@ -52,7 +53,7 @@ void Directory::resume(RecoveredRoom room, Instant now) {
   // Its age comes from its own tick count. If it counted as new, a lobby that has been idle for long would be
   // forecast to start soon.
   RoomWatcher watcher = add_listing(room.checkpoint.spec(), shard, now - kTickPeriod * room.checkpoint.tick);
-  shards_[shard]->post(order::OpenRoom{std::move(room), std::move(watcher)});
+  shards_[shard]->post(order::OpenRoom{std::move(room), std::move(watcher), offer_});
 }
 
 std::vector<WorkerState> Directory::worker_states(Instant now) const {
@@ -91,7 +92,8 @@ Refusable<std::size_t> Directory::choose_shard(Instant now) const {
 
 RoomWatcher Directory::add_listing(const RoomSpec& spec, std::size_t shard, Instant opened_at) {
   const RoomKey key = spec.key;
-  rooms_[key] = {{spec, {}}, shard, ++opened_, opened_at};
+  RoomSpec& listed = (rooms_[key] = {{spec, {}}, shard, ++opened_, opened_at}).listing.spec;
+  if (listed.first_arena.empty()) listed.first_arena = spec.arena->name;  // The first release saved none.
   by_id_[spec.id] = key;
   if (!spec.invite.empty()) by_invite_[spec.invite] = key;
   ++rooms_in_shard_[shard];

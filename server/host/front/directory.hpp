@@ -43,6 +43,9 @@ class Directory {
   /// Fills in the key, the invite of a private room, and the id unless it is given.
   Refusable<const Listing*> open(RoomSpec spec, Instant now);
 
+  /// For the rooms that open from now on.
+  void offer(ArenaOffer offer) { offer_ = std::move(offer); }
+
   /// Rooms of the last run come back whatever the limits.
   void resume(RecoveredRoom room, Instant now);
 
@@ -123,6 +126,7 @@ class Directory {
   std::vector<std::size_t> rooms_in_shard_;
   AdmissionControl admission_;
   RandomSource random_;
+  ArenaOffer offer_;
   std::map<RoomKey, Entry> rooms_;
   std::map<std::string, RoomKey, std::less<>> by_id_;
   std::map<std::string, RoomKey, std::less<>> by_invite_;

@@ -59,13 +59,30 @@ bool is_room_id(std::string_view id) {
 Front::Front(const FrontSettings& settings, const ArenaCatalog& arenas, const std::vector<ShardPort*>& shards,
              net::DatagramOutlet& datagrams, const RandomSource& random, Instant now,
              netcode::UnixSeconds unix_now)
-    : arenas_{arenas},
+    : arenas_{std::make_shared<const ArenaCatalog>(arenas)},
+      watches_{settings.watches},
       open_join_{settings.open_join},
       seat_key_{settings.seat_key},
       limits_{settings.exempt},
       directory_{shards, settings.limits, random},
       router_{directory_, limits_, *shards.front(), datagrams,
-              netcode::Gate{gate_config(), now, unix_now, random}} {}
+              netcode::Gate{gate_config(), now, unix_now, random}} {
+  directory_.offer({arenas_, watches_});
+}
+
+void Front::reload(const ArenaReload& reload) {
+  reload_fault_ = reload.fault;
+  if (!reload.arenas || reload.changed.empty()) return;
+  arenas_ = reload.arenas;
+  directory_.offer({arenas_, watches_});
+  for (const Listing* room : directory_.list()) directory_.ask(room->spec.key, request::Reload{reload});
+}
+
+std::string Front::default_arena() const {
+  if (arenas_->find("frenzy")) return "frenzy";
+  const auto listed = std::ranges::find_if(arenas_->list(), &Arena::listed);
+  return (listed != arenas_->list().end() ? *listed : arenas_->list().front())->name;
+}
 
 void Front::resume(std::vector<RecoveredRoom> rooms, Instant now) {
   std::map<std::shared_ptr<const Arena>, bool> is_outdated;  // Many rooms share an arena, which may be large.
@@ -74,7 +91,7 @@ void Front::resume(std::vector<RecoveredRoom> rooms, Instant now) {
     directory_.resume(std::move(room), now);
     // A backend opened its room on certain terms, and the arena is one of them.
     if (spec.visibility == Visibility::kManaged) continue;
-    const std::shared_ptr<const Arena> present = arenas_.find(spec.arena->name);
+    const std::shared_ptr<const Arena> present = arenas_->find(spec.arena->name);
     const auto [known, is_new] = is_outdated.try_emplace(spec.arena);
     if (is_new) known->second = !present || save_arena(*present) != save_arena(*spec.arena);
     if (known->second) directory_.ask(spec.key, request::ChangeArena{present});
@@ -110,7 +127,7 @@ std::optional<Refusal> Front::try_join(const JoinRequest& request, Instant now,
     directory_.join(*room, std::move(seat), now, reply);
     return std::nullopt;
   }
-  auto arena = find_arena(request.arena ? std::string_view{*request.arena} : kDefaultArena);
+  auto arena = find_arena(request.arena.value_or(default_arena()));
   if (auto* refusal = std::get_if<Refusal>(&arena)) return std::move(*refusal);
   directory_.quick_join(std::get<0>(arena), seat, now, reply);
   return std::nullopt;
@@ -177,7 +194,7 @@ Refusable<Front::Opened> Front::open_managed(std::string id, std::string_view ar
   if (auto refusal = directory_.unstored_close(id, now)) return *refusal;
   if (const Listing* earlier = open ? open : directory_.find_closed(id, now)) {
     const RoomSpec& spec = earlier->spec;
-    if (spec.visibility == Visibility::kManaged && spec.arena->name == arena->name && spec.terms == terms) {
+    if (spec.visibility == Visibility::kManaged && spec.first_arena == arena->name && spec.terms == terms) {
       return Opened{earlier, false, open == nullptr};
     }
     return Refusal{409, "id_taken", "a room with this id was opened on other terms"};
@@ -190,9 +207,9 @@ Refusable<Front::Opened> Front::open_managed(std::string id, std::string_view ar
 }
 
 Refusable<std::shared_ptr<const Arena>> Front::find_arena(std::string_view name) const {
-  if (auto arena = arenas_.find(name)) return arena;
+  if (auto arena = arenas_->find(name)) return arena;
   std::string known;
-  for (const auto& arena : arenas_.list()) known += (known.empty() ? "" : ", ") + arena->name;
+  for (const auto& arena : arenas_->list()) known += (known.empty() ? "" : ", ") + arena->name;
   return Refusal{404, "no_such_arena", "there is no such arena; this server has " + known};
 }
 

@@ -13,6 +13,7 @@ struct FrontSettings {
   std::vector<Subnet> exempt;  // From the limits per address.
   std::string seat_key;
   bool open_join = true;  // Otherwise only the operator's backend lets players in.
+  bool watches = false;   // Arenas are reloaded as they are saved, for a designer.
 };
 
 /// As a client sends it: nothing is checked yet.
@@ -33,9 +34,7 @@ struct JoinGrant {
 
 class Front {
  public:
-  static constexpr std::string_view kDefaultArena = "frenzy";
-
-  /// The catalog, the shards and the outlet are borrowed.
+  /// The shards and the outlet are borrowed.
   Front(const FrontSettings& settings, const ArenaCatalog& arenas, const std::vector<ShardPort*>& shards,
         net::DatagramOutlet& datagrams, const RandomSource& random, Instant now,
         netcode::UnixSeconds unix_now);
@@ -43,6 +42,9 @@ class Front {
   /// Brings back the rooms of the last run. From its next round on, a public or private one plays its arena
   /// as the catalog has it now.
   void resume(std::vector<RecoveredRoom> rooms, Instant now);
+
+  /// Offers the new arenas, or else keeps the old ones.
+  void reload(const ArenaReload& reload);
 
   /// `server` is the UDP address that the client is to dial.
   void join(const JoinRequest& request, const Address& client, const Address& server, Instant now,
@@ -67,7 +69,13 @@ class Front {
   /// A refusal if the public may not do what is asked, since only the backend may.
   [[nodiscard]] std::optional<Refusal> require_open() const;
 
-  [[nodiscard]] const ArenaCatalog& arenas() const { return arenas_; }
+  /// It lasts until the next reload.
+  [[nodiscard]] const ArenaCatalog& arenas() const { return *arenas_; }
+  /// For a request that names none.
+  [[nodiscard]] std::string default_arena() const;
+  [[nodiscard]] bool watches() const { return watches_; }
+  /// Why the last reload failed; empty if it did not.
+  [[nodiscard]] const std::string& reload_fault() const { return reload_fault_; }
   [[nodiscard]] const AddressLimits& address_limits() const { return limits_; }
   [[nodiscard]] Directory& directory() { return directory_; }
   [[nodiscard]] Router& router() { return router_; }
@@ -78,7 +86,9 @@ class Front {
   Reply<Reservation> granting(const Address& server, const std::optional<Address>& client,
                               Reply<JoinGrant> reply);
 
-  const ArenaCatalog& arenas_;
+  std::shared_ptr<const ArenaCatalog> arenas_;
+  std::string reload_fault_;
+  bool watches_;
   bool open_join_;
   SeatKey seat_key_;
   AddressLimits limits_;

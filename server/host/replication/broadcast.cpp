@@ -8,6 +8,11 @@
 
 namespace kerf::host {
 
+void append_prompts(Bytes& records, Tick tick, const Prompts& prompts, PlayerId player) {
+  if (prompts.empty()) return;
+  if (const Prompts part = prompts.addressed_to(player); !part.empty()) append_message(records, tick, part);
+}
+
 Broadcast::Broadcast(const Match& match, std::string match_id, const Scenery& scenery, Tick tick)
     : match_{match},
       match_id_{std::move(match_id)},
@@ -35,6 +40,9 @@ void Broadcast::advance(Tick tick, const TickReport* report) {
     append_packed(packed_, tick, *changes_, {scenery_.models, find});
     remember(*changes_);
   }
+  prompts_.clear();
+  if (report) append_prompts(prompts_, tick, report->prompts, PlayerId::kNone);
+  packed_.insert(packed_.end(), prompts_.begin(), prompts_.end());
   if (digest_) append_message(packed_, *digest_);
 }
 
@@ -53,6 +61,7 @@ ByteView Broadcast::tick_records(Encoding encoding) {
   if (plain_.empty()) {
     if (attachments_) append_message(plain_, tick_, *attachments_);
     if (changes_) append_message(plain_, tick_, *changes_);
+    plain_.insert(plain_.end(), prompts_.begin(), prompts_.end());
     if (digest_) append_message(plain_, *digest_);
   }
   return plain_;
@@ -75,6 +84,7 @@ Bytes Broadcast::whole_state(Encoding encoding, Epoch epoch) const {
   } else {
     append_message(records, tick_, state);
   }
+  append_prompts(records, tick_, match_.prompts(), PlayerId::kNone);
   append_message(records, digest());
   return records;
 }

@@ -8,6 +8,9 @@
 
 namespace kerf::host {
 
+/// Appends a record of those that are addressed to this player, or with kNone to everyone, if there are any.
+void append_prompts(Bytes& records, Tick tick, const Prompts& prompts, PlayerId player);
+
 class Broadcast {
  public:
   /// `match` and `scenery` are borrowed. `tick` is the room's, as everywhere here.
@@ -38,6 +41,7 @@ class Broadcast {
 
   const Changes* changes_ = nullptr;
   const Attachments* attachments_ = nullptr;
+  Bytes prompts_;  // This tick's record of those for everyone.
   std::optional<Digest> digest_;
   Bytes packed_;
   Bytes plain_;

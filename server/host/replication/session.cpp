@@ -94,7 +94,7 @@ bool Session::is_current(Epoch epoch) const {
 }
 
 void Session::answer(StrokeResult result) {
-  if (result.outcome == StrokeOutcome::kRefused && (features_ & feature::kRefusals) == 0) {
+  if (result.outcome == StrokeOutcome::kRefused && !knows(feature::kRefusals)) {
     result = {result.id, StrokeOutcome::kMissed, result.cuts, result.points};
   }
   static thread_local Bytes record;

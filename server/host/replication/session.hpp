@@ -36,6 +36,8 @@ class Session {
 
   /// Whether the client has chosen its encoding, so that it can be welcomed.
   [[nodiscard]] bool greeted() const { return encoding_.has_value(); }
+  /// One of `feature`.
+  [[nodiscard]] bool knows(std::uint32_t bit) const { return (features_ & bit) != 0; }
   /// Whether it has been sent a whole state, and so gets each tick's changes.
   [[nodiscard]] bool following() const { return snapshots_ != nullptr; }
   /// Whether a stroke that names this epoch was aimed at the present match.

@@ -57,6 +57,12 @@ bool InputQueue::submit(PlayerId player, ModeInput input, Instant now, Inputs& i
   return true;
 }
 
+bool InputQueue::submit(PlayerId player, Press press, Instant now, Inputs& inputs) {
+  if (press.key.size() > kMaxPromptKeyBytes || !rates_of(player).mode_inputs.take(now)) return false;
+  inputs.presses.push_back({player, std::move(press.key)});
+  return true;
+}
+
 std::optional<StrokeResult> InputQueue::settle(const StrokeReport& report) {
   const auto found = std::ranges::find(pending_, report.ticket, &Pending::ticket);
   if (found == pending_.end()) return std::nullopt;

@@ -36,6 +36,7 @@ class InputQueue {
   void release(Instant now, std::vector<StrokeInput>& strokes);
   /// False if it is too long or too frequent.
   bool submit(PlayerId player, ModeInput input, Instant now, Inputs& inputs);
+  bool submit(PlayerId player, Press press, Instant now, Inputs& inputs);
 
   /// The result to send, unless the connection that it was asked on is gone.
   std::optional<StrokeResult> settle(const StrokeReport& report);

@@ -46,11 +46,15 @@ RoomAnswer Room::serve(const request::Kick& request, Instant) {
   return Done{};
 }
 
-RoomAnswer Room::serve(const request::Close& request, Instant now) {
-  // The result must follow from the replay, and must not rank anyone who has left. So a match that is paused,
-  // or that has not been told of a leaver, first takes a step.
+// The result must follow from the replay, and must not rank anyone who has left. So before a round is cut
+// short, a match that is paused, or that has not been told of a leaver, takes a step.
+void Room::catch_up(Instant now) {
   if (pause_) pause_->ends_at = state_.tick;
   while (state_.phase == Phase::kPlay && (pause_ || !inputs_.leaves.empty())) tick(now);
+}
+
+RoomAnswer Room::serve(const request::Close& request, Instant now) {
+  catch_up(now);
   close(request.reason, request.message);
   return Done{};
 }
@@ -65,6 +69,21 @@ RoomAnswer Room::serve(const request::Drain& request, Instant) {
 RoomAnswer Room::serve(const request::ChangeArena& request, Instant) {
   arena_change_ = request;
   if (state_.phase < Phase::kPlay) prepare_round();
+  return Done{};
+}
+
+RoomAnswer Room::serve(const request::Reload& request, Instant now) {
+  offer_.arenas = request.reload.arenas;
+  const request::ChangeArena change{offer_.arenas->find(spec_.arena->name)};
+  // A backend's room may play on in an arena that is no longer on offer.
+  if (!request.reload.changed.contains(spec_.arena->name) ||
+      (!change.arena && spec_.visibility == Visibility::kManaged))
+    return Done{};
+  serve(change, now);
+  if (!offer_.is_watched || state_.phase < Phase::kPlay || spec_.terms.rounds > 0) return Done{};
+  restarts_ = true;
+  catch_up(now);
+  if (state_.phase == Phase::kPlay) finish_round(Ending::kClosed, "the arena was reloaded");
   return Done{};
 }
 
@@ -131,12 +150,17 @@ void Room::end_sessions(GoodbyeReason reason, const std::string& message) {
 void Room::read_messages(PlayerId player, Instant now) {
   Seat* seat = seats_.find(player);
   if (seat == nullptr || seat->session == nullptr) return;
+  const auto pass_to_mode = [&](auto input) {
+    if (!seat->plays() || !seat->present || state_.phase != Phase::kPlay || pause_) return;
+    if (!input_queue_.submit(player, std::move(input), now, inputs_)) context_.stats.bad_messages.add();
+  };
   while (std::optional<ClientMessage> message = seat->session->next_message()) {
     if (auto* stroke = std::get_if<Stroke>(&*message)) {
       submit(*seat, std::move(*stroke), now);
     } else if (auto* input = std::get_if<ModeInput>(&*message)) {
-      if (!seat->plays() || !seat->present || state_.phase != Phase::kPlay || pause_) continue;
-      if (!input_queue_.submit(player, std::move(*input), now, inputs_)) context_.stats.bad_messages.add();
+      pass_to_mode(std::move(*input));
+    } else if (auto* press = std::get_if<Press>(&*message)) {
+      pass_to_mode(std::move(*press));
     } else if (const auto* show = std::get_if<ShowParts>(&*message)) {
       seat->wants_parts = show->on;
       seat->has_parts = false;
@@ -198,22 +222,33 @@ void Room::welcome_newcomers() {
     round_changed_ = true;
     note_change();
     storage_.record_arrival(seat);
-    Bytes record;
-    append_message(record, Welcome{spec_.id, seat.player, seat.holder.role, scenery_});
-    seat.session->send(record);
+    welcome(seat);
   }
 }
 
+void Room::welcome(const Seat& seat) const {
+  Bytes record;
+  append_message(record, Welcome{spec_.id, seat.player, seat.holder.role, scenery_});
+  seat.session->send(record);
+}
+
 // Queues this tick's messages for everyone who has been welcomed.
-void Room::send_tick_records(const Changes* changes, Instant now) {
+void Room::send_tick_records(const TickReport* report, Instant now) {
   notices_.clear();
   if (seats_.take_roster_change()) append_message(notices_, seats_.roster());
   if (std::exchange(round_changed_, false)) append_message(notices_, announced_round());
   for (Seat& seat : seats_.all()) {
     if (!seat.present || seat.session->goodbye()) continue;
-    if (seat.session->follow(*broadcast_, now)) seat.has_parts = false;
+    Bytes own;
+    if (seat.session->follow(*broadcast_, now)) {
+      seat.has_parts = false;
+      append_prompts(own, state_.tick, match_->prompts(), seat.player);
+    } else if (report) {
+      append_prompts(own, state_.tick, report->prompts, seat.player);
+    }
+    if (!own.empty()) seat.session->send(own);
     if (!notices_.empty()) seat.session->send(notices_);
-    if (seat.wants_parts) send_parts(seat, changes, now);
+    if (seat.wants_parts) send_parts(seat, report ? &report->changes : nullptr, now);
   }
 }
 
@@ -272,6 +307,12 @@ RoomReport Room::report() const {
 void Room::note_change() {
   status_changed_ = true;
   storage_.note_change();
+}
+
+void Room::log_mode_lines() {
+  for (const std::string& line : match_->take_log()) {
+    if (mode_lines_.take(last_ticked_at_)) log(LogLevel::kInfo, spec_.arena->name + " says: " + line);
+  }
 }
 
 void Room::log(LogLevel level, std::string message, PlayerId player) const {

@@ -17,8 +17,8 @@ namespace kerf::host {
 class Room {
  public:
   /// `context` is borrowed.
-  Room(RoomSpec spec, RoomContext& context);
-  Room(const RecoveredRoom& recovered, RoomContext& context);
+  Room(RoomSpec spec, RoomContext& context, ArenaOffer offer = {});
+  Room(const RecoveredRoom& recovered, RoomContext& context, ArenaOffer offer = {});
   Room(const Room&) = delete;
   Room& operator=(const Room&) = delete;
   ~Room() = default;
@@ -60,7 +60,8 @@ class Room {
     Bytes match;       // What it was restored from, if it is in play. Its replay goes on after the pause.
   };
 
-  Room(RoomSpec spec, RoundState state, Seats seats, const RoomSecret& secret, RoomContext& context);
+  Room(RoomSpec spec, RoundState state, Seats seats, const RoomSecret& secret, RoomContext& context,
+       ArenaOffer offer);
 
   // room.cpp
   RoomAnswer serve(const request::Reserve& request, Instant now);
@@ -72,12 +73,16 @@ class Room {
   RoomAnswer serve(const request::Drain& request, Instant now);
   static RoomAnswer serve(const request::Persist& request, Instant now);
   RoomAnswer serve(const request::ChangeArena& request, Instant now);
+  RoomAnswer serve(const request::Reload& request, Instant now);
+  void catch_up(Instant now);
   void submit(Seat& seat, Stroke stroke, Instant now);
   Duration hold_for(const Session& sender, Instant now);
   void answer(const StrokeReport& report);
   void answer(Session& session, const StrokeResult& result);
   void welcome_newcomers();
-  void send_tick_records(const Changes* changes, Instant now);
+  void send_tick_records(const TickReport* report, Instant now);
+  void welcome(const Seat& seat) const;
+  void log_mode_lines();
   void send_parts(Seat& seat, const Changes* changes, Instant now) const;
   void disconnect(Seat& seat, std::string_view why);
   void remove_seat(PlayerId player);
@@ -102,12 +107,15 @@ class Room {
   void wait_in_lobby();
   void count_down();
   const TickReport& play(Instant now);
-  void finish_round();
+  void finish_round(Ending ending, const std::string& message = {});
+  void keep(const Conclusion& conclusion);
+  [[nodiscard]] Match new_match() const;
   void await_storage();
   void show_results();
   void close(GoodbyeReason reason, const std::string& message);
 
   RoomContext& context_;
+  ArenaOffer offer_;
   RoomSpec spec_;
   RoundState state_;
   Seats seats_;
@@ -124,7 +132,10 @@ class Room {
   std::optional<Pause> pause_;
   std::optional<request::Drain> drain_;
   std::optional<request::ChangeArena> arena_change_;
-  Tick ended_at_ = 0;  // When the last round ended.
+  Instant last_ticked_at_;
+  TokenBucket mode_lines_{kModeLogRate};
+  bool restarts_ = false;  // The next round opens as soon as this one's result is stored.
+  Tick ended_at_ = 0;      // When the last round ended.
   bool closed_ = false;
   bool round_changed_ = false;
   bool status_changed_ = true;

@@ -5,6 +5,7 @@
 #include "server/game/arena_check.hpp"
 #include "server/game/arena_views.hpp"
 #include "server/game/mode.hpp"
+#include "server/game/simulation/shortened_text.hpp"
 #include "server/host/room/lobby.hpp"
 #include "server/host/room/room.hpp"
 #include "server/host/room/round_result.hpp"
@@ -23,8 +24,10 @@ RoomSecret new_secret(const RandomSource& random) {
 
 }  // namespace
 
-Room::Room(RoomSpec spec, RoundState state, Seats seats, const RoomSecret& secret, RoomContext& context)
+Room::Room(RoomSpec spec, RoundState state, Seats seats, const RoomSecret& secret, RoomContext& context,
+           ArenaOffer offer)
     : context_{context},
+      offer_{std::move(offer)},
       spec_{std::move(spec)},
       state_{std::move(state)},
       seats_{std::move(seats)},
@@ -32,15 +35,19 @@ Room::Room(RoomSpec spec, RoundState state, Seats seats, const RoomSecret& secre
       scenery_{std::make_shared<const Scenery>(scenery_of(*spec_.arena))},
       input_queue_{spec_.arena->limits} {}
 
-Room::Room(RoomSpec spec, RoomContext& context)
-    : Room{std::move(spec), {}, {}, new_secret(context.random), context} {
+Room::Room(RoomSpec spec, RoomContext& context, ArenaOffer offer)
+    : Room{std::move(spec), {}, {}, new_secret(context.random), context, std::move(offer)} {
   open_round();
   log(LogLevel::kInfo, "room opened in " + spec_.arena->name);
 }
 
-Room::Room(const RecoveredRoom& recovered, RoomContext& context)
-    : Room{recovered.checkpoint.spec(), recovered.checkpoint.round_state(), Seats{recovered.checkpoint},
-           recovered.checkpoint.secret, context} {
+Room::Room(const RecoveredRoom& recovered, RoomContext& context, ArenaOffer offer)
+    : Room{recovered.checkpoint.spec(),
+           recovered.checkpoint.round_state(),
+           Seats{recovered.checkpoint},
+           recovered.checkpoint.secret,
+           context,
+           std::move(offer)} {
   pause_for_awaited();
   if (recovered.result) {
     resume_after(*recovered.result);
@@ -53,10 +60,19 @@ Room::Room(const RecoveredRoom& recovered, RoomContext& context)
 }
 
 void Room::open_round() {
+  if (!state_.next.empty()) {
+    const std::shared_ptr<const Arena> next = offer_.arenas ? offer_.arenas->find(state_.next) : nullptr;
+    if (!next)
+      throw std::invalid_argument{"the next level, \"" + state_.next +
+                                  "\", is not among this server's arenas"};
+    if (next->name != spec_.arena->name) arena_change_ = {next};
+  }
+  restarts_ = false;
   state_ = {.tick = state_.tick,
             .started = state_.started,
             .start_commanded = state_.start_commanded,
-            .round = state_.round + 1};
+            .round = state_.round + 1,
+            .handed_on = state_.hand_on};
   state_.match = storage_.match_id();
   // A replay shows its seed, so the next one must not follow from it, unless the operator wants that.
   state_.seed = spec_.terms.seed ? *spec_.terms.seed + state_.round - 1 : random_number(context_.random);
@@ -78,24 +94,37 @@ void Room::prepare_round() {
     return;
   }
   if (arena_change_) change_arena();
-  set_match(Match{spec_.arena, state_.seed});
+  set_match(new_match());
   enter(Phase::kLobby, 0);
 }
 
-// A client gets the scenery only with its welcome. So every client is told to rejoin, as after a restart.
+Match Room::new_match() const {
+  return {spec_.arena,
+          state_.seed,
+          kNewestSimulation,
+          {Value::parse(spec_.terms.data), Value::parse(state_.handed_on)}};
+}
+
+// A client gets the scenery only with a welcome. One that cannot take a further one is told to rejoin, as
+// after a restart.
 void Room::change_arena() {
   spec_.arena = std::exchange(arena_change_, std::nullopt)->arena;
   broadcast_.reset();
   scenery_ = std::make_shared<const Scenery>(scenery_of(*spec_.arena));
   input_queue_ = InputQueue{spec_.arena->limits};
-  log(LogLevel::kInfo, "the room now plays the changed arena " + spec_.arena->name);
+  log(LogLevel::kInfo, "the room now plays " + spec_.arena->name);
   while (seats_.taken(Role::kPlayer) > spec_.arena->max_players) {
     Seat& newest = *std::ranges::find_if(seats_.all().rbegin(), seats_.all().rend(), &Seat::plays);
     if (newest.session) newest.session->end(GoodbyeReason::kFull, "the arena now has fewer seats");
     remove_seat(newest.player);
   }
   for (Seat& seat : seats_.all()) {
-    if (seat.session == nullptr) continue;
+    if (!seat.present) continue;
+    if (seat.session->knows(feature::kFurtherWelcomes)) {
+      seat.session->forget_match();
+      welcome(seat);
+      continue;
+    }
     seat.session->end(GoodbyeReason::kRestarting, "the arena has changed, and your seat is kept");
     seat.awaited = seat.plays();
     disconnect(seat, "the arena has changed");
@@ -130,7 +159,7 @@ Round Room::announced_round() const {
 
 void Room::resume_round(const Bytes& saved_match) {
   if (saved_match.empty()) {
-    set_match(Match{spec_.arena, state_.seed});
+    set_match(new_match());
     // This round's result was stored, and has since been taken away. The round is not played again.
     if (state_.phase == Phase::kResults) state_.storage = Storage::kStored;
     return;
@@ -151,15 +180,20 @@ void Room::resume_after(const MatchResult& result) {
             .ranking = standings_of(result),
             .storage = Storage::kStored,
             .match = result.match,
-            .seed = result.seed};
-  set_match(Match{spec_.arena, state_.seed});
+            .seed = result.seed,
+            .handed_on = state_.handed_on};
+  keep(result.ending == Ending::kFinished ? result.conclusion
+                                          : Conclusion{.hand_on = Value::parse(state_.handed_on)});
+  set_match(new_match());
   enter(Phase::kResults, state_.tick + ticks_in(spec_.arena->results_seconds));
 }
 
 void Room::set_match(Match match) {
   broadcast_.reset();
   match_ = std::move(match);
-  const bool has_races = spec_.arena->lag_compensation && known_mode(spec_.arena->mode).has_races;
+  const bool has_races =
+      spec_.arena->lag_compensation &&
+      (spec_.arena->script ? spec_.arena->script->has_races : known_mode(spec_.arena->mode).has_races);
   races_ = has_races ? std::optional{RaceLottery{}} : std::nullopt;
   match_->observe(context_.physics_timer);
   broadcast_.emplace(*match_, state_.match, *scenery_, state_.tick);
@@ -173,15 +207,16 @@ void Room::enter(Phase phase, Tick ends_at) {
 }
 
 void Room::tick(Instant now) {
+  last_ticked_at_ = now;
   if (pause_) end_pause_if_due();
   ++state_.tick;
   expire_seats();
   welcome_newcomers();
   const TickReport* report = advance_phase(now);
   if (closed_) return;
-  const Changes* changes = report ? &report->changes : nullptr;
+  log_mode_lines();
   broadcast_->advance(state_.tick, report);
-  send_tick_records(changes, now);
+  send_tick_records(report, now);
   if (report) {
     // After the records, so that a client has a stroke's pieces by the time that it has its result.
     for (const StrokeReport& stroke : report->strokes) answer(stroke);
@@ -191,7 +226,8 @@ void Room::tick(Instant now) {
     // come back by the room's id or invite code.
     const Tick patience = spec_.visibility == Visibility::kPublic ? 0 : kSeatWaitTicks;
     const Tick unplayed_for = std::min(seats_.without_players_for(state_.tick), state_.tick - state_.start);
-    if (match_->finished() || unplayed_for > patience) finish_round();
+    if (match_->finished() || unplayed_for > patience)
+      finish_round(match_->finished() ? Ending::kFinished : Ending::kAbandoned);
     storage_.end_tick(*broadcast_);
   } else if (state_.phase == Phase::kPlay && !pause_) {
     storage_.begin_segment(*match_, {}, scenery_, *broadcast_);
@@ -268,11 +304,18 @@ const TickReport& Room::play(Instant now) {
   inputs_.leaves.clear();
   inputs_.joins.clear();
   inputs_.messages.clear();
+  inputs_.presses.clear();
   inputs_.strokes.clear();
   return report;
 }
 
-void Room::finish_round() {
+void Room::keep(const Conclusion& conclusion) {
+  state_.outcome = conclusion.outcome;
+  state_.next = conclusion.next;
+  state_.hand_on = stored_json(conclusion.hand_on);
+}
+
+void Room::finish_round(Ending ending, const std::string& message) {
   const std::vector<StrokeReport> abandoned = match_->abandon_waiting();
   for (const StrokeReport& stroke : abandoned) answer(stroke);
   storage_.recorder()->abandon(abandoned);
@@ -282,7 +325,10 @@ void Room::finish_round() {
     storage_.recorder()->refuse(stroke.player, StrokeOutcome::kNotPlaying);
     answer({stroke.player, stroke.ticket, StrokeOutcome::kNotPlaying});
   }
-  storage_.finish(*match_, *broadcast_, match_->finished() ? Ending::kFinished : Ending::kAbandoned, "");
+  storage_.finish(*match_, *broadcast_, ending, message);
+  // A round that was cut short is played again with what it had been handed.
+  keep(ending == Ending::kFinished ? match_->conclusion()
+                                   : Conclusion{.hand_on = match_->game().handed_on()});
   ended_at_ = state_.tick;
   enter(Phase::kResults, 0);
 }
@@ -305,7 +351,8 @@ void Room::show_results() {
   if (state_.storage == Storage::kPending) return;
   // Even with no pause for results, the ranking must have time to arrive before a goodbye.
   const bool last = state_.round == spec_.terms.rounds || drain_ || arena_change_;
-  if (!seats_.all().empty() && state_.tick < state_.ends_at + (last ? kTicksPerSecond : 0)) return;
+  if (!restarts_ && !seats_.all().empty() && state_.tick < state_.ends_at + (last ? kTicksPerSecond : 0))
+    return;
   if (state_.round == spec_.terms.rounds) {
     close(GoodbyeReason::kFinished, "the last round is over");
   } else {
@@ -325,11 +372,14 @@ void Room::close(GoodbyeReason reason, const std::string& message) {
 
 void Room::fail(const std::string& error) {
   context_.stats.room_failures.add();
+  if (match_) log_mode_lines();
   log(LogLevel::kError, "the room failed: " + error);
   if (closed_) return;
   if (pause_) end_pause();
   if (storage_.recorder()) storage_.finish(*match_, *broadcast_, Ending::kError, error);
-  close(GoodbyeReason::kRoomClosed, "the room met an error");
+  constexpr std::size_t kMostShown = 200;  // A goodbye must fit one packet.
+  const std::string cause = shortened_text(error.substr(0, error.find('\n')), kMostShown);
+  close(GoodbyeReason::kRoomClosed, offer_.is_watched ? cause : "the room met an error");
 }
 
 void Room::suspend() {

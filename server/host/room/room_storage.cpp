@@ -24,7 +24,8 @@ void RoomStorage::begin_segment(const Match& match, ByteView restored,
                          .build = std::string{build_name()},
                          .time = context_.date(),
                          .start = state_.start,
-                         .fingerprint = match.fingerprint()};
+                         .fingerprint = match.fingerprint(),
+                         .data = {match.game().room_data(), match.game().handed_on()}};
   if (restored.empty()) {
     recorder_.start(head);
   } else {
@@ -123,13 +124,15 @@ void RoomStorage::finish(const Match& match, Broadcast& broadcast, Ending ending
                      .build = std::string{build_name()},
                      .metadata = spec_.terms.metadata,
                      .is_public = spec_.visibility == Visibility::kPublic};
+  if (ending == Ending::kFinished) result.conclusion = match.conclusion();
   // After an error, the match stands halfway through a tick, so its scores cannot be trusted.
   if (ending != Ending::kError) {
     const std::vector<Standing> ranking = match.ranking();
     result.team_scores.assign(match.team_scores().begin(), match.team_scores().end());
     result.ranking = placings_of(ranking, seats_, state_.leavers);
     Bytes last;
-    append_message(last, Round{state_.round, Phase::kResults, state_.tick, ranking, Storage::kStored});
+    append_message(last, Round{state_.round, Phase::kResults, state_.tick, ranking, Storage::kStored,
+                               result.conclusion.outcome});
     add_spectator_records(last);
   }
   flush_stream(broadcast);

@@ -29,8 +29,13 @@ void add_leaver(std::vector<Leaver>& leavers, Leaver leaver) {
 
 JoinInput join_match(const Seat& seat, std::vector<Leaver>& leavers) {
   const auto earlier = std::ranges::find(leavers, seat.holder.account, &Leaver::account);
-  if (seat.holder.account.empty() || earlier == leavers.end()) return {seat.player, seat.holder.team};
-  const JoinInput join{seat.player, earlier->team, earlier->points};
+  JoinInput join{seat.player, seat.holder.team};
+  join.profile.name = seat.holder.name;
+  join.profile.account = seat.holder.account;
+  join.profile.data = Value::parse(seat.holder.data);
+  if (seat.holder.account.empty() || earlier == leavers.end()) return join;
+  join.team = earlier->team;
+  join.points = earlier->points;
   leavers.erase(earlier);
   return join;
 }

@@ -16,15 +16,18 @@ constexpr std::array<std::uint32_t, kMaxPlayers> kPlayerColours{
 Seats::Seats(const RoomCheckpoint& saved)
     : last_{saved.last_player}, occupied_at_{saved.tick}, had_player_at_{saved.tick} {
   for (const SavedSeat& seat : saved.seats) {
-    seats_.push_back(
-        {.player = seat.player,
-         .nonce = seat.nonce,
-         .holder = {.role = seat.role, .name = seat.name, .account = seat.account, .team = seat.team},
-         .colour = seat.colour,
-         .claimed = seat.claimed,
-         .awaited = seat.role == Role::kPlayer && seat.claimed && !seat.dropped,
-         .in_match = seat.in_match,
-         .waits_until = saved.tick + kSeatWaitTicks});
+    seats_.push_back({.player = seat.player,
+                      .nonce = seat.nonce,
+                      .holder = {.role = seat.role,
+                                 .name = seat.name,
+                                 .account = seat.account,
+                                 .team = seat.team,
+                                 .data = seat.data},
+                      .colour = seat.colour,
+                      .claimed = seat.claimed,
+                      .awaited = seat.role == Role::kPlayer && seat.claimed && !seat.dropped,
+                      .in_match = seat.in_match,
+                      .waits_until = saved.tick + kSeatWaitTicks});
   }
 }
 
@@ -41,7 +44,8 @@ void Seats::save_to(RoomCheckpoint& checkpoint) const {
                                 .colour = seat.colour,
                                 .claimed = seat.claimed,
                                 .in_match = seat.in_match,
-                                .dropped = seat.claimed && !seat.present && !seat.awaited});
+                                .dropped = seat.claimed && !seat.present && !seat.awaited,
+                                .data = seat.holder.data});
   }
 }
 
@@ -64,6 +68,7 @@ Refusable<SeatId> Seats::reserve(SeatRequest request, std::uint64_t nonce, const
     if (entrant == spec.terms.roster.end())
       return Refusal{403, "not_on_roster", "this account is not on the room's roster"};
     if (request.name.empty()) request.name = entrant->name;
+    if (request.data.empty()) request.data = entrant->data;
     request.team = entrant->team;
   }
   if (plays && started && !spec.terms.latecomers) {

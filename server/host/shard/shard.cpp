@@ -54,7 +54,7 @@ void Shard::carry_out(ShardOrder order, Instant now) {
 
 void Shard::handle(order::OpenRoom order, Instant) {
   std::unique_ptr<Room> room;
-  const auto make = [&](const auto& from) { room = std::make_unique<Room>(from, context_); };
+  const auto make = [&](const auto& from) { room = std::make_unique<Room>(from, context_, order.offer); };
   if (const std::optional<std::string> error = error_from([&] { std::visit(make, order.origin); })) {
     stats_.room_failures.add();
     context_.log({LogLevel::kError, "a room could not be opened: " + *error});
