@@ -90,6 +90,10 @@ class Layout(unittest.TestCase):
         users = {subsystem_of(source) for source, text in SOURCES.items() if "#include <box2d" in text}
         self.assertEqual(users, {"server/physics"})
 
+    def test_only_the_script_folder_includes_lua(self):
+        users = [source for source, text in SOURCES.items() if re.search("#include <(lua|lauxlib)", text)]
+        self.assertEqual({source.rpartition("/")[0] for source in users}, {"server/game/script"})
+
     def test_no_two_types_share_a_name(self):
         files = defaultdict(list)
         for source, text in SOURCES.items():

@@ -118,6 +118,7 @@ class OpenApi(unittest.TestCase):
             Path(arenas, "pop.ogg").write_text(SOUND)
             with Server("--arenas", arenas, "--drain-seconds", "600") as self.server:
                 self.page_and_arenas()
+                self.reloads(Path(arenas))
                 self.joins()
                 self.managed_rooms()
                 self.calls_that_cannot_be_stored()
@@ -156,6 +157,12 @@ class OpenApi(unittest.TestCase):
         for probe in ("/healthz", "/readyz", "/metrics"):
             self.call(f"GET {probe}", 200)
 
+    def reloads(self, arenas: Path) -> None:
+        (arenas / "late.toml").write_text("[")
+        self.call("POST /v1/admin/arenas/reload", 422)
+        (arenas / "late.toml").write_text(DUEL)
+        self.assertEqual(self.call("POST /v1/admin/arenas/reload", 200).json, {"changed": ["late"]})
+
     def joins(self) -> None:
         invite = self.call("POST /v1/rooms", 201, {"arena": "duel"}).json["invite"]
         for status in (200, 200, 409):
@@ -179,7 +186,7 @@ class OpenApi(unittest.TestCase):
             terms = {
                 "room": room,
                 "arena": "duel",
-                "roster": ["a", {"account": "b", "name": "Bo", "team": 2}],
+                "roster": ["a", {"account": "b", "name": "Bo", "team": 2, "data": {"level": 3}}],
                 "rounds": 3,
                 "seed": 7,
                 "start": "on_command",
@@ -187,12 +194,14 @@ class OpenApi(unittest.TestCase):
                 "wait_seconds": 500.5,
                 "latecomers": False,
                 "metadata": {"stake": [1]},
+                "data": {"goal": 5},
             }
             self.assertEqual(set(terms), set(SPEC["components"]["schemas"]["RoomTerms"]["properties"]))
             for status, change in (
                 (404, {"arena": "nowhere"}),
                 (400, {"roster": ["a", "a"]}),
                 (400, {"colour": "red"}),
+                (400, {"data": "x" * 8192}),
                 (201, {}),
                 (200, {}),
                 (409, {"rounds": 2}),
@@ -200,7 +209,9 @@ class OpenApi(unittest.TestCase):
                 self.call(route, status, terms | change, room=room)
 
         tokens, kick = f"POST {ROOM}/tokens", f"DELETE {ROOM}/players/{{player}}"
-        player = self.call(tokens, 200, {"account": "a", "name": "Ada", "team": 1}, room="cup").json["player"]
+        ada = {"account": "a", "name": "Ada", "team": 1, "data": [1]}
+        player = self.call(tokens, 200, ada, room="cup").json["player"]
+        self.call(tokens, 400, ada | {"data": "x" * 2048}, room="cup")
         self.call(tokens, 409, {"account": "a", "role": "spectator"}, room="cup")
         self.call(tokens, 403, {"account": "stranger"}, room="cup")
         self.call(tokens, 400, {}, room="cup")

@@ -28,11 +28,11 @@ def answers(url):
 
 
 class Signals(unittest.TestCase):
-    def test_sighup_is_logged_and_changes_nothing(self):
+    def test_sighup_is_logged_and_stops_nothing(self):
         with Server() as server:
             for count in 1, 2:
                 server.process.send_signal(signal.SIGHUP)
-                server.wait_for("(?s)" + "SIGHUP is ignored.*" * count)
+                server.wait_for("(?s)" + "SIGHUP: reloading the arenas.*" * count)
             self.assertEqual(fetch("GET", server.admin_url + "/readyz").status, 200)
 
     def test_a_retired_server_can_idle_until_it_is_stopped(self):

@@ -18,6 +18,28 @@ JOIN = {"join": "Ada"}
 SNIP = {"stroke": [[-4, 7], [-2, 7]], "player": 1}
 
 
+SCRIPT = """\
+local presses = 0
+function choose_team(_, asked) return asked end
+function on_join(player)
+  local who = game.player(player)
+  game.message("who", { who.name, who.account, who.team, who.data.level }, player)
+  game.button("go", "Go", player)
+  game.allow_strokes(player, player == 1)
+end
+function on_start()
+  game.label("sign", "Here", { 1, 2 })
+  game.countdown("clock", 10, "Hurry")
+end
+function on_press(player, key)
+  print("pressed", player, key)
+  presses = presses + 1
+  if game.room_data().fails then error("as asked") end
+  game.finish { outcome = "won", data = game.room_data(), next = "cave", hand_on = game.handed_on() }
+end
+"""
+
+
 class Playtest(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -89,6 +111,10 @@ class Playtest(unittest.TestCase):
             ({"run": -1}, '"run" must be from 0 to 86400'),
             ({"stroke": [[0, 0], [1]]}, '"stroke[1]" must be a point'),
             (SNIP | {"player": 2}, '"player" must be the number of a player'),
+            ({"press": 1}, '"press" must be'),
+            (JOIN | {"team": 256}, '"team" must be from 0 to 255'),
+            (JOIN | {"data": "x" * 16384}, '"data" cannot be kept'),
+            ({"run": 1, "team": 1}, 'unknown step "team"'),
             ({"send": [256]}, '"send" must be a list of up to 256 bytes'),
             ({"expect": {"finishd": False}}, '"expect" has the unknown key "finishd"'),
             ({"expect": {"ropes": {"none": {"nmae": "left"}}}}, '"expect.ropes.none" has the unknown key "nmae"'),
@@ -106,6 +132,53 @@ class Playtest(unittest.TestCase):
         status, _, errors = self.play(JOIN)
         self.assertEqual(status, 2)
         self.assertIn('level.toml:5: rope.to: unknown place "candi"', errors)
+
+    def use_script(self):
+        (self.folder / "rules.lua").write_text(SCRIPT)
+        self.level.write_text(LEVEL.replace('mode = "frenzy"', 'script = "rules.lua"'))
+
+    def test_it_shows_what_a_script_tells_each_player(self):
+        self.use_script()
+        bo = {"join": "Bo", "account": "u2", "team": 7, "data": {"level": 3}}
+        status, lines, _ = self.play(JOIN, bo, SNIP | {"player": 2}, {"run": 0.95}, {"restart": True}, {"show": True})
+        self.assertEqual(status, 0)
+        self.assertEqual((lines[2]["outcome"], lines[2]["reason"]), ("refused", "You may not cut now"))
+        shown = lines[-1]
+        self.assertEqual(shown["texts"], [{"key": "sign", "text": "Here", "at": [1, 2]}])
+        self.assertEqual(shown["countdowns"], [{"key": "clock", "text": "Hurry", "seconds": 9}])
+        self.assertEqual(shown["buttons"], [{"key": "go", "text": "Go", "player": each} for each in (1, 2)])
+        self.assertEqual([json.loads(each["text"]) for each in shown["messages"]], [["Ada", "", 0], ["Bo", "u2", 7, 3]])
+        self.assertEqual(shown["barred"], [{"player": 2}])
+        self.assertEqual([shown[key] for key in ("outcome", "data", "next", "hand_on")], [None] * 4)
+
+    def test_a_press_and_the_rounds_data_reach_the_script(self):
+        self.use_script()
+        ending = {"outcome": "won", "data": {"goal": 5}, "next": "cave", "hand_on": {"stars": 2}}
+        status, _, errors = self.play(
+            JOIN,
+            JOIN,
+            {"press": "no such button"},
+            {"expect": {"finished": False}},
+            {"press": "go", "player": 2},
+            {"expect": {"finished": True} | ending},
+            flags=["--room-data", '{"goal": 5}', "--handed-on", '{"stars": 2}'],
+        )
+        self.assertEqual(status, 0, errors)
+        printed, warning = errors.splitlines()
+        self.assertRegex(printed, r"pressed\s+2\s+go$")
+        self.assertRegex(warning, "warning: .*presses.* is a local that has changed")
+
+    def test_a_scripts_error_ends_it_with_1_after_what_it_printed(self):
+        self.use_script()
+        status, lines, errors = self.play(JOIN, {"press": "go"}, JOIN, flags=["--room-data", '{"fails": true}'])
+        self.assertEqual((status, len(lines)), (1, 1))
+        self.assertRegex(errors, r"(?s)pressed.*rules\.lua:16: as asked\n.*rules\.lua:16")
+
+    def test_a_flag_that_is_no_json_is_named(self):
+        for flag in "--room-data", "--handed-on":
+            status, _, errors = self.play(JOIN, flags=[flag, "{"])
+            self.assertEqual(status, 2)
+            self.assertIn(f"{flag}: ", errors)
 
     def test_a_file_that_windows_saved_plays_the_same(self):
         steps = [JOIN, SNIP, {"show": True}]
