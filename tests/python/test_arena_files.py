@@ -31,7 +31,9 @@ class ArenaFiles(unittest.TestCase):
 
     def test_the_built_in_arenas_have_no_warning(self):
         for arena in (ROOT / "server/arenas/builtin").glob("*.toml"):
-            self.assertEqual(json.loads(run(kerf(), "arena", "check", arena, "--json").stdout)["warnings"], [])
+            self.assertEqual(
+                json.loads(run(kerf(), "arena", "check", arena, "--json").stdout)["warnings"], []
+            )
 
     def test_a_replay_gives_its_own_picture_once_the_arena_is_gone(self):
         data = self.folder / "data"

@@ -27,6 +27,8 @@ FORBIDDEN = {
     "server/web": ("server/host/shard", "server/host/room"),
     "client_sim": ("server/game", "server/host"),
 }
+# A match reads no clock, but for the backstop that ends a runaway script with an error.
+EXCEPTIONS = {("server/game/script/sandbox.cpp", "server/base/cpu_time.hpp")}
 
 
 def resolved(source, name):
@@ -48,7 +50,8 @@ def subsystem_of(path):
 def uses():
     graph = defaultdict(set)
     for source in SOURCES:
-        graph[subsystem_of(source)] |= {subsystem_of(name) for name in includes_of(source)}
+        names = [name for name in includes_of(source) if (source, name) not in EXCEPTIONS]
+        graph[subsystem_of(source)] |= set(map(subsystem_of, names))
     return {folder: used - {folder} for folder, used in graph.items()}
 
 

@@ -50,13 +50,19 @@ class Playtest(unittest.TestCase):
         text = "".join((step if isinstance(step, str) else json.dumps(step)) + "\n" for step in steps)
         done = subprocess.run(
             [kerf(), "playtest", self.level, *flags],
-            input=text, capture_output=True, text=True, timeout=PATIENCE_SECONDS, check=False,
+            input=text,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE_SECONDS,
+            check=False,
         )
         return done.returncode, [json.loads(line) for line in done.stdout.splitlines()], done.stderr
 
     def test_each_step_prints_a_line(self):
         halve = {"stroke": [[3, 2], [3, -1]]}
-        status, lines, _ = self.play(JOIN, {"show": True}, SNIP, halve, {"run": 0.5}, {"restart": True}, {"show": True})
+        status, lines, _ = self.play(
+            JOIN, {"show": True}, SNIP, halve, {"run": 0.5}, {"restart": True}, {"show": True}
+        )
         self.assertEqual(status, 0)
         joined, before, snipped, halved, ran, restarted, after = lines
         self.assertEqual(joined, {"player": 1})
@@ -95,12 +101,15 @@ class Playtest(unittest.TestCase):
             ),
             (
                 {"fragments": {"some": {"area": {"min": 2}}}},
-                'fragments has no item like {"area":{"min":2}}; the nearest is fragments[1], with {"area":1.0}',
+                'fragments has no item like {"area":{"min":2}}; '
+                'the nearest is fragments[1], with {"area":1.0}',
             ),
         ]
         for expected, difference in cases:
             status, lines, errors = self.play(JOIN, {"expect": expected}, {"run": 0})
-            self.assertEqual((status, lines[1]["ok"], len(lines)), (1, False, 3) if difference else (0, True, 3))
+            self.assertEqual(
+                (status, lines[1]["ok"], len(lines)), (1, False, 3) if difference else (0, True, 3)
+            )
             self.assertIn(f"standard input:2: {difference}" if difference else "", errors)
 
     def test_a_bad_step_or_arena_ends_it_with_2(self):
@@ -117,12 +126,24 @@ class Playtest(unittest.TestCase):
             ({"run": 1, "team": 1}, 'unknown step "team"'),
             ({"send": [256]}, '"send" must be a list of up to 256 bytes'),
             ({"expect": {"finishd": False}}, '"expect" has the unknown key "finishd"'),
-            ({"expect": {"ropes": {"none": {"nmae": "left"}}}}, '"expect.ropes.none" has the unknown key "nmae"'),
-            ({"expect": {"joints": {"none": {"nmae": "j"}}}}, '"expect.joints.none" has the unknown key "nmae"'),
+            (
+                {"expect": {"ropes": {"none": {"nmae": "left"}}}},
+                '"expect.ropes.none" has the unknown key "nmae"',
+            ),
+            (
+                {"expect": {"joints": {"none": {"nmae": "j"}}}},
+                '"expect.joints.none" has the unknown key "nmae"',
+            ),
             ({"expect": {"ropes": {"none": "left"}}}, '"expect.ropes.none" must be an object, not "left"'),
             ({"expect": {"ropes": {"none": {"to": [1]}}}}, '"expect.ropes.none.to" must be a point'),
-            ({"expect": {"ropes": {"none": {"to": [0, {"mx": 1}]}}}}, '"expect.ropes.none.to[1]" must be a number or'),
-            ({"expect": {"ropes": {"count": {"min": 2, "max": 1}}}}, '"expect.ropes.count" has a "min" that is more'),
+            (
+                {"expect": {"ropes": {"none": {"to": [0, {"mx": 1}]}}}},
+                '"expect.ropes.none.to[1]" must be a number or',
+            ),
+            (
+                {"expect": {"ropes": {"count": {"min": 2, "max": 1}}}},
+                '"expect.ropes.count" has a "min" that is more',
+            ),
         ]
         for step, cause in cases:
             status, lines, errors = self.play(JOIN, step, {"show": True})
@@ -140,14 +161,18 @@ class Playtest(unittest.TestCase):
     def test_it_shows_what_a_script_tells_each_player(self):
         self.use_script()
         bo = {"join": "Bo", "account": "u2", "team": 7, "data": {"level": 3}}
-        status, lines, _ = self.play(JOIN, bo, SNIP | {"player": 2}, {"run": 0.95}, {"restart": True}, {"show": True})
+        status, lines, _ = self.play(
+            JOIN, bo, SNIP | {"player": 2}, {"run": 0.95}, {"restart": True}, {"show": True}
+        )
         self.assertEqual(status, 0)
         self.assertEqual((lines[2]["outcome"], lines[2]["reason"]), ("refused", "You may not cut now"))
         shown = lines[-1]
         self.assertEqual(shown["texts"], [{"key": "sign", "text": "Here", "at": [1, 2]}])
         self.assertEqual(shown["countdowns"], [{"key": "clock", "text": "Hurry", "seconds": 9}])
         self.assertEqual(shown["buttons"], [{"key": "go", "text": "Go", "player": each} for each in (1, 2)])
-        self.assertEqual([json.loads(each["text"]) for each in shown["messages"]], [["Ada", "", 0], ["Bo", "u2", 7, 3]])
+        self.assertEqual(
+            [json.loads(each["text"]) for each in shown["messages"]], [["Ada", "", 0], ["Bo", "u2", 7, 3]]
+        )
         self.assertEqual(shown["barred"], [{"player": 2}])
         self.assertEqual([shown[key] for key in ("outcome", "data", "next", "hand_on")], [None] * 4)
 
@@ -170,7 +195,9 @@ class Playtest(unittest.TestCase):
 
     def test_a_scripts_error_ends_it_with_1_after_what_it_printed(self):
         self.use_script()
-        status, lines, errors = self.play(JOIN, {"press": "go"}, JOIN, flags=["--room-data", '{"fails": true}'])
+        status, lines, errors = self.play(
+            JOIN, {"press": "go"}, JOIN, flags=["--room-data", '{"fails": true}']
+        )
         self.assertEqual((status, len(lines)), (1, 1))
         self.assertRegex(errors, r"(?s)pressed.*rules\.lua:16: as asked\n.*rules\.lua:16")
 
