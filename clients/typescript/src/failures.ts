@@ -36,7 +36,9 @@ const GOODBYES: readonly Failure[] = [
 ];
 
 function sentence(words: string): string {
-  return words.charAt(0).toUpperCase() + words.slice(1) + (/[.!?]$/.test(words) ? "" : ".");
+  // A script's fault starts with the name of its file, whose case matters.
+  const first = /^\S+:\d+:/.test(words) ? words.charAt(0) : words.charAt(0).toUpperCase();
+  return first + words.slice(1) + (/[.!?]$/.test(words) ? "" : ".");
 }
 
 export function failureOfGoodbye({ reason, message }: Goodbye): Failure {

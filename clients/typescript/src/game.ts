@@ -106,12 +106,7 @@ class LiveGame extends RoomView implements Game {
   }
 
   get canCut(): boolean {
-    return (
-      this.connected() &&
-      this.mirror.state === "in_step" &&
-      this.round.phase === "play" &&
-      this.role === "player"
-    );
+    return this.playing() && !this.barred.includes(this.player);
   }
 
   advance(): Frame {
@@ -138,6 +133,11 @@ class LiveGame extends RoomView implements Game {
   lift(): void {
     this.gestures.lift();
     this.flush();
+  }
+
+  press(key: string): boolean {
+    const offered = this.prompts.some((prompt) => prompt.kind === "button" && prompt.key === key);
+    return offered && this.playing() && this.send({ kind: "press", key });
   }
 
   sendModeInput(data: Uint8Array): boolean {
@@ -179,6 +179,15 @@ class LiveGame extends RoomView implements Game {
 
   private connected(): boolean {
     return this.status.state === "connected";
+  }
+
+  private playing(): boolean {
+    return (
+      this.connected() &&
+      this.mirror.state === "in_step" &&
+      this.round.phase === "play" &&
+      this.role === "player"
+    );
   }
 
   private viewTime(): ViewTime {

@@ -1,5 +1,6 @@
 import { textOf } from "./text.js";
 import type {
+  ArenaCatalogue,
   ArenaListing,
   Endpoint,
   JoinRequest,
@@ -48,7 +49,15 @@ export class Lobby {
   }
 
   async arenas(): Promise<ArenaListing[]> {
-    return (await this.json("arenas")).arenas as ArenaListing[];
+    return (await this.catalogue()).arenas.slice();
+  }
+
+  /** The arenas, and what a designer's server says of their files. */
+  async catalogue(): Promise<ArenaCatalogue> {
+    // The first release's servers send only the arenas, and those with no words.
+    const { arenas = [], watch = false, faults = [] } = (await this.json("arenas")) as Partial<ArenaCatalogue>;
+    const wordless = { title: "", description: "" };
+    return { arenas: arenas.map((arena) => ({ ...wordless, ...arena })), watch, faults };
   }
 
   /** The public ones. */

@@ -4,7 +4,9 @@ import type { ClientMessage, Stroke } from "./messages.js";
 import * as wire from "./wire.js";
 
 const PROTOCOL_VERSION = 1;
-const FEATURES = 1; // This client knows the outcome "refused". Others are told "missed".
+const KNOWS_REFUSALS = 1; // Other clients are told "missed".
+const TAKES_FURTHER_WELCOMES = 2; // Other clients must rejoin when the room moves to another arena.
+const FEATURES = KNOWS_REFUSALS | TAKES_FURTHER_WELCOMES;
 
 function writeStroke(builder: Builder, { id, viewTime, points, swipe, lifts }: Stroke): number {
   wire.Stroke.startPointsVector(builder, points.length);
@@ -35,6 +37,8 @@ function writeBody(builder: Builder, message: ClientMessage): [wire.Body, number
       const data = wire.ModeInput.createDataVector(builder, message.data);
       return [wire.Body.ModeInput, wire.ModeInput.createModeInput(builder, data)];
     }
+    case "press":
+      return [wire.Body.Press, wire.Press.createPress(builder, builder.createString(message.key))];
     case "showParts":
       return [wire.Body.ShowParts, wire.ShowParts.createShowParts(builder, message.on)];
     case "resync":

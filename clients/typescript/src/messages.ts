@@ -9,12 +9,14 @@ import type {
   Joint,
   JointGone,
   Outcome,
+  Prompt,
   Ring,
   Role,
   Roster,
   Round,
   Scenery,
   Score,
+  Team,
   TeamScore,
   WallSprite,
 } from "./types.js";
@@ -36,6 +38,7 @@ export const OUTCOMES = [
 ] as const;
 export const JOINT_KINDS = ["rope", "hinge", "spring", "slider", "weld"] as const;
 export const JOINT_ENDINGS = ["cut", "broken", "removed"] as const;
+export const PROMPT_KINDS = ["text", "countdown", "button", "message"] as const;
 
 /** A later server may have values that this release lacks. */
 export function nameOf<Name>(names: readonly Name[], value: number): Name | "unknown" {
@@ -115,6 +118,20 @@ export interface Attachments {
   readonly anchors: ReadonlyMap<number, readonly Point[]>;
 }
 
+export type PromptId = Pick<Prompt, "kind" | "key" | "player">;
+
+/** What the mode said in one tick, to everyone or to this player. `cleared` applies first. */
+export interface PromptChanges {
+  readonly kind: "prompts";
+  readonly tick: number;
+  readonly cleared: readonly PromptId[];
+  readonly set: readonly Prompt[];
+  readonly teams: readonly Team[];
+  readonly sounds: readonly string[];
+  /** All who may not cut now; null if that has not changed. */
+  readonly barred: readonly number[] | null;
+}
+
 export interface Picture {
   readonly hash: string;
   readonly extent: Extent;
@@ -171,6 +188,7 @@ export interface StrokeResult {
 export type ServerMessage =
   | Attachments
   | Changes
+  | PromptChanges
   | Welcome
   | Reset
   | StrokeResult
@@ -200,5 +218,6 @@ export type ClientMessage =
   | Stroke
   | { readonly kind: "choice"; readonly encoding: Encoding }
   | { readonly kind: "modeInput"; readonly data: Uint8Array }
+  | { readonly kind: "press"; readonly key: string }
   | { readonly kind: "showParts"; readonly on: boolean }
   | { readonly kind: "resync" | "leave" };

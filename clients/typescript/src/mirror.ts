@@ -7,6 +7,7 @@ import type {
   BodyPose,
   Changes,
   FragmentInfo,
+  PromptChanges,
   Reset,
   ServerMessage,
   Welcome,
@@ -16,12 +17,14 @@ import { NO_BYTES, type PoseBlock } from "./packet.js";
 import { readPlain } from "./plain_reader.js";
 import { PoseDecoder } from "./pose_decoder.js";
 import { PoseTrack, type Sample } from "./pose_track.js";
+import { PromptBoard } from "./prompt_board.js";
 import { unlessMalformed } from "./readers.js";
 import type { StreamRecord } from "./stream.js";
 import type { GoneReason, Roster, Round, Score, TeamScore } from "./types.js";
 import { MAX_FRAGMENTS, MAX_UNSHOWN_TICKS, type Point, type Shape } from "./units.js";
 
 const MAX_EARLY_POSES = 8 * MAX_FRAGMENTS;
+const MAX_WAITING_SOUNDS = 256; // A client that draws no frames drops the oldest.
 
 export interface MirrorFragment {
   readonly info: FragmentInfo;
@@ -35,11 +38,17 @@ export interface MirrorFragment {
   readonly anchors: readonly Point[];
 }
 
+export interface SoundCue {
+  readonly tick: number;
+  readonly name: string;
+}
+
 /** What became due in one call of `advance`. */
 export interface Passed {
   readonly changes: readonly Changes[];
   readonly departed: readonly MirrorFragment[];
   readonly lostJoints: readonly LostJoint[];
+  readonly sounds: readonly SoundCue[];
 }
 
 function updated<Item>(
@@ -57,13 +66,15 @@ export class Mirror {
   welcome: Welcome | null = null;
   reset: Reset = { kind: "reset", epoch: 0, match: "", fall: { x: 0, y: 0 } };
   roster: Roster = { players: [], spectators: 0 };
-  round: Round = { number: 0, phase: "lobby", endsAt: 0, ranking: [], storage: "pending" };
+  round: Round = { number: 0, phase: "lobby", endsAt: 0, ranking: [], storage: "pending", outcome: "" };
   scores: readonly Score[] = [];
   teamScores: readonly TeamScore[] = [];
   modeState: Uint8Array = NO_BYTES;
   /** In order of id, since ids only rise. */
   fragments = new Map<number, MirrorFragment>();
   joints = new JointTable();
+  /** The newest, as the scores are. */
+  prompts = PromptBoard.EMPTY;
   moment = 0;
   digestsChecked = 0;
   desyncs = 0;
@@ -74,6 +85,7 @@ export class Mirror {
   private decoder = new PoseDecoder(this.reset.fall);
   private newestPoses: number | null = null;
   private waiting: Changes[] = [];
+  private waitingSounds: readonly SoundCue[] = [];
   /** For the births of the next Changes. */
   private awaitedAnchors: Attachments["anchors"] | null = null;
 
@@ -102,7 +114,7 @@ export class Mirror {
   apply(message: ServerMessage): void {
     switch (message.kind) {
       case "welcome":
-        this.welcome = message;
+        this.takeWelcome(message);
         break;
       case "roster":
         this.roster = message.roster;
@@ -118,6 +130,9 @@ export class Mirror {
         break;
       case "attachments":
         if (this.listening()) this.takeAttachments(message);
+        break;
+      case "prompts":
+        if (this.listening()) this.takePrompts(message);
         break;
       case "digest":
         if (this.state !== "in_step") break;
@@ -162,7 +177,9 @@ export class Mirror {
     }
     const lostJoints = this.joints.advance(this.moment);
     if (this.joints.overfull) this.desync();
-    return { changes, departed, lostJoints };
+    const sounds = this.waitingSounds.filter(({ tick }) => tick <= this.moment);
+    if (sounds.length > 0) this.waitingSounds = this.waitingSounds.filter(({ tick }) => tick > this.moment);
+    return { changes, departed, lostJoints, sounds };
   }
 
   digest(): number {
@@ -188,6 +205,13 @@ export class Mirror {
     this.state = "desynced";
   }
 
+  // The fragments of one arena must never be drawn with the models of the next.
+  private takeWelcome(welcome: Welcome): void {
+    this.welcome = welcome;
+    this.takeReset(this.reset);
+    this.state = "empty";
+  }
+
   private takeReset(reset: Reset): void {
     this.state = "awaiting_state";
     this.reset = reset;
@@ -202,6 +226,15 @@ export class Mirror {
     this.waiting = [];
     this.joints = new JointTable();
     this.awaitedAnchors = null;
+    this.prompts = PromptBoard.EMPTY;
+    this.waitingSounds = [];
+  }
+
+  private takePrompts(changes: PromptChanges): void {
+    this.prompts = this.prompts.after(changes, this.welcome?.player ?? 0);
+    if (this.prompts.overfull) this.desync();
+    const cues = changes.sounds.map((name) => ({ tick: changes.tick, name }));
+    if (cues.length > 0) this.waitingSounds = this.waitingSounds.concat(cues).slice(-MAX_WAITING_SOUNDS);
   }
 
   private takeAttachments(attachments: Attachments): void {

@@ -11,18 +11,21 @@ import {
   nameOf,
   OUTCOMES,
   type Picture,
+  PROMPT_KINDS,
+  type PromptChanges,
   type ServerMessage,
   type Welcome,
   type WirePose,
 } from "./messages.js";
 import { CheckedBuffer, Malformed, present, repeat } from "./readers.js";
-import type { Effect, Extent, Roster, Round, Score, StrokeLimits, Vec2 } from "./types.js";
+import type { Effect, Extent, Prompt, Roster, Round, Score, StrokeLimits, Vec2 } from "./types.js";
 import {
   ANGLE_STEPS,
   clamp,
   GRID_PER_METRE,
   inRange,
   MAX_POSE_STEPS,
+  MAX_PROMPTS,
   type Point,
   type Shape,
   TICKS_PER_SECOND,
@@ -142,6 +145,8 @@ function welcomeOf(flat: wire.Welcome): Welcome {
     scenery: {
       arena: scenery.arena() ?? "",
       mode: scenery.mode() ?? "",
+      title: scenery.title() ?? "",
+      description: scenery.description() ?? "",
       view: extentOf(scenery.view()),
       gravity: vectorOf(scenery.gravity()),
       background: scenery.background(),
@@ -176,6 +181,7 @@ function roundOf(flat: wire.Round): Round {
     endsAt: flat.endsAt(),
     ranking: items(flat, "ranking").map((standing) => ({ ...scoreOf(standing), rank: standing.rank() })),
     storage: nameOf(STORAGES, flat.storage()),
+    outcome: flat.outcome() ?? "",
   };
 }
 
@@ -274,6 +280,51 @@ function attachmentsOf(flat: wire.Attachments): Attachments {
   };
 }
 
+function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Null for a kind that this release does not know. */
+function promptOf(flat: wire.Prompt): Prompt | null {
+  const kind = nameOf(PROMPT_KINDS, flat.kind());
+  const common = { key: flat.key() ?? "", player: flat.player(), text: flat.text() ?? "" };
+  switch (kind) {
+    case "text":
+      return { kind, ...common, at: flat.at() && positionOf(flat.at()) };
+    case "countdown":
+      return { kind, ...common, ticksBeforeEnd: flat.ticksBeforeEnd() };
+    case "button":
+      return { kind, ...common };
+    case "message":
+      return { kind, ...common, value: parsed(common.text) };
+    case "unknown":
+      return null;
+  }
+}
+
+function promptChangesOf(flat: wire.Prompts): PromptChanges {
+  if (Math.max(flat.clearedLength(), flat.setLength()) > MAX_PROMPTS) throw new Malformed("too many prompts");
+  return {
+    kind: "prompts",
+    tick: flat.tick(),
+    cleared: items(flat, "cleared").flatMap((each) => promptOf(each) ?? []),
+    set: items(flat, "set").flatMap((each) => promptOf(each) ?? []),
+    teams: items(flat, "teams").map((each) => ({ team: each.team(), name: each.name() ?? "", colour: each.colour() })),
+    sounds: items(flat, "sounds").map((cue) => cue.name() ?? ""),
+    barred: hasBarred(flat) ? items(flat, "barred") : null,
+  };
+}
+
+// An empty list differs from an absent one. The generated barredArray() would tell, but throws on unaligned bytes.
+function hasBarred({ bb, bb_pos: position }: wire.Prompts): boolean {
+  const BARRED_SLOT = 14; // In the vtable: the sixth field.
+  return Boolean(bb?.__offset(position, BARRED_SLOT));
+}
+
 /** "skipped" is a message that this release does not know. Throws Malformed. */
 export function readPlain(record: Uint8Array): ServerMessage {
   const message = wire.Message.getRootAsMessage(new CheckedBuffer(record));
@@ -292,6 +343,8 @@ export function readPlain(record: Uint8Array): ServerMessage {
       return changesOf(body(new wire.Changes()));
     case wire.Body.Attachments:
       return attachmentsOf(body(new wire.Attachments()));
+    case wire.Body.Prompts:
+      return promptChangesOf(body(new wire.Prompts()));
     case wire.Body.Digest:
       return { kind: "digest", value: body(new wire.Digest()).value() };
     case wire.Body.Parts: {

@@ -7,17 +7,20 @@ import { meshOf } from "./mesh.js";
 import type { FragmentInfo, JointInfo, Welcome } from "./messages.js";
 import type { Mirror, MirrorFragment, Passed } from "./mirror.js";
 import type {
+  CountdownPrompt,
   Effect,
   Fragment,
   Frame,
   Joint,
   Mesh,
+  Prompt,
   Ring,
   Roster,
   Round,
   Scenery,
   Score,
   Sprite,
+  Team,
   TeamScore,
   View,
 } from "./types.js";
@@ -105,6 +108,24 @@ export abstract class RoomView implements View {
     return this.mirror.modeState;
   }
 
+  get prompts(): readonly Prompt[] {
+    return this.mirror.prompts.seen;
+  }
+
+  timeLeftOn({ ticksBeforeEnd }: CountdownPrompt): number | null {
+    const { phase, endsAt } = this.round;
+    if (phase !== "play" || endsAt === 0) return null;
+    return Math.max(endsAt - ticksBeforeEnd - this.present, 0) * TICK_MS;
+  }
+
+  get teams(): readonly Team[] {
+    return this.mirror.prompts.teams;
+  }
+
+  get barred(): readonly number[] {
+    return this.mirror.prompts.barred;
+  }
+
   protected frameAt(wanted: number): Frame {
     const passed = this.mirror.advance(wanted);
     const { changes, departed } = passed;
@@ -125,7 +146,8 @@ export abstract class RoomView implements View {
       const joint = recent(tick) && this.jointAt(info, tick, passed);
       return joint ? { joint, reason, player, at } : [];
     });
-    return { fragments, effects, joints, jointsGone };
+    const sounds = passed.sounds.filter(({ tick }) => recent(tick)).map(({ name }) => name);
+    return { fragments, effects, joints, jointsGone, sounds };
   }
 
   // A joint often goes together with a fragment that held it, so those that have just departed count too.

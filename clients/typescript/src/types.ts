@@ -81,6 +81,10 @@ export interface StrokeLimits {
 export interface Scenery {
   readonly arena: string;
   readonly mode: string;
+  /** For players to read. Either may be empty. */
+  readonly title: string;
+  /** How to play. */
+  readonly description: string;
   /** What a camera should show. */
   readonly view: Extent;
   readonly gravity: Vec2;
@@ -248,6 +252,47 @@ export interface Frame {
   readonly joints: readonly Joint[];
   /** Those that went since the frame before. */
   readonly jointsGone: readonly JointGone[];
+  /** The mode's sound cues that fell due since the frame before. Each is the name of one of `Scenery.sounds`. */
+  readonly sounds: readonly string[];
+}
+
+interface PromptOf<Kind> {
+  readonly kind: Kind;
+  /** The mode's name for it. No two of `View.prompts` have the same kind and key. */
+  readonly key: string;
+  /** The one player who has it, or 0 for everyone. */
+  readonly player: number;
+  /** It may hold what players wrote, so never treat it as markup. */
+  readonly text: string;
+}
+
+export interface TextPrompt extends PromptOf<"text"> {
+  /** Where in the world to write it; null for a line that goes beside the field. */
+  readonly at: Vec2 | null;
+}
+
+/** Its text is a caption, which may be empty. See `View.timeLeftOn`. */
+export interface CountdownPrompt extends PromptOf<"countdown"> {
+  /** It reaches 0 this many ticks before `Round.endsAt`. */
+  readonly ticksBeforeEnd: number;
+}
+
+/** Its text is its label. See `Game.press`. */
+export type ButtonPrompt = PromptOf<"button">;
+
+/** For your game's code, and not to be shown. Its text is JSON. */
+export interface MessagePrompt extends PromptOf<"message"> {
+  /** The text, parsed; undefined if it is not JSON. */
+  readonly value: unknown;
+}
+
+/** Something that the mode says. It stands until the mode changes or clears it, or the next match begins. */
+export type Prompt = TextPrompt | CountdownPrompt | ButtonPrompt | MessagePrompt;
+
+export interface Team {
+  readonly team: number;
+  readonly name: string;
+  readonly colour: number;
 }
 
 export type Phase = "lobby" | "countdown" | "play" | "results" | "unknown";
@@ -289,13 +334,15 @@ export interface Round {
   /** In the results phase, once `storage` is "stored". While it is "failed", the server keeps trying. */
   readonly ranking: readonly Standing[];
   readonly storage: "pending" | "stored" | "failed" | "unknown";
+  /** The mode's word for how the round ended, such as "won". It comes with the ranking, and may be empty. */
+  readonly outcome: string;
 }
 
-/** A room, live or replayed. Scenery, round, roster and scores are new objects only when they may have changed. */
+/** A room, live or replayed. Its objects and lists are new only when they may have changed. */
 export interface View {
   /** Moves on to the moment that should be drawn now. Call it once for each frame. */
   advance(): Frame;
-  /** Null until the room has been entered. */
+  /** Null until the room has been entered. It is replaced when the room moves to another arena. */
   readonly scenery: Scenery | null;
   readonly round: Round;
   /** The time left in the round's present phase; null if it has no set end. */
@@ -307,6 +354,14 @@ export interface View {
   readonly scores: readonly Score[];
   readonly teamScores: readonly TeamScore[];
   readonly modeState: Uint8Array;
+  /** Oldest first. This player's own prompt hides everyone's of the same kind and key. */
+  readonly prompts: readonly Prompt[];
+  /** The time until a countdown reaches 0; null unless a round is in play. */
+  timeLeftOn(countdown: CountdownPrompt): number | null;
+  /** Those that the mode has named, in order of id. */
+  readonly teams: readonly Team[];
+  /** The players whom the mode does not let cut now. */
+  readonly barred: readonly number[];
 }
 
 // ---- A live game: connect(options)
@@ -407,7 +462,7 @@ export interface Game extends View {
   readonly seat: string;
   readonly stats: Stats;
 
-  /** Whether this is a connected player, and a round is in play. */
+  /** Whether this is a connected player who is not `barred`, and a round is in play. */
   readonly canCut: boolean;
   /**
    * Cuts along a line through what the last frame showed. One of over 32 points is thinned first.
@@ -418,6 +473,8 @@ export interface Game extends View {
   swipeTo(point: Vec2): number;
   /** Ends the swipe, if there is one. */
   lift(): void;
+  /** Presses a button. False, and it sends nothing, unless this player has that button and a round is in play. */
+  press(key: string): boolean;
   /** A message for the mode's own rules. False unless connected, and for over 256 bytes. */
   sendModeInput(data: Uint8Array): boolean;
   /** Asks for `Fragment.parts`. It holds across rejoins. */
@@ -453,10 +510,22 @@ export interface Replay extends View {
 export interface ArenaListing {
   readonly name: string;
   readonly mode: string;
+  /** For players to read. Either may be empty. */
+  readonly title: string;
+  readonly description: string;
   readonly seconds: number;
   readonly players: { readonly min: number; readonly max: number };
   /** Hashes, for `Lobby.spriteUrl`. */
   readonly sprites: readonly string[];
+}
+
+export interface ArenaCatalogue {
+  /** Those that are listed. A room may be in another, such as a later level. */
+  readonly arenas: readonly ArenaListing[];
+  /** Whether the server reloads arenas when their files are saved. */
+  readonly watch: boolean;
+  /** What keeps a saved file from loading, each as "FILE:LINE: cause". Empty unless `watch`. */
+  readonly faults: readonly string[];
 }
 
 export interface RoomListing {
@@ -490,6 +559,8 @@ export interface MatchResult {
   readonly ticks: number;
   readonly cuts: number;
   readonly ending: "finished" | "abandoned" | "closed" | "error";
+  /** The mode's word for how it ended, if it gave one. */
+  readonly outcome?: string;
   readonly team_scores: readonly TeamScore[];
   readonly ranking: readonly (Standing & { readonly name: string; readonly left: boolean })[];
 }

@@ -12,6 +12,7 @@ export const MAX_POSE_STEPS = 1024 * POSE_STEPS_PER_METRE;
 export const ANGLE_STEPS = 4096;
 export const MAX_FRAGMENTS = 512;
 export const MAX_JOINTS = 128;
+export const MAX_PROMPTS = 64; // For everyone; and as many again for each player.
 export const MAX_SHAPE_VERTICES = 1024;
 export const MAX_STROKE_POINTS = 32;
 
