@@ -6,7 +6,7 @@ import { contextOf, make } from "./dom.js";
 import { TURN } from "./drawing.js";
 import { lobby } from "./server.js";
 import { loadSprite } from "./sprites.js";
-import { capitalised, clockText, howToPlay } from "./words.js";
+import { clockText, howToPlay, titleOf } from "./words.js";
 
 const WIDTH = 440;
 const HEIGHT = 200;
@@ -36,8 +36,8 @@ export function arenaCard(arena: ArenaListing, chosen: boolean): HTMLElement {
     "arena",
     choice,
     canvas,
-    make("div", "", make("strong", "", capitalised(arena.name)), make("small", "", terms)),
-    make("small", "", howToPlay(arena.mode)),
+    make("div", "", make("strong", "", titleOf(arena.name, arena.title)), make("small", "", terms)),
+    make("small", "", howToPlay(arena)),
   );
 }
 

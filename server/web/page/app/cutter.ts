@@ -3,6 +3,7 @@ import type { Game, Vec2 } from "kerf-client";
 
 import { element } from "./dom.js";
 import { distance } from "./drawing.js";
+import { barredText } from "./prompts.js";
 import type { Stage } from "./stage.js";
 import { showToast } from "./toast.js";
 import { OUTCOMES } from "./words.js";
@@ -54,11 +55,17 @@ export class Cutter {
     window.addEventListener("blur", () => this.end(), { signal });
   }
 
+  /** A drag ends, and cuts nothing more, when the mode bars the player. */
+  update(): void {
+    if (this.drag && barredText(this.game)) this.end();
+  }
+
   private press(event: PointerEvent): void {
     const { game } = this;
     if (this.drag || event.button !== 0 || !game.scenery) return;
-    if (game.role === "spectator") {
-      showToast(OUTCOMES.spectator);
+    const refusal = game.role === "spectator" ? OUTCOMES.spectator : barredText(game);
+    if (refusal) {
+      showToast(refusal);
       return;
     }
     field.setPointerCapture(event.pointerId);
@@ -93,7 +100,7 @@ export class Cutter {
     this.reach(event, drag);
     this.end();
     if (drag.style === "swipe" || this.game.status.state !== "connected") return;
-    if (!this.game.canCut) showToast(OUTCOMES.not_playing);
+    if (!this.game.canCut) showToast(barredText(this.game) || OUTCOMES.not_playing);
     else if (drag.points.length < 2) showToast(OUTCOMES.too_few_points);
     else if (this.game.stroke(drag.points) === 0) showToast(OUTCOMES.out_of_range);
     else this.showBlade(drag.points, false);

@@ -125,6 +125,12 @@ function drawPopup(context: CanvasRenderingContext2D, camera: Camera, popup: Pop
   };
   const fill = css(popup.points < 0 ? 0xff5a5a : mix(popup.colour, WHITE, 0.25));
   context.globalAlpha = Math.min(1, 3 * (1 - age));
+  if (popup.points === 0) {
+    const small = size * 0.8;
+    const halfWidth = small * Math.min(0.33 * popup.label.length, 6);
+    write(context, popup.label, { x: within(x, camera.width, halfWidth), y: at.y }, small, fill);
+    return;
+  }
   write(context, popup.points < 0 ? `−${-popup.points}` : `+${popup.points}`, at, size, fill);
   if (popup.prominent && popup.label) {
     write(context, popup.label.toUpperCase(), { x: at.x, y: at.y + size * 0.8 }, Math.max(size * 0.42, 10), css(WHITE));

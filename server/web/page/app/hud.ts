@@ -1,10 +1,10 @@
 // All that is written around the arena: the clock, the scoreboard, the banner of each phase, the results.
-import type { View } from "kerf-client";
+import type { Scenery, View } from "kerf-client";
 
 import { element, prefersStillness, say, setShown, setText } from "./dom.js";
 import { fillResults } from "./results.js";
 import { liveStandings, Members, scoreRows } from "./scoreboard.js";
-import { capitalised, clockText, counted, howToPlay } from "./words.js";
+import { clockText, counted, howToPlay, titleOf } from "./words.js";
 
 const URGENT_SECONDS = 10;
 
@@ -26,18 +26,21 @@ export class Hud {
   ) {}
 
   static clear(): void {
-    for (const id of ["arena-name", "round-name", "clock", "scores", "watching"]) setText(element(id), "");
+    for (const id of ["arena-name", "round-name", "clock", "scores", "watching", "advice", "menu-advice"]) {
+      setText(element(id), "");
+    }
     for (const id of ["banner", "results", "connection", "toast"]) setShown(element(id), false);
   }
 
   /** `own` is the player whose screen this is, or 0. */
   update(own: number): void {
-    const { scenery, round, roster, scores, teamScores, timeLeft } = this.view;
+    const { scenery, round, roster, scores, teamScores, teams, prompts, timeLeft } = this.view;
     if (!scenery) return;
-    const sources = [scenery, round, roster, scores, teamScores, own];
+    // The results repeat the mode's texts. In play, those may change too often to rebuild the lists for.
+    const sources = [scenery, round, roster, scores, teamScores, teams, round.phase === "results" && prompts, own];
     if (sources.some((source, index) => source !== this.sources[index])) {
       this.sources = sources;
-      this.fillLists(scenery.arena, own);
+      this.fillLists(scenery, own);
     }
 
     const seconds = timeLeft === null ? null : Math.ceil(timeLeft / 1000);
@@ -46,14 +49,16 @@ export class Hud {
     clock.classList.toggle("idle", !playing);
     clock.classList.toggle("urgent", playing && seconds !== null && seconds <= URGENT_SECONDS);
     say(nextRound, this.live && round.phase === "results" && seconds ? `Next round in ${seconds}` : "");
-    this.showBanner(seconds, own === 0 ? "" : howToPlay(scenery.mode));
+    this.showBanner(seconds, own === 0 ? "" : howToPlay(scenery));
   }
 
-  private fillLists(arena: string, own: number): void {
+  private fillLists(scenery: Scenery, own: number): void {
     const { view, members } = this;
     const { round, roster } = view;
     members.update(view);
-    setText(element("arena-name"), capitalised(arena));
+    for (const id of ["arena-name", "banner-arena"]) setText(element(id), titleOf(scenery.arena, scenery.title));
+    setText(element("advice"), scenery.description);
+    setText(element("menu-advice"), howToPlay(scenery));
     setText(element("round-name"), !this.live ? "Replay" : round.number > 0 ? `Round ${round.number}` : "");
     element("scores").replaceChildren(...scoreRows(view, liveStandings(view), members, own));
     say(element("watching"), this.live && roster.spectators > 0 ? `${roster.spectators} watching` : "");

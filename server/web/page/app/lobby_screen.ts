@@ -2,6 +2,7 @@
 import { type ArenaListing, type MatchResult, type Phase, RequestError, type RoomListing } from "kerf-client";
 
 import { arenaCard } from "./arena_card.js";
+import { ArenaWatch } from "./arena_watch.js";
 import { byId, type Content, element, make, say, setShown, showUntil } from "./dom.js";
 import { rememberedArena } from "./memory.js";
 import { inventName, playerName, takeName } from "./names.js";
@@ -9,7 +10,7 @@ import { verdict } from "./results.js";
 import { linkTo } from "./routes.js";
 import type { Screen } from "./screen.js";
 import { lobby } from "./server.js";
-import { capitalised, counted, failureText } from "./words.js";
+import { capitalised, counted, failureText, titleOf } from "./words.js";
 
 const REFRESH_PERIOD = 3000;
 const MAX_ROWS = 30;
@@ -25,6 +26,8 @@ const PHASES: Readonly<Record<Phase, string>> = {
 const form = byId("start", HTMLFormElement);
 const name = byId("name", HTMLInputElement);
 const arenas = element("arenas");
+/** What the cards were made from. */
+let offered: readonly ArenaListing[] = [];
 
 export function showLobby(screen: Screen): void {
   const { signal } = screen;
@@ -34,7 +37,7 @@ export function showLobby(screen: Screen): void {
   };
   showUntil(signal, element("lobby"));
   say(element("start-trouble"), "");
-  arenas.replaceChildren();
+  showArenas([]);
   setName(playerName());
   name.addEventListener("input", () => takeName(name), { signal });
   element("new-name").addEventListener("click", () => setName(inventName()), { signal });
@@ -44,7 +47,7 @@ export function showLobby(screen: Screen): void {
 
 async function start(event: SubmitEvent, screen: Screen): Promise<void> {
   event.preventDefault();
-  const arena = form.querySelector<HTMLInputElement>(":checked")?.value ?? DEFAULT_ARENA;
+  const arena = chosenCard()?.value ?? DEFAULT_ARENA;
   rememberedArena.value = arena;
   if (event.submitter !== element("open-private")) {
     screen.go(linkTo("play", arena));
@@ -59,9 +62,10 @@ async function start(event: SubmitEvent, screen: Screen): Promise<void> {
 }
 
 async function keepFresh(signal: AbortSignal): Promise<void> {
+  const watch = new ArenaWatch(signal, (catalogue) => showArenas(catalogue.arenas));
   while (!signal.aborted) {
     try {
-      if (!document.hidden) await refresh();
+      if (!document.hidden) await refresh(watch);
       say(element("lobby-trouble"), "");
     } catch (error) {
       const closed = error instanceof RequestError && error.code === "token_required";
@@ -73,19 +77,28 @@ async function keepFresh(signal: AbortSignal): Promise<void> {
   }
 }
 
-async function refresh(): Promise<void> {
-  const [rooms, offered] = await Promise.all([lobby.rooms(), arenas.hasChildNodes() ? null : lobby.arenas()]);
-  if (offered) showArenas(offered);
+async function refresh(watch: ArenaWatch): Promise<void> {
+  const [rooms] = await Promise.all([lobby.rooms(), watch.refresh()]);
   const fullestFirst = rooms.sort((a, b) => b.players - a.players);
   fillList(element("rooms"), fullestFirst.slice(0, MAX_ROWS).map(roomRow), "None is open. Play now opens one.");
   const matches = await lobby.results();
   fillList(element("matches"), matches.slice(0, MAX_ROWS).map(matchRow), "None yet. Each finished round has a replay.");
 }
 
-function showArenas(offered: ArenaListing[]): void {
-  const sorted = offered.sort((a, b) => Number(b.name === DEFAULT_ARENA) - Number(a.name === DEFAULT_ARENA));
-  const chosen = sorted.find((arena) => arena.name === rememberedArena.value) ?? sorted[0];
+/** It keeps the player's choice, and the keyboard focus. */
+function showArenas(listed: readonly ArenaListing[]): void {
+  if (JSON.stringify(listed) === JSON.stringify(offered)) return;
+  offered = listed;
+  const wanted = chosenCard()?.value ?? rememberedArena.value;
+  const focused = arenas.contains(document.activeElement);
+  const sorted = [...listed].sort((a, b) => Number(b.name === DEFAULT_ARENA) - Number(a.name === DEFAULT_ARENA));
+  const chosen = sorted.find((arena) => arena.name === wanted) ?? sorted[0];
   arenas.replaceChildren(...sorted.map((arena) => arenaCard(arena, arena === chosen)));
+  if (focused) chosenCard()?.focus({ preventScroll: true });
+}
+
+function chosenCard(): HTMLInputElement | null {
+  return arenas.querySelector(":checked");
 }
 
 /** It keeps the keyboard focus where it was. */
@@ -103,12 +116,8 @@ function fillList(list: HTMLElement, rows: HTMLElement[], whenEmpty: string): vo
 
 function row(arena: string, details: Content[], ...actions: [text: string, link: string][]): HTMLElement {
   const links = actions.map(([text, href]) => Object.assign(make("a", "button", text), { href }));
-  return make(
-    "li",
-    "",
-    make("div", "", make("strong", "", capitalised(arena)), make("small", "", ...details)),
-    ...links,
-  );
+  const title = titleOf(arena, offered.find((each) => each.name === arena)?.title);
+  return make("li", "", make("div", "", make("strong", "", title), make("small", "", ...details)), ...links);
 }
 
 function roomRow({ room, arena, phase, seats_taken: taken, capacity, spectators }: RoomListing): HTMLElement {
@@ -120,8 +129,9 @@ function roomRow({ room, arena, phase, seats_taken: taken, capacity, spectators 
   return taken < capacity ? row(arena, details, watch, ["Join", linkTo("join", room)]) : row(arena, details, watch);
 }
 
-function matchRow({ match, arena, ranking }: MatchResult): HTMLElement {
+function matchRow({ match, arena, ranking, outcome }: MatchResult): HTMLElement {
   const won = verdict(ranking, (player) => ranking.find((each) => each.player === player)?.name ?? "");
-  const details = [...(won ? [...won, " · "] : []), counted(ranking.length, "player")];
+  const ending = won ?? (outcome ? [capitalised(outcome)] : null);
+  const details = [...(ending ? [...ending, " · "] : []), counted(ranking.length, "player")];
   return row(arena, details, ["Replay", linkTo("replay", match)]);
 }

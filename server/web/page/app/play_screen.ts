@@ -1,6 +1,7 @@
 // A live room: it takes a seat or takes one back, and says what the connection is doing.
 import { connect, type Game, type GestureResult, type Status } from "kerf-client";
 
+import { ArenaWatch, ignoreFailedRequest } from "./arena_watch.js";
 import { Cutter } from "./cutter.js";
 import { DebugOverlay } from "./debug.js";
 import { element, say, setPressed, setShown, showUntil } from "./dom.js";
@@ -10,13 +11,14 @@ import { Hud } from "./hud.js";
 import { forgetSeat, keepSeat, rememberedStraight, seatFor } from "./memory.js";
 import { setUpMenu } from "./menu.js";
 import { playerName } from "./names.js";
+import { PromptPanel } from "./prompts.js";
 import { linkTo, type Route } from "./routes.js";
 import type { Screen } from "./screen.js";
 import { endpoint } from "./server.js";
 import { Stage } from "./stage.js";
 import { showToast } from "./toast.js";
 import { ResetVote } from "./vote.js";
-import { howToPlay, OUTCOMES, troubleText } from "./words.js";
+import { howToPlay, OUTCOMES, titleOf, troubleText } from "./words.js";
 
 const NOTICEABLE_SILENCE = 1000;
 const SEAT_IS_GONE = new Set(["seat_expired", "bad_seat"]);
@@ -30,10 +32,12 @@ export class PlayScreen {
   private readonly link: string;
   private readonly game: Game;
   private readonly openMenu: () => void;
+  private readonly watch: ArenaWatch;
   /** Whether there is a seat that could lapse: one from before a reload, or one taken since. */
   private seated: boolean;
   private entered = false;
-  private needsAdvice = false;
+  /** The arena whose title and instructions need no showing, as the player has had them. */
+  private introduced = "";
   private renaming = false;
   private hasCut = false;
 
@@ -46,6 +50,7 @@ export class PlayScreen {
     this.link = linkTo(route.kind, route.target);
     const seat = seatFor(this.link);
     this.seated = seat !== "";
+    this.watch = new ArenaWatch(signal);
     Hud.clear();
     showUntil(signal, element("room"));
     showUntil(signal, element("play-tools"));
@@ -81,23 +86,31 @@ export class PlayScreen {
     const hud = new Hud(game, true);
     const debug = new DebugOverlay(game, stage, signal);
     const vote = new ResetVote(game, signal);
-    setUpStraightButton(new Cutter(game, stage, signal), signal);
+    const prompts = new PromptPanel(game, game, signal);
+    const cutter = new Cutter(game, stage, signal);
+    setUpStraightButton(cutter, signal);
     signal.addEventListener("abort", () => field.classList.remove("armed"));
 
     eachFrame(signal, (elapsed) => {
       stage.player = game.player;
       const { effects } = stage.draw(elapsed);
       hud.update(game.player);
+      prompts.update();
+      cutter.update();
       debug.update(elapsed);
       vote.update(effects.some((effect) => effect.kind === "gone" && effect.reason === "removed"));
       field.classList.toggle("armed", game.canCut);
-      if (game.scenery?.limits.straight) setShown(straightButton, false);
+      if (game.scenery) setShown(straightButton, game.role === "player" && !game.scenery.limits.straight);
       say(connection, connectionText(game));
-      if (this.needsAdvice && game.canCut) {
-        this.needsAdvice = false;
-        showToast(howToPlay(game.scenery?.mode ?? ""));
-      }
+      this.introduceArena();
     });
+  }
+
+  private introduceArena(): void {
+    const { scenery, round, role } = this.game;
+    if (!scenery || scenery.arena === this.introduced || round.phase !== "play") return;
+    this.introduced = scenery.arena;
+    showToast(role === "player" ? howToPlay(scenery) : "", titleOf(scenery.arena, scenery.title));
   }
 
   // The old seat goes first, since the room may have no other.
@@ -115,10 +128,11 @@ export class PlayScreen {
   private onConnected(): void {
     const { game, screen } = this;
     keepSeat(this.link, game.seat);
+    this.watch.refresh().catch(ignoreFailedRequest);
+    if (this.seated || screen.arrival.remark) this.introduced = game.scenery?.arena ?? "";
     if (this.seated) showToast(game.role === "player" ? "You are back in your seat." : "You are back.");
     else if (screen.arrival.remark) showToast(screen.arrival.remark);
     else if (screen.arrival.inviting) this.openMenu();
-    else this.needsAdvice = true;
     this.seated = this.entered = true;
   }
 

@@ -5,6 +5,7 @@ import { byId, element, onKey, say, setText, showUntil } from "./dom.js";
 import { showEnding } from "./ending.js";
 import { eachFrame } from "./frames.js";
 import { Hud } from "./hud.js";
+import { PromptPanel } from "./prompts.js";
 import type { Screen } from "./screen.js";
 import { endpoint } from "./server.js";
 import { Stage } from "./stage.js";
@@ -37,6 +38,7 @@ export async function showReplay(match: string, screen: Screen): Promise<void> {
 function run(replay: Replay, signal: AbortSignal): void {
   const stage = new Stage(replay, signal);
   const hud = new Hud(replay, false);
+  const prompts = new PromptPanel(replay, null, signal);
   showUntil(signal, element("replay-tools"));
   setUpControls(replay, stage, signal);
   replay.play();
@@ -46,6 +48,7 @@ function run(replay: Replay, signal: AbortSignal): void {
     const running = replay.playing || replay.position >= replay.duration;
     stage.draw(running ? elapsed * replay.speed : 0);
     hud.update(0);
+    prompts.update();
     setText(pause, replay.playing ? "Pause" : "Play");
     const times = [replay.position, replay.duration].map((time) => clockText(Math.floor(time / 1000)));
     setText(position, times.join(" / "));

@@ -1,9 +1,11 @@
 // The panel at the end of a round.
-import type { Round, Standing, View } from "kerf-client";
+import type { Round, Standing, Team, View } from "kerf-client";
 
 import { byId, type Content, element, nameTag, setShown, setText } from "./dom.js";
+import { lineElement, linesOf } from "./prompts.js";
 import { linkTo } from "./routes.js";
 import { type Members, scoreRows, teamName } from "./scoreboard.js";
+import { capitalised } from "./words.js";
 
 const STORAGE: Readonly<Record<Round["storage"], string>> = {
   pending: "Saving the result…",
@@ -13,7 +15,12 @@ const STORAGE: Readonly<Record<Round["storage"], string>> = {
 };
 
 /** Who won, from the point of view of the player `own`. Null if nobody did. */
-export function verdict(ranking: readonly Standing[], nameOf: (player: number) => string, own = 0): Content[] | null {
+export function verdict(
+  ranking: readonly Standing[],
+  nameOf: (player: number) => string,
+  own = 0,
+  teams: readonly Team[] = [],
+): Content[] | null {
   const winners = ranking.filter(({ rank }) => rank === 1);
   const [winner] = winners;
   if (!winner) return null;
@@ -23,16 +30,19 @@ export function verdict(ranking: readonly Standing[], nameOf: (player: number) =
   const byTeam = teammates.length > 0 && teammates.every(({ rank }) => rank === 1);
   const sides = byTeam ? new Set(winners.map(({ team }) => team)).size : winners.length;
   if (sides > 1) return [won ? "You tie for first!" : sides === 2 ? "A tie for first" : `A ${sides}-way tie for first`];
-  if (byTeam) return [won ? "Your team wins!" : `${teamName(winner.team)} wins`];
+  if (byTeam) return won ? ["Your team wins!"] : [nameTag(teamName(winner.team, teams)), " wins"];
   return won ? ["You win!"] : [nameTag(nameOf(winner.player)), " wins"];
 }
 
 /** `live` is false for a replay, which shows no note on whether the result was stored. */
 export function fillResults(view: View, members: Members, own: number, live: boolean): void {
-  const { ranking, storage } = view.round;
+  const { ranking, storage, outcome } = view.round;
+  // The outcome comes a moment after the phase, and a stand-in would only flash by.
+  const undecided = capitalised(outcome) || (live && storage === "pending" ? "" : "Round over");
   element("results-title").replaceChildren(
-    ...(verdict(ranking, (player) => members.get(player).name, own) ?? ["Round over"]),
+    ...(verdict(ranking, (player) => members.get(player).name, own, view.teams) ?? [undecided]),
   );
+  element("results-texts").replaceChildren(...linesOf(view.prompts).map(({ text }) => lineElement(text)));
   element("ranking").replaceChildren(...scoreRows(view, ranking, members, own));
 
   setText(element("storage"), live ? STORAGE[storage] : "");

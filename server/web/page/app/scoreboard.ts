@@ -1,5 +1,5 @@
 // Rows of players and their points, for the scoreboard and for the results.
-import type { Member, Score, Standing, TeamScore, View } from "kerf-client";
+import type { Member, Score, Standing, Team, TeamScore, View } from "kerf-client";
 
 import { css, NEUTRAL } from "./colours.js";
 import { make, nameTag } from "./dom.js";
@@ -22,8 +22,8 @@ export class Members {
   }
 }
 
-export function teamName(team: number): string {
-  return team === 0 ? "No team" : `Team ${team}`;
+export function teamName(team: number, named: readonly Team[]): string {
+  return named.find((each) => each.team === team)?.name || (team === 0 ? "No team" : `Team ${team}`);
 }
 
 /** Everyone in the room, best first. Equal points share a rank, and nobody has one in a team, or until somebody scores. */
@@ -40,7 +40,9 @@ export function liveStandings({ roster, scores }: View): Standing[] {
 /** Under a heading for each team, if there are teams. `own` is the player whose screen this is. */
 export function scoreRows(view: View, standings: readonly Standing[], members: Members, own: number): HTMLElement[] {
   const best = Math.max(1, ...standings.map(({ points }) => points));
-  const scored = view.scenery?.mode !== "sandbox";
+  // Noughts say nothing at the end of a round that nobody could win.
+  const unscored = view.round.phase === "results" && standings.every(({ rank, points }) => rank === 0 && points === 0);
+  const scored = view.scenery?.mode !== "sandbox" && !unscored;
   const rowOf = ({ player, points, rank }: Standing): HTMLElement => {
     const { name, colour, connected } = members.get(player);
     const row = make("li", "", nameTag(name));
@@ -56,10 +58,14 @@ export function scoreRows(view: View, standings: readonly Standing[], members: M
   };
   if (standings.every(({ team }) => team === 0)) return standings.map(rowOf);
 
-  return teamsOf(standings, view.teamScores).flatMap(({ team, points }) => [
-    make("li", "team", teamName(team), make("span", "points", scored && team !== 0 ? String(points) : "")),
-    ...standings.filter((each) => each.team === team).map(rowOf),
-  ]);
+  return teamsOf(standings, view.teamScores).flatMap(({ team, points }) => {
+    const total = make("span", "points", scored && team !== 0 ? String(points) : "");
+    const heading = make("li", "team", nameTag(teamName(team, view.teams)), total);
+    const named = view.teams.find((each) => each.team === team);
+    heading.classList.toggle("named", named !== undefined);
+    if (named) heading.style.setProperty("--colour", css(named.colour));
+    return [heading, ...standings.filter((each) => each.team === team).map(rowOf)];
+  });
 }
 
 function teamsOf(standings: readonly Standing[], scores: readonly TeamScore[]): TeamScore[] {

@@ -1,4 +1,4 @@
-// An arena's sounds for cuts. They go through Web Audio, which starts at once and can play several together.
+// An arena's sounds, for cuts and for the mode's cues. They go through Web Audio, which starts at once and can play several together.
 import type { Scenery } from "kerf-client";
 
 import { element, setPressed, setShown } from "./dom.js";
@@ -19,7 +19,8 @@ interface Clip {
 
 export class Sounds {
   private readonly byUrl = new Map<string, Clip>();
-  private byModel: readonly (Clip | null)[] = [];
+  private byName = new Map<string, Clip>();
+  private byModel: readonly (Clip | undefined)[] = [];
   private output: GainNode | null = null;
   private context: AudioContext | null = null;
   private voices = 0;
@@ -39,22 +40,27 @@ export class Sounds {
   }
 
   load({ models, sounds }: Scenery): void {
-    this.byModel = models.map(({ cutSound }) => {
-      const sound = sounds.find(({ name }) => name === cutSound);
-      return sound ? this.clipAt(sound.url) : null;
-    });
+    this.byName = new Map(sounds.map(({ name, url }) => [name, this.clipAt(url)]));
+    this.byModel = models.map(({ cutSound }) => this.byName.get(cutSound));
     this.showButtons();
     this.wake();
   }
 
   playCut(model: number): void {
+    this.play(this.byModel[model], between(0.94, 1.06));
+  }
+
+  playCue(name: string): void {
+    this.play(this.byName.get(name), 1);
+  }
+
+  private play(clip: Clip | undefined, playbackRate: number): void {
     const { context, output } = this;
-    const clip = this.byModel[model];
     // What is started in a suspended context would all sound at once when it resumes.
     if (this.muted || !clip?.buffer || !output || context?.state !== "running") return;
     if (this.voices >= MAX_VOICES || performance.now() - clip.playedAt < MIN_REPEAT) return;
     clip.playedAt = performance.now();
-    const voice = new AudioBufferSourceNode(context, { buffer: clip.buffer, playbackRate: between(0.94, 1.06) });
+    const voice = new AudioBufferSourceNode(context, { buffer: clip.buffer, playbackRate });
     voice.addEventListener("ended", () => this.voices--);
     voice.connect(output);
     voice.start();
@@ -79,7 +85,7 @@ export class Sounds {
 
   private wake(): void {
     const allowed = (navigator as Partial<Navigator>).userActivation?.hasBeenActive ?? true;
-    if (!allowed || this.muted || !this.byModel.some(Boolean)) return;
+    if (!allowed || this.muted || this.byName.size === 0) return;
     if (!this.context) {
       this.context = new AudioContext();
       this.output = new GainNode(this.context, { gain: VOLUME });
@@ -98,7 +104,7 @@ export class Sounds {
 
   private showButtons(): void {
     for (const button of buttons) {
-      setShown(button, this.byModel.some(Boolean));
+      setShown(button, this.byName.size > 0);
       setPressed(button, !this.muted);
     }
   }

@@ -8,6 +8,7 @@ import { NEUTRAL } from "./colours.js";
 import { byId, contextOf, element, prefersStillness } from "./dom.js";
 import { radiusOf } from "./drawing.js";
 import { Effects } from "./effects.js";
+import { FieldLabels } from "./field_labels.js";
 import { drawAnchors, drawJoints, drawRails } from "./hardware.js";
 import { LooseRopes } from "./loose_ropes.js";
 import { Pieces } from "./pieces.js";
@@ -44,8 +45,10 @@ export class Stage {
   private readonly pieces = new Pieces(action);
   private readonly looseRopes = new LooseRopes();
   private readonly sounds: Sounds;
+  private readonly labels: FieldLabels;
   private camera: Camera | null = null;
   private painted: Scenery | null = null;
+  private arena = "";
   /** The URLs of the sprites that the backdrop still lacks. */
   private awaited: readonly string[] = [];
   private poses: readonly number[] = [];
@@ -57,6 +60,7 @@ export class Stage {
     signal: AbortSignal,
   ) {
     this.sounds = new Sounds(signal);
+    this.labels = new FieldLabels(signal);
     const observer = new ResizeObserver(() => (this.painted = null));
     observer.observe(field);
     window.kerf = this;
@@ -89,6 +93,7 @@ export class Stage {
     const frame = this.view.advance();
     const { scenery } = this.view;
     if (!scenery) return frame;
+    if (scenery.arena !== this.arena) this.enterArena(scenery.arena);
     const camera = this.camera && this.painted === scenery ? this.camera : this.layOut(scenery);
     if (this.awaited.some((url) => spriteAt(url))) this.awaited = paintBackdrop(backdrop, camera, scenery);
     this.fragments = frame.fragments;
@@ -97,7 +102,9 @@ export class Stage {
     if (elapsed < STALE_AFTER) {
       for (const effect of frame.effects) this.start(effect, frame, camera);
       for (const gone of frame.jointsGone) this.showJointGone(gone, camera);
+      for (const name of frame.sounds) this.sounds.playCue(name);
     }
+    this.labels.update(this.view.prompts, camera);
 
     const poses = frame.fragments.flatMap(({ id, x, y, angle }) => [id, x, y, angle]);
     for (const { id } of frame.joints) poses.push(id);
@@ -124,6 +131,13 @@ export class Stage {
     this.looseRopes.draw(action, camera, this.fragments, scenery.gravity, this.now);
     this.blades.draw(action, camera, this.now);
     this.effects.drawInFront(action, camera, scenery.gravity, this.now);
+  }
+
+  // The fade covers the moment in which a new level's pictures load.
+  private enterArena(arena: string): void {
+    this.clearEffects();
+    if (this.arena !== "" && !prefersStillness.matches) picture.animate({ opacity: [0, 1] }, 350);
+    this.arena = arena;
   }
 
   private layOut(scenery: Scenery): Camera {
@@ -154,8 +168,8 @@ export class Stage {
         effects.burst(effect.at, effect.colour, unit * 0.4, 4, now);
         break;
       case "award": {
-        const prominent = effect.player === this.player || effect.points < 0;
-        if (effect.points === 0 || (cramped && !prominent && this.player !== 0)) break;
+        const prominent = effect.player === this.player || effect.points <= 0;
+        if ((effect.points === 0 && effect.label === "") || (cramped && !prominent && this.player !== 0)) break;
         effects.popUp({ ...effect, colour: this.wielder(effect.player).colour, prominent }, now);
         break;
       }

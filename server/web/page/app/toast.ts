@@ -1,12 +1,13 @@
 // A remark that shows over the arena for a moment.
-import { element, say } from "./dom.js";
+import { element, make, setShown } from "./dom.js";
 
 const toast = element("toast");
 let timer: number | undefined;
 
-/** "" takes the last one away. */
-export function showToast(text: string): void {
-  say(toast, text);
+/** With no words, it takes the last one away. */
+export function showToast(text: string, heading = ""): void {
+  toast.replaceChildren(...(heading ? [make("strong", "", heading)] : []), text);
+  setShown(toast, heading + text !== "");
   clearTimeout(timer);
-  timer = window.setTimeout(() => say(toast, ""), 1500 + 50 * text.length);
+  timer = window.setTimeout(() => setShown(toast, false), 1500 + 50 * (heading + text).length);
 }

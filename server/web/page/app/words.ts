@@ -55,12 +55,10 @@ export const OUTCOMES: Readonly<Record<Outcome, string>> = {
   unknown: "The server refused that stroke.",
 };
 
-const MODES = new Map([
-  ["frenzy", "Swipe the fruit. Mind the bombs."],
-  ["quarry", "Cut stone free, over the bins that pay best."],
-  ["sandbox", "Drag right through a shape to cut it."],
-]);
+export function titleOf(name: string, title = ""): string {
+  return title || capitalised(name);
+}
 
-export function howToPlay(mode: string): string {
-  return MODES.get(mode) ?? "Drag across things to cut them.";
+export function howToPlay({ description }: { readonly description: string }): string {
+  return description || "Drag across things to cut them.";
 }
