@@ -64,10 +64,9 @@ export class Cutter {
     const { game } = this;
     if (this.drag || event.button !== 0 || !game.scenery) return;
     const refusal = game.role === "spectator" ? OUTCOMES.spectator : barredText(game);
-    if (refusal) {
-      showToast(refusal);
-      return;
-    }
+    // With no refusal, this takes away whatever remark lies over the field.
+    showToast(refusal);
+    if (refusal) return;
     field.setPointerCapture(event.pointerId);
     const straight = game.scenery.limits.straight ?? this.straight !== event.shiftKey;
     const style = straight ? "straight" : game.scenery.swipes ? "swipe" : "freehand";
