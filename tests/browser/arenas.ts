@@ -22,7 +22,7 @@ const ARENAS = {
   bench: `mode = "sandbox"\nseconds = 900\nlimits = { stroke_length = 12 }\n${AT_ONCE}\n${BEAM}`,
   orchard: `mode = "frenzy"\nseconds = 900\nswipes = true\n${AT_ONCE}\n${BEAM}`,
   // It waits for a second player, so a test can have its first one ready before the short round starts.
-  duel: `mode = "frenzy"\nseconds = 5\nresults_seconds = 900\nplayers = { min = 2, max = 2 }\n${AT_ONCE}\n${BEAM}`,
+  bout: `mode = "frenzy"\nseconds = 5\nresults_seconds = 900\nplayers = { min = 2, max = 2 }\n${AT_ONCE}\n${BEAM}`,
   // Turned a quarter anticlockwise, so the picture's top right shows at the top left.
   gallery: `mode = "sandbox"\nseconds = 900\n${AT_ONCE}
 [[shape]]

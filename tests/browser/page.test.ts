@@ -268,7 +268,7 @@ describe("the page", () => {
     const name = `<img src=x onerror=alert("'")>&;`;
     const tab = await visit(t, server.url);
     const field = tab.page.getByLabel("Your name", { exact: true });
-    await tab.page.getByRole("radio", { name: /^Duel/ }).press("Space");
+    await tab.page.getByRole("radio", { name: /^Bout/ }).press("Space");
     for (const bad of ["bell\u0007", "\u202edesrever", "x".repeat(33), "  "]) {
       await field.fill(bad);
       await field.press("Enter");
@@ -282,7 +282,7 @@ describe("the page", () => {
 
     const rival = await visit(t, server.url);
     await rival.page.getByLabel("Your name", { exact: true }).fill("سيف 刀 🍉");
-    await rival.page.locator("#rooms li", { hasText: "Duel" }).getByRole("link", { name: "Join" }).press("Enter");
+    await rival.page.locator("#rooms li", { hasText: "Bout" }).getByRole("link", { name: "Join" }).press("Enter");
     await tab.page.locator("#field.armed").waitFor();
     await tab.page.mouse.up();
     await tab.sees("#results-title", "You win!");

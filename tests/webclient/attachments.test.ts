@@ -104,11 +104,11 @@ test("a shape covers its rim and its inside to the last step of the grid, and no
   );
 });
 
-test("the client says that it knows refusals, and a gesture keeps its first refusal's reason unless it cuts", () => {
+test("the client names its features, and a gesture keeps its first refusal's reason unless it cuts", () => {
   const [choice] = splitRecords(Uint8Array.from(writeRecord({ kind: "choice", encoding: "packed" }))).records;
   assert.ok(choice);
   const message = wire.Message.getRootAsMessage(new ByteBuffer(choice.body));
-  assert.equal((message.body(new wire.Choice()) as wire.Choice).features(), 1);
+  assert.equal((message.body(new wire.Choice()) as wire.Choice).features(), 3);
 
   const [CUT, MISSED, REFUSED] = [0, 1, 9];
   const answer = (id: number, outcome: number, reason: string) => {
