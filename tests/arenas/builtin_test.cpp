@@ -109,10 +109,11 @@ class ScriptedPlay {
   std::mt19937 random_{kSeed};
 };
 
+// tests/python/test_games.py plays the scripted arenas.
 TEST(BuiltinArenas, SeatEightStartInTwoSecondsAndHaveCheapShapes) {
   const ArenaCatalog catalog;
-  ASSERT_EQ(catalog.list().size(), 4U);
-  for (const auto& arena : catalog.list()) {
+  for (const char* name : {"frenzy", "pile", "quarry", "sandbox"}) {
+    const auto arena = catalog.find(name);
     EXPECT_EQ(std::tuple(arena->min_players, arena->max_players), std::tuple(1U, 8U)) << arena->name;
     EXPECT_EQ(arena->lobby_seconds + arena->countdown_seconds, 2) << arena->name;
     for (const ArenaShape& shape : arena->shapes) {

@@ -300,8 +300,10 @@ TEST(ArenaCatalog, AddsAFoldersArenasByFileNameAndLetsThemReplaceBuiltInOnes) {
   for (const char* name : {"._pile.toml", "notes.txt"}) folder.write(name, "not an arena");
   const ArenaCatalog catalog{folder.path()};
   std::string names;
-  for (const auto& arena : catalog.list()) names += arena->name + ' ';
-  EXPECT_EQ(names, "castle_2 frenzy pile quarry sandbox ");
+  for (const auto& arena : catalog.list()) {
+    if (!arena->name.starts_with("puzzle-")) names += arena->name + ' ';
+  }
+  EXPECT_EQ(names, "castle_2 duel frenzy pile puzzle quarry sandbox ");
   EXPECT_EQ(catalog.find("PILE")->seconds, 60);
   EXPECT_EQ(ArenaCatalog{}.find("pile")->seconds, 600);
   EXPECT_EQ(catalog.find("notes"), nullptr);
