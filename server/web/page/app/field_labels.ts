@@ -23,7 +23,7 @@ export class FieldLabels {
   update(prompts: readonly Prompt[], camera: Camera): void {
     if (prompts === this.prompts && camera === this.camera) return;
     [this.prompts, this.camera] = [prompts, camera];
-    layer.style.fontSize = `${Math.min(Math.max(camera.unit * camera.scale * 0.34, MIN_SIZE), MAX_SIZE)}px`;
+    layer.style.fontSize = `${Math.min(Math.max(camera.unit * camera.scale * 0.45, MIN_SIZE), MAX_SIZE)}px`;
     const labels = prompts.flatMap((prompt) =>
       prompt.kind === "text" && prompt.at && prompt.text !== "" ? { ...prompt, at: prompt.at } : [],
     );

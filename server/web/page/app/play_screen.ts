@@ -21,6 +21,7 @@ import { ResetVote } from "./vote.js";
 import { howToPlay, OUTCOMES, titleOf, troubleText } from "./words.js";
 
 const NOTICEABLE_SILENCE = 1000;
+const TIME_TO_READ = 500;
 const SEAT_IS_GONE = new Set(["seat_expired", "bad_seat"]);
 const SERVER_IS_GONE = new Set(["lost", "unreachable"]);
 
@@ -107,10 +108,12 @@ export class PlayScreen {
   }
 
   private introduceArena(): void {
-    const { scenery, round, role } = this.game;
-    if (!scenery || scenery.arena === this.introduced || round.phase !== "play") return;
+    const { scenery, round, role, timeLeft } = this.game;
+    // A countdown's banner has the same words, and leaves the field clear once play begins.
+    const onBanner = round.phase === "countdown" && (timeLeft ?? 0) > TIME_TO_READ;
+    if (!scenery || scenery.arena === this.introduced || !(onBanner || round.phase === "play")) return;
     this.introduced = scenery.arena;
-    showToast(role === "player" ? howToPlay(scenery) : "", titleOf(scenery.arena, scenery.title));
+    if (!onBanner) showToast(role === "player" ? howToPlay(scenery) : "", titleOf(scenery.arena, scenery.title));
   }
 
   // The old seat goes first, since the room may have no other.

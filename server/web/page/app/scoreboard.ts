@@ -40,8 +40,9 @@ export function liveStandings({ roster, scores }: View): Standing[] {
 /** Under a heading for each team, if there are teams. `own` is the player whose screen this is. */
 export function scoreRows(view: View, standings: readonly Standing[], members: Members, own: number): HTMLElement[] {
   const best = Math.max(1, ...standings.map(({ points }) => points));
-  // Noughts say nothing at the end of a round that nobody could win.
-  const unscored = view.round.phase === "results" && standings.every(({ rank, points }) => rank === 0 && points === 0);
+  // Some games have no points, so a column of noughts shows only beside a ranking.
+  const noughts = [...standings, ...view.teamScores].every(({ points }) => points === 0);
+  const unscored = noughts && standings.every(({ rank }) => rank === 0);
   const scored = view.scenery?.mode !== "sandbox" && !unscored;
   const rowOf = ({ player, points, rank }: Standing): HTMLElement => {
     const { name, colour, connected } = members.get(player);

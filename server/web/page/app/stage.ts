@@ -24,6 +24,7 @@ declare global {
 }
 
 const STALE_AFTER = 1000; // Effects that piled up for longer, as in a hidden tab, are not worth showing.
+const WIDE = 1.3; // An arena of more than this width to its height is larger on a phone that is on its side.
 
 const field = element("field");
 const picture = element("picture");
@@ -143,6 +144,8 @@ export class Stage {
   private layOut(scenery: Scenery): Camera {
     const camera = new Camera(scenery, field.clientWidth, field.clientHeight);
     Object.assign(picture.style, { width: `${camera.width}px`, height: `${camera.height}px`, visibility: "" });
+    const { low, high } = scenery.view;
+    field.classList.toggle("wide", high.x - low.x > WIDE * (high.y - low.y));
     camera.fit(backdrop.canvas);
     camera.fit(action.canvas);
     this.awaited = paintBackdrop(backdrop, camera, scenery);
