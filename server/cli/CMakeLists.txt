@@ -5,3 +5,7 @@ set_source_files_properties(command_line.cpp PROPERTIES
 
 add_executable(kerf main.cpp)
 target_link_libraries(kerf PRIVATE kerf_cli)
+
+file(GLOB starter CONFIGURE_DEPENDS starter/*)
+kerf_embed(kerf_cli starter_files "${PROJECT_SOURCE_DIR}/server" ${starter}
+           "${PROJECT_SOURCE_DIR}/server/game/script/kerf.d.lua")

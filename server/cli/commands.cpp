@@ -5,6 +5,7 @@
 #include "server/cli/collide_command.hpp"
 #include "server/cli/cut_command.hpp"
 #include "server/cli/health_command.hpp"
+#include "server/cli/new_command.hpp"
 #include "server/cli/playtest_command.hpp"
 #include "server/cli/replay_command.hpp"
 #include "server/cli/serve_command.hpp"
@@ -15,6 +16,7 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(serve_command());
   commands.push_back(health_command());
+  commands.push_back(new_command());
   commands.push_back(arena_check_command());
   commands.push_back(arena_import_command());
   commands.push_back(playtest_command());

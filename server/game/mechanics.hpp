@@ -33,7 +33,7 @@ struct Joint {
   std::optional<Range> limits;  // A hinge's angle, a slider's travel, or a spring's length.
   std::optional<Motor> motor;   // For a hinge or a slider.
   double frequency = 1.5;       // At which a spring swings with the masses that it starts with, in hertz.
-  double damping = 0.2;         // A spring's: 0 swings on, and 1 just fails to overshoot.
+  double damping = 0.2;         // A spring's: 0 swings longest, and 1 just fails to overshoot.
   double break_force = 0;       // In newtons. With 0, no force breaks it.
   std::optional<bool> collide;  // Whether its two fragments do. By default, only with a rope or a spring.
   bool uncuttable = false;      // For a rope.

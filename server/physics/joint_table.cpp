@@ -97,6 +97,16 @@ b2Joint* make_weld(b2World& world, const JointSpec& spec, b2Body* a, b2Body* b) 
   return world.CreateJoint(&definition);
 }
 
+bool stays_slack(const JointSpec& spec, b2Joint& joint) {
+  constexpr double kMargin = 0.1;  // Metres. A contact may speed an end up within the step.
+  if (spec.kind != JointKind::kRope) return false;
+  const b2Vec2 a = joint.GetAnchorA();
+  const b2Vec2 b = joint.GetAnchorB();
+  const b2Vec2 velocity = joint.GetBodyA()->GetLinearVelocityFromWorldPoint(a) -
+                          joint.GetBodyB()->GetLinearVelocityFromWorldPoint(b);
+  return (a - b).Length() + 2.0 * velocity.Length() / kTicksPerSecond + kMargin < spec.length;
+}
+
 b2Body* make_ground(b2World& world) {
   const b2BodyDef definition;
   return world.CreateBody(&definition);
@@ -128,6 +138,7 @@ void JointTable::set(std::span<const JointSpec> specs) {
     const auto old = std::ranges::find(slots_, spec.id, [](const Slot& slot) { return slot.spec.id; });
     const bool is_kept = old != slots_.end() && old->joint != nullptr && old->spec == spec;
     slots.push_back({spec, is_kept ? std::exchange(old->joint, nullptr) : make(spec)});
+    slots.back().is_slack = slots.back().joint != nullptr && stays_slack(spec, *slots.back().joint);
     if (!spec.collide) excused_.emplace_back(std::minmax(spec.a, spec.b));
   }
   for (Slot& slot : slots_) destroy(slot);
@@ -135,6 +146,20 @@ void JointTable::set(std::span<const JointSpec> specs) {
   std::erase_if(excused_, [](const auto& pair) { return pair.first == BodyId::kNone; });
   std::ranges::sort(excused_);
   balance_masses();
+}
+
+void JointTable::prepare_step() {
+  bool has_changed = false;
+  for (Slot& slot : slots_) {
+    if (slot.joint == nullptr) continue;
+    const bool is_slack = stays_slack(slot.spec, *slot.joint);
+    has_changed |= std::exchange(slot.is_slack, is_slack) != is_slack;
+    // Box2D puts a body to sleep under 1 cm/s and 2° a second, and a slow motor would then stop for good.
+    if (slot.spec.motor_force > 0 && slot.spec.motor_speed != 0) {
+      for (b2Body* body : {slot.joint->GetBodyA(), slot.joint->GetBodyB()}) body->SetAwake(true);
+    }
+  }
+  if (has_changed) balance_masses();
 }
 
 void JointTable::forget(BodyId body) {
@@ -175,7 +200,8 @@ void JointTable::balance_masses() {
   std::map<BodyId, Jointed> jointed;
   exact::DisjointSets groups;
   groups.reset(table_.bodies.size());
-  for (const auto& [spec, joint] : slots_) {
+  for (const auto& [spec, joint, is_slack] : slots_) {
+    if (joint == nullptr || is_slack) continue;
     for (const auto& [id, arm] : {std::pair{spec.a, spec.a_arm}, std::pair{spec.b, spec.b_arm}}) {
       if (!facts(id).is_free) continue;
       Jointed& body = jointed[id];

@@ -23,6 +23,9 @@ class JointTable {
   /// Call it when whole turns have been taken off a body's angle.
   void remake(BodyId body);
 
+  /// Call it before each step.
+  void prepare_step();
+
   /// In newtons, during the last step.
   [[nodiscard]] double force_of(std::size_t index) const;
   /// Whether a joint keeps these two from colliding.
@@ -33,6 +36,7 @@ class JointTable {
   struct Slot {
     JointSpec spec;
     b2Joint* joint = nullptr;  // Null if neither end is free.
+    bool is_slack = false;     // A rope that cannot go taut in the next step.
   };
 
   [[nodiscard]] b2Joint* make(const JointSpec& spec);

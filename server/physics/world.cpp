@@ -242,6 +242,7 @@ void PhysicsWorld::step() {
   }
   for (const b2Contact* contact : last_contacts_) prefetch(contact);
 
+  if (joints_) joints_->prepare_step();
   const bool is_swept = contacts() <= kMaxSweptContacts;
   const bool is_watched = listener_->watches_sensors;
   const bool has_excuses = has_layers_ || (joints_ && joints_->excuses_any());

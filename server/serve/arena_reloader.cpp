@@ -96,9 +96,11 @@ ArenaReload ArenaReloader::reload() {
     const auto loaded = std::make_shared<const ArenaCatalog>(folder_, has_builtin_);
     std::set<std::string> changed = changed_between(arenas_, *loaded);
     for (const auto& arena : loaded->list()) {
-      if (!watches_ || !changed.contains(arena->name)) continue;
-      if (auto fault = fault_at_start(*arena, (folder_ / arena->name).string()))
-        return {.fault = fault->text()};
+      if (!changed.contains(arena->name)) continue;
+      // One that never started by itself may be a later level, which needs what is handed on.
+      const std::shared_ptr<const Arena> old = arenas_.find(arena->name);
+      const std::optional<SettingFault> fault = fault_at_start(*arena, (folder_ / arena->name).string());
+      if (fault && old && !fault_at_start(*old, "")) return {.fault = fault->text()};
     }
     arenas_ = *loaded;
     return {loaded, std::move(changed)};

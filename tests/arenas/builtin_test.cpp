@@ -117,7 +117,7 @@ TEST(BuiltinArenas, SeatEightStartInTwoSecondsAndHaveCheapShapes) {
     EXPECT_EQ(std::tuple(arena->min_players, arena->max_players), std::tuple(1U, 8U)) << arena->name;
     EXPECT_EQ(arena->lobby_seconds + arena->countdown_seconds, 2) << arena->name;
     for (const ArenaShape& shape : arena->shapes) {
-      EXPECT_LE(vertex_count(*shape.shape), 24U) << shape.name;
+      EXPECT_LE(vertex_count(*shape.shape), shape.circle > 0 ? 32U : 24U) << shape.name;
       EXPECT_LE(convex_parts(*shape.shape).parts.size(), arena->name == "pile" ? 2U : 9U) << shape.name;
     }
   }

@@ -44,6 +44,29 @@ TEST(Circle, RollsDownASlopeFromAnyAngle) {
   }
 }
 
+TEST(Rope, ThatIsSlackLendsNoWeight) {
+  const auto sag = [](const std::string& rope) {
+    Match match = probed(
+        "shape = [{ name = 'ball', circle = 0.4 }, { name = 'crate', box = [1, 1], density = 100 }]\n"
+        "place = [{ name = 'ball', shape = 'ball', at = [0, 6] }, { name = 'crate', shape = 'crate', at = "
+        "[3, 0.52] }]\n"
+        "joint = [{ kind = 'spring', a = 'ball', b_at = [0, 8] }]\n" +
+        rope);
+    run(match, 300);
+    return 6 - where(match, "ball").y;
+  };
+  EXPECT_NEAR(sag(""), 0.11, 0.01);
+  EXPECT_NEAR(sag("rope = [{ from = 'ball', to = 'crate', length = 9 }]"), 0.11, 0.01);
+}
+
+TEST(Motor, ThatIsSlowNeverFallsAsleep) {
+  Match match = probed(kBob +
+                       "place = [{ name = 'rod', shape = 'rod', at = [0, 5] }]\n"
+                       "joint = [{ kind = 'hinge', a = 'rod', motor = { speed = 1.5 } }]");
+  run(match, 20 * kTicksPerSecond - 1);
+  EXPECT_NEAR(the(match, "rod").pose.angle * 180 / kPi, 30, 0.3);
+}
+
 TEST(Circle, KeepsThePolygonsOutlineAndIsAPolygonOnceCutOrGivenSegments) {
   const auto rolled = [](const std::string& more, bool is_cut) {
     Match match = probed(

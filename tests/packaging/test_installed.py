@@ -38,7 +38,7 @@ class InstalledTest(unittest.TestCase):
         return Project(Path(tempfile.mkdtemp(dir=self.home)), lines, *examples, tree=tree)
 
     def test_has_the_promised_headers_and_no_others(self) -> None:
-        lists = (ROOT / "tests/data/released").glob("*/headers.txt")
+        lists = [*(ROOT / "tests/data/released").glob("*/headers.txt"), ROOT / "tests/data/new-headers.txt"]
         promised = {header for path in lists for header in path.read_text().split()}
         self.assertEqual(files_in(self.include), sorted(promised))
 

@@ -11,6 +11,7 @@ namespace {
 // The numbers are those of the first release.
 static_assert(std::tuple_size_v<GestureResult> == 5);
 static_assert(std::tuple_size_v<FragmentMesh> == 4);
+static_assert(std::tuple_size_v<Round> == 5);
 static_assert(std::tuple_size_v<Effects> == 5);
 static_assert(std::tuple_size_v<SpriteRef> == 2);
 static_assert(std::tuple_size_v<Model> == 4);

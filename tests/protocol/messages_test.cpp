@@ -123,7 +123,8 @@ TEST(PlainMessages, AreStillReadAsTheFirstReleaseWroteThem) {
     return body_of(unhex(line));
   };
   for (const ServerMessage& message : sample_server_messages()) {
-    if (std::holds_alternative<Attachments>(message)) continue;  // It had none.
+    if (std::holds_alternative<Attachments>(message) || std::holds_alternative<Prompts>(message))
+      continue;  // It had neither.
     EXPECT_EQ(describe(read_server_message(next_body()).value()), describe(message));
   }
   for (const ClientMessage& message : sample_client_messages()) {
@@ -283,7 +284,7 @@ TEST(Names, CoverEveryValueAndThoseOfLaterReleases) {
   EXPECT_EQ(name_of(GoodbyeReason::kBadToken), "bad_token");
   EXPECT_EQ(name_of(GoodbyeReason{13}), "unknown");
   EXPECT_EQ(name_of(StrokeOutcome::kSpectator), "spectator");
-  EXPECT_EQ(name_of(StrokeOutcome{9}), "unknown");
+  EXPECT_EQ(name_of(StrokeOutcome{10}), "unknown");
   EXPECT_EQ(name_of(Phase::kResults), "results");
   EXPECT_EQ(name_of(Phase{4}), "unknown");
 }

@@ -1,7 +1,6 @@
 // It is apart from support.hpp so that the fuzzers can use it too.
 #pragma once
 
-#include <type_traits>
 #include <variant>
 
 #include "protocol/codec/message_codec.hpp"
@@ -12,8 +11,8 @@ namespace kerf::test {
 inline Bytes plain_record(const ServerMessage& message) {
   Bytes stream;
   std::visit(
-      [&]<typename Message>(const Message& each) {
-        if constexpr (std::is_same_v<Message, Changes> || std::is_same_v<Message, Attachments>) {
+      [&](const auto& each) {
+        if constexpr (requires { each.tick; }) {
           append_message(stream, each.tick, each);
         } else {
           append_message(stream, each);

@@ -46,14 +46,15 @@ constexpr bool kOneOf = (std::is_same_v<Value, Options> || ...);
 
 template <typename T>
 constexpr std::size_t field_count() {
-  if (kOneOf<T, Digest, Moment, ModeInput, ShowParts>) return 1;
-  if (kOneOf<T, Point, Vec2, Extent, Pose, SoundRef, Fall, Roster, Parts, Gone, TeamScore, JointEnd, Anchors>)
+  if (kOneOf<T, Digest, Moment, ModeInput, ShowParts, Press>) return 1;
+  if (kOneOf<T, Point, Vec2, Extent, Pose, SoundRef, Fall, Roster, Parts, Gone, TeamScore, JointEnd, Anchors,
+             SoundCue>)
     return 2;
-  if (kOneOf<T, Hello, Choice, Reset, WireVelocity, Debris, Slash, Blast, Score>) return 3;
+  if (kOneOf<T, Hello, Choice, Reset, WireVelocity, Debris, Slash, Blast, Score, Team>) return 3;
   if (kOneOf<T, Welcome, ZoneView, Member, Standing, Birth, WirePose, Award, JointGone, Attachments>)
     return 4;
-  if (kOneOf<T, Round, StrokeResult>) return 5;
-  if (kOneOf<T, Stroke>) return 6;
+  if (kOneOf<T, StrokeResult>) return 5;
+  if (kOneOf<T, Stroke, Prompt, Prompts>) return 6;
   if (kOneOf<T, StrokeLimits>) return 7;
   return kOneOf<T, FragmentInfo, JointInfo> ? 10 : 11;
 }
@@ -65,13 +66,16 @@ auto all_fields(const Value& value) {
 
 // These unpack as they did in the first release, so their fields are listed here.
 auto all_fields(const SpriteRef& v) { return std::tie(v.hash, v.extent, v.crisp, v.repeats); }
+auto all_fields(const Round& v) {
+  return std::tie(v.number, v.phase, v.ends_at, v.ranking, v.storage, v.outcome);
+}
 auto all_fields(const WallView& v) { return std::tie(v.shape, v.colour, v.sprite, v.sprite_pose); }
 auto all_fields(const Model& v) {
   return std::tie(v.name, v.shape, v.colour, v.sprite, v.cut_sprite, v.cut_sound, v.sensor);
 }
 auto all_fields(const Scenery& v) {
   return std::tie(v.arena, v.mode, v.view, v.gravity, v.background, v.swipes, v.models, v.walls, v.zones,
-                  v.limits, v.backdrop, v.sounds);
+                  v.limits, v.backdrop, v.sounds, v.title, v.description);
 }
 
 template <typename Value>
@@ -222,6 +226,13 @@ std::vector<ServerMessage> sample_server_messages() {
           StrokeResult{0xffffffff, StrokeOutcome::kSpectator, 65535, -9},
           Digest{0xdeadbeef},
           Parts{FragmentId{9}, {square_ring(5), square_ring(6)}},
+          Prompts{70002,
+                  {{PromptKind::kButton, "old", PlayerId{3}}},
+                  {{PromptKind::kText, "share", {}, "50%", Point{-1, 2}},
+                   {PromptKind::kCountdown, "turn", PlayerId{3}, "Go", {}, -9}},
+                  {{TeamId{2}, "Blue", Colour{0x0000ff}}},
+                  {{"ding", PlayerId{3}}},
+                  std::vector<PlayerId>{}},
           Attachments{70001,
                       {{JointId{4},
                         JointKind::kSlider,

@@ -10,6 +10,7 @@ from harness import ROOT, run
 
 SCHEMAS = {path.name: path for folder in ("protocol", "server") for path in (ROOT / folder).rglob("*.fbs")}
 RELEASED = ROOT / "tests/data/released"
+NOT_YET_RELEASED = {"mechanics.fbs"}  # Every other schema needs a released copy.
 
 
 def flatc_complaint(released: Path, schema: Path) -> str:
@@ -52,7 +53,7 @@ class SchemasTest(unittest.TestCase):
 
     def test_each_conforms_to_every_release(self) -> None:
         copies = sorted(RELEASED.glob("*/*.fbs"))
-        self.assertEqual({copy.name for copy in copies}, set(SCHEMAS), "each schema needs a released copy")
+        self.assertEqual({copy.name for copy in copies} | NOT_YET_RELEASED, set(SCHEMAS))
         for copy in copies:
             with self.subTest(str(copy.relative_to(RELEASED))):
                 self.assertEqual(breaks(copy, SCHEMAS[copy.name]), [])

@@ -68,6 +68,7 @@ class PlayedRoom {
     recorder.tick(inputs, report.strokes, match.hash());
     Changes shown = report.changes;
     if (tamper) tamper(shown);
+    if (!report.attachments.empty()) append_message(stream_, tick(), report.attachments);
     if (!shown.empty()) append_packed(stream_, tick(), shown, known());
     remember_fragments();
     if (tick() % 2 == 0 || match.finished()) send_packet();
@@ -148,6 +149,7 @@ class PlayedRoom {
     }
     append_message(stream_, Welcome{room.id, {}, Role::kSpectator, scenery_});
     append_message(stream_, Reset{{}, room.match, Fall::of(scenery_->gravity)});
+    if (!match.attachments().empty()) append_message(stream_, tick(), match.attachments());
     append_packed(stream_, tick(), state, known());
     remember_fragments();
   }

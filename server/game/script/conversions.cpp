@@ -48,18 +48,23 @@ Value data_at(lua_State* lua, int index, int depth);
 
 /// A list if its keys are 1, 2, 3 and so on.
 Value table_data_at(lua_State* lua, int index, int depth) {
-  if (depth > kMaxValueDepth) raise(lua, "the data is more than " + std::to_string(kMaxValueDepth) + " tables deep");
+  if (depth > kMaxValueDepth)
+    raise(lua, "the data is more than " + std::to_string(kMaxValueDepth) + " tables deep");
   const int contents = push_contents(lua, index);
   const std::vector<Key> keys = sorted_keys(lua, contents);
-  const bool is_list = !keys.empty() && std::ranges::all_of(keys, &Key::is_whole) && keys.front().whole == 1 &&
-                       keys.back().whole == std::ssize(keys);
+  const bool is_list = !keys.empty() && std::ranges::all_of(keys, &Key::is_whole) &&
+                       keys.front().whole == 1 && keys.back().whole == std::ssize(keys);
   Value::List list;
   Value::Table table;
   for (const Key& key : keys) {
-    if (key.kind != Key::Kind::kText && !key.is_whole) raise(lua, "the data has a key that is neither text nor an integer");
+    if (key.kind != Key::Kind::kText && !key.is_whole)
+      raise(lua, "the data has a key that is neither text nor an integer");
+    if (key.kind == Key::Kind::kText && table.contains(key.text))
+      raise(lua, "the data has the key " + std::string{key.text} + " both as an integer and as text");
     key.push(lua);
     lua_rawget(lua, contents);
-    (is_list ? list.emplace_back() : table[key.is_whole ? std::to_string(key.whole) : std::string{key.text}]) =
+    (is_list ? list.emplace_back()
+             : table[key.is_whole ? std::to_string(key.whole) : std::string{key.text}]) =
         data_at(lua, contents + 1, depth);
     lua_pop(lua, 1);
   }
@@ -76,7 +81,8 @@ Value data_at(lua_State* lua, int index, int depth) {
     case LUA_TBOOLEAN:
       return lua_toboolean(lua, index) != 0;
     case LUA_TNUMBER:
-      return lua_isinteger(lua, index) != 0 ? Value{lua_tointeger(lua, index)} : Value{lua_tonumber(lua, index)};
+      return lua_isinteger(lua, index) != 0 ? Value{lua_tointeger(lua, index)}
+                                            : Value{lua_tonumber(lua, index)};
     case LUA_TSTRING:
       Sandbox::of(lua).charge(static_cast<std::int64_t>(lua_rawlen(lua, index)));
       return std::string{text_at(lua, index)};
@@ -203,7 +209,8 @@ double Given::number() const {
 
 lua_Integer Given::whole(lua_Integer low, lua_Integer high) const {
   int is_whole = 0;
-  const lua_Integer value = lua_type(lua_, index_) == LUA_TNUMBER ? lua_tointegerx(lua_, index_, &is_whole) : 0;
+  const lua_Integer value =
+      lua_type(lua_, index_) == LUA_TNUMBER ? lua_tointegerx(lua_, index_, &is_whole) : 0;
   if (is_whole == 0) refuse("a whole number");
   if (value < low || value > high) refuse("from " + std::to_string(low) + " to " + std::to_string(high));
   return value;
@@ -219,7 +226,8 @@ std::string_view Given::text() const {
 Vec2 Given::point() const {
   const auto coordinate = [this](const char* key, lua_Integer position) {
     if (lua_getfield(lua_, index_, key) == LUA_TNIL) lua_geti(lua_, index_, position);
-    return lua_type(lua_, -1) == LUA_TNUMBER ? lua_tonumber(lua_, -1) : std::numeric_limits<double>::quiet_NaN();
+    return lua_type(lua_, -1) == LUA_TNUMBER ? lua_tonumber(lua_, -1)
+                                             : std::numeric_limits<double>::quiet_NaN();
   };
   constexpr const char* kWanted = "a point of two numbers, such as { x = 1, y = 2 } or { 1, 2 }";
   if (!lua_istable(lua_, index_)) refuse(kWanted);
@@ -233,7 +241,8 @@ Vec2 Given::point() const {
 
 std::vector<Vec2> Given::points(std::size_t most) const {
   const lua_Integer count = lua_istable(lua_, index_) ? length_of(lua_, index_) : -1;
-  if (count < 0 || std::cmp_greater(count, most)) refuse("a list of up to " + std::to_string(most) + " points");
+  if (count < 0 || std::cmp_greater(count, most))
+    refuse("a list of up to " + std::to_string(most) + " points");
   Sandbox::of(lua_).charge(8 * count);
   std::vector<Vec2> points;
   for (lua_Integer i = 1; i <= count; ++i, lua_pop(lua_, 1)) {
@@ -250,7 +259,8 @@ Colour Given::colour() const {
     for (const char digit : text.substr(1)) digits.append(text.size() == 4 ? 2 : 1, digit);
   }
   std::uint32_t value = 0;
-  if (digits.size() != 6 || std::from_chars(digits.data(), digits.data() + 6, value, 16).ptr != digits.data() + 6)
+  if (digits.size() != 6 ||
+      std::from_chars(digits.data(), digits.data() + 6, value, 16).ptr != digits.data() + 6)
     refuse(R"(a colour such as "#ff8800")");
   return Colour{value};
 }
@@ -268,7 +278,8 @@ void Given::allow_keys(std::initializer_list<std::string_view> keys) const {
     if (std::ranges::count(keys, key.text) > 0) continue;
     std::string known;
     for (const std::string_view each : keys) known += (known.empty() ? "" : ", ") + std::string{each};
-    raise(lua_, (key.text.empty() ? "an item has no key" : "unknown key \"" + std::string{key.text.substr(0, 64)} + '"') +
+    raise(lua_, (key.text.empty() ? "an item has no key"
+                                  : "unknown key \"" + std::string{key.text.substr(0, 64)} + '"') +
                     "; the known ones are " + known);
   }
   lua_pop(lua_, 1);

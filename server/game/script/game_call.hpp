@@ -8,11 +8,13 @@
 
 namespace kerf::script {
 
-/// Read the arguments in turn, and never two within one call of C++: compilers differ on which comes first, and
-/// so on which error is raised.
+/// Read the arguments in turn, and never two within one call of C++: compilers differ on which comes first,
+/// and so on which error is raised.
 class Call {
  public:
-  explicit Call(lua_State* state) : lua{state} { lua_settop(lua, kMaxArguments); }
+  explicit Call(lua_State* state) : lua{state}, arguments{lua_gettop(state)} {
+    lua_settop(lua, kMaxArguments);
+  }
 
   [[nodiscard]] Given argument(int number, const char* name) const { return {lua, number, name}; }
   [[nodiscard]] const Game& view() const { return view_of(lua); }
@@ -22,6 +24,7 @@ class Call {
 
   static constexpr int kMaxArguments = 4;
   lua_State* lua;
+  int arguments;  // As it was called.
 };
 
 struct GameFunction {

@@ -16,7 +16,10 @@ constexpr const char* kLocals = "kerf.locals";
 class Sealer {
  public:
   explicit Sealer(lua_State* lua)
-      : lua_{lua}, state_tables_{push_new(kStateTables)}, fixed_{push_new(kFixedObjects)}, locals_{push_new(kLocals)} {
+      : lua_{lua},
+        state_tables_{push_new(kStateTables)},
+        fixed_{push_new(kFixedObjects)},
+        locals_{push_new(kLocals)} {
     lua_newtable(lua);
     waiting_ = lua_gettop(lua);
     lua_pushglobaltable(lua);
@@ -25,12 +28,18 @@ class Sealer {
 
   void seal() {
     lua_pushliteral(lua_, "state");
-    if (lua_rawget(lua_, globals_) != LUA_TTABLE || !may_stay_writable()) raise(lua_, "\"state\" must be a table of its own");
+    if (lua_rawget(lua_, globals_) != LUA_TTABLE || !may_stay_writable())
+      raise(lua_, "\"state\" must be a table of its own");
     meet({1, "state", true});
     visit_all();
     is_in_state_ = false;
     lua_pushvalue(lua_, globals_);
     meet({2, ""});
+    // Strings lead to their library, whatever has become of the global.
+    lua_pushliteral(lua_, "");
+    luaL_getmetafield(lua_, -1, "__index");
+    meet({3, "string"});
+    lua_settop(lua_, globals_);
     queue_.insert(queue_.end(), later_.begin(), later_.end());
     visit_all();
   }
@@ -50,7 +59,8 @@ class Sealer {
     return lua_gettop(lua_);
   }
 
-  static std::uint64_t id_under(const Visit& parent, std::uint32_t kind, std::string_view text, double number = 0) {
+  static std::uint64_t id_under(const Visit& parent, std::uint32_t kind, std::string_view text,
+                                double number = 0) {
     StateHash hash;
     hash.add(parent.id);
     hash.add(kind);
@@ -90,6 +100,8 @@ class Sealer {
         visit_table(object, visit);
       } else if (lua_iscfunction(lua_, object) == 0) {
         visit_function(object, visit);
+      } else if (lua_getupvalue(lua_, object, 2) != nullptr) {
+        raise(lua_, '"' + visit.name + "\" keeps an iterator, whose place a crash would lose");
       }
     }
   }
@@ -106,10 +118,13 @@ class Sealer {
 
   void visit_table(int table, const Visit& visit) {
     const int contents = push_contents(lua_, table);
+    if (has_unordered_key(lua_, contents)) raise(lua_, '"' + visit.name + "\" " + kUnorderedKey);
     for (const Key& key : sorted_keys(lua_, contents)) {
       key.push(lua_);
       lua_rawget(lua_, contents);
-      const std::string_view name = !visit.name.empty() ? visit.name : key.text.empty() ? "_G" : key.text.substr(0, 64);
+      const std::string_view name = !visit.name.empty() ? visit.name
+                                    : key.text.empty()  ? "_G"
+                                                        : key.text.substr(0, 64);
       meet({id_under(visit, raw(key.kind), key.text, key.real), std::string{name}, visit.is_state});
     }
     if (is_read_only(lua_, table)) return;
@@ -117,7 +132,8 @@ class Sealer {
     push_script_metatable(lua_, table);
     meet({id_under(visit, 'm', ""), name});
     for (const char* metamethod : kMetamethods) {
-      if (luaL_getmetafield(lua_, table, metamethod) != LUA_TNIL) meet({id_under(visit, 'm', metamethod), name});
+      if (luaL_getmetafield(lua_, table, metamethod) != LUA_TNIL)
+        meet({id_under(visit, 'm', metamethod), name});
     }
     if (!visit.is_state) make_read_only(lua_, table, visit.name);
   }
@@ -170,7 +186,8 @@ std::vector<std::string> changed_locals(lua_State* lua) {
     lua_Debug function{};
     lua_pushvalue(lua, 2);
     lua_getinfo(lua, ">S", &function);
-    changed.push_back(std::string{function.source + 1} + ':' + std::to_string(function.linedefined) + ": " + name);
+    changed.push_back(std::string{function.source + 1} + ':' + std::to_string(function.linedefined) + ": " +
+                      name);
   }
   return changed;
 }

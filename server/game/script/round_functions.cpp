@@ -8,7 +8,9 @@ namespace kerf::script {
 namespace {
 
 PlayerId player_in(const Call& call) { return call.argument(1, "player").id<PlayerId>(); }
-TeamId team_in(const Call& call) { return TeamId{static_cast<std::uint8_t>(call.argument(1, "team").whole(0, 255))}; }
+TeamId team_in(const Call& call) {
+  return TeamId{static_cast<std::uint8_t>(call.argument(1, "team").whole(0, 255))};
+}
 
 std::int32_t points_in(const Call& call) {
   using Limits = std::numeric_limits<std::int32_t>;
@@ -86,6 +88,11 @@ void game_allow_strokes(const Call& call) {
   call.game().allow_strokes(player, allowed);
 }
 
+/// A prompt goes to every client, and into the replay.
+void charge_traffic(const Call& call, std::size_t bytes) {
+  Sandbox::of(call.lua).charge(16 * static_cast<std::int64_t>(bytes));
+}
+
 /// The arguments that all prompts have.
 struct PromptCall {
   Game& game;
@@ -96,8 +103,11 @@ struct PromptCall {
 
 /// Empty if the call clears the prompt, which is then done.
 std::optional<PromptCall> prompt_to_set(const Call& call, PromptKind kind, const char* content, int player) {
+  // To clear one, the arguments in between may be left out.
+  if (lua_isnil(call.lua, 2) && lua_type(call.lua, 3) == LUA_TNUMBER) player = 3;
   const PromptCall prompt{call.game(), call.argument(1, "key").text(), call.argument(2, content),
                           call.argument(player, "player").id_or_none<PlayerId>()};
+  if (lua_type(call.lua, 2) == LUA_TSTRING) charge_traffic(call, lua_rawlen(call.lua, 2));
   if (prompt.content) return prompt;
   prompt.game.clear(kind, prompt.key, prompt.player);
   return std::nullopt;
@@ -119,6 +129,8 @@ void game_countdown(const Call& call) {
   if (const auto prompt = prompt_to_set(call, PromptKind::kCountdown, "seconds", 4)) {
     const double seconds = prompt->content.number();
     const Given text = call.argument(3, "text");
+    if (lua_type(call.lua, 3) == LUA_TNUMBER) text.refuse("text, with the player after it");
+    if (text) charge_traffic(call, text.text().size());
     prompt->game.countdown(prompt->key, seconds, text ? text.text() : "", prompt->player);
   }
 }
@@ -129,8 +141,14 @@ void game_button(const Call& call) {
 }
 
 void game_message(const Call& call) {
-  if (const auto prompt = prompt_to_set(call, PromptKind::kMessage, "value", 3))
-    prompt->game.message(prompt->key, prompt->content.data(), prompt->player);
+  // A secret must not go to everyone because its player turned out to be nil.
+  if (call.arguments > 2 && lua_isnil(call.lua, 3))
+    call.argument(3, "player").refuse("a player, or left out for everyone");
+  if (const auto prompt = prompt_to_set(call, PromptKind::kMessage, "value", 3)) {
+    const Value value = prompt->content.data();
+    charge_traffic(call, value.json().size());
+    prompt->game.message(prompt->key, value, prompt->player);
+  }
 }
 
 void game_sound(const Call& call) {
@@ -141,6 +159,7 @@ void game_sound(const Call& call) {
 
 void game_publish(const Call& call) {
   const std::string_view bytes = call.argument(1, "bytes").text();
+  charge_traffic(call, bytes.size());
   call.game().publish({reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
 }
 
@@ -149,7 +168,8 @@ void game_publish(const Call& call) {
 std::span<const GameFunction> round_functions() {
   static constexpr auto kFunctions = std::to_array<GameFunction>({
       {"tick", 4, true, [](const Call& call) { call.give(call.view().tick()); }},
-      {"time", 4, true, [](const Call& call) { call.give(static_cast<double>(call.view().tick()) / kTicksPerSecond); }},
+      {"time", 4, true,
+       [](const Call& call) { call.give(static_cast<double>(call.view().tick()) / kTicksPerSecond); }},
       {"random", 4, true, [](const Call& call) { call.give(call.game().random()); }},
       {"after", 100, false, game_after},
       {"cancel", 100, false, [](const Call& call) { call.game().cancel(call.argument(1, "name").text()); }},

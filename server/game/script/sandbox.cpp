@@ -18,10 +18,11 @@ constexpr std::size_t kLongestSharedString = 40;
 constexpr std::size_t kStringOverhead = 25;  // Its header, and a final zero.
 constexpr std::size_t kMaxCauseBytes = 1024;
 constexpr int kMaxFrames = 24;
+constexpr int kMaxCallDepth = 1000;
 
 // Backstops for what the counts miss, such as a table whose keys were chosen to collide.
 constexpr std::size_t kMaxMemoryBytes = 32 << 20;
-constexpr Duration kMaxCpuPerTick = std::chrono::milliseconds{250};
+constexpr Duration kMaxCpuPerTick = std::chrono::milliseconds{100};
 constexpr Duration kCpuCheckPeriod = std::chrono::milliseconds{10};
 
 constexpr std::string_view kOutOfMemory = "the script needs more than 32 MB of memory";
@@ -67,6 +68,8 @@ void* Sandbox::allocate(void* self, void* block, std::size_t old_size, std::size
 void Sandbox::count_instructions(lua_State* lua, lua_Debug*) {
   Sandbox& sandbox = of(lua);
   sandbox.steps_left_ -= kInstructionsPerCount;
+  if (lua_Debug frame{}; lua_getstack(lua, kMaxCallDepth, &frame) != 0)
+    sandbox.abort("functions call each other more than " + std::to_string(kMaxCallDepth) + " deep");
   sandbox.check_budget();
 }
 
@@ -130,7 +133,7 @@ std::string Sandbox::with_traceback(std::string_view cause) const {
     places.push_back(file + ':');
     if (places.size() == 1) places.push_back(file + ':' + std::to_string(frame.currentline) + ": ");
     frames += "\n  " + file + ':' + std::to_string(frame.currentline) + ": in " +
-              (frame.name != nullptr ? frame.name
+              (frame.name != nullptr   ? frame.name
                : frame.linedefined > 0 ? "the function at line " + std::to_string(frame.linedefined)
                                        : "the file");
   }
@@ -138,11 +141,13 @@ std::string Sandbox::with_traceback(std::string_view cause) const {
   std::string message = shortened_text(cause, kMaxCauseBytes);
   // Lua's own errors start with their place, as do those of a file that is being compiled.
   const std::size_t colon = message.find(':');
-  const bool has_place = colon != std::string::npos && message.find_first_not_of("0123456789", colon + 1) > colon + 1 &&
+  const bool has_place = colon != std::string::npos &&
+                         message.find_first_not_of("0123456789", colon + 1) > colon + 1 &&
                          (message.substr(0, colon).ends_with(".lua") ||
                           std::ranges::count(places, message.substr(0, colon + 1)) > 0);
   if (!has_place && !places.empty()) message.insert(0, places[1]);
-  return frames.empty() ? message : message + "\ntraceback of " + std::string{access_.callback} + ':' + frames;
+  return frames.empty() ? message
+                        : message + "\ntraceback of " + std::string{access_.callback} + ':' + frames;
 }
 
 int Sandbox::add_traceback(lua_State* lua) {
@@ -185,8 +190,8 @@ void Sandbox::protect(Access access, bool is_metered, void* body, Call call) {
   is_metered_ = was_metered;
   if (status == LUA_OK) return;
   if (abort_message_.empty()) {
-    abort_message_ = std::string{status == LUA_ERRMEM ? kOutOfMemory : "the script's stack is full"} + ", in " +
-                     std::string{access.callback};
+    abort_message_ = std::string{status == LUA_ERRMEM ? kOutOfMemory : "the script's stack is full"} +
+                     ", in " + std::string{access.callback};
   }
   throw ScriptError{abort_message_};
 }

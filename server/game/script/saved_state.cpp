@@ -3,8 +3,6 @@
 #include "server/game/script/saved_state.hpp"
 
 #include <bit>
-#include <cmath>
-#include <limits>
 #include <stdexcept>
 #include <unordered_map>
 #include <utility>
@@ -56,7 +54,8 @@ class StateWriter {
   [[noreturn]] void refuse(const std::string& cause) const {
     std::string path = "state";
     for (const Key& key : path_)
-      path += key.kind == Key::Kind::kText ? '.' + std::string{key.text.substr(0, 64)} : '[' + std::to_string(key.whole) + ']';
+      path += key.kind == Key::Kind::kText ? '.' + std::string{key.text.substr(0, 64)}
+                                           : '[' + std::to_string(key.whole) + ']';
     throw std::invalid_argument{path + ' ' + cause};
   }
 
@@ -88,8 +87,7 @@ class StateWriter {
     const lua_Integer whole = lua_tointeger(lua_, -1);
     const double real = lua_tonumber(lua_, -1);
     if (lua_isinteger(lua_, -1) == 0) {
-      // A NaN's bits depend on the processor.
-      put(Tag::kFloat, std::bit_cast<std::uint64_t>(std::isnan(real) ? std::numeric_limits<double>::quiet_NaN() : real));
+      put(Tag::kFloat, std::bit_cast<std::uint64_t>(real));
     } else if (std::in_range<std::int32_t>(whole)) {
       put(Tag::kSmallInteger);
       put_signed(bytes_, static_cast<std::int32_t>(whole));
@@ -120,6 +118,7 @@ class StateWriter {
   void write_table(int table) {
     if (++depth_ > kMaxStateDepth) refuse("is more than " + std::to_string(kMaxStateDepth) + " tables deep");
     const int contents = push_contents(lua_, table);
+    if (has_unordered_key(lua_, contents)) refuse(kUnorderedKey);
     const std::vector<Key> keys = sorted_keys(lua_, contents);
     put_varint(bytes_, keys.size());
     for (const Key& key : keys) {
@@ -176,7 +175,9 @@ class StateReader {
   }
 
  private:
-  [[noreturn]] static void refuse() { throw std::invalid_argument{"the saved state is not one of this script"}; }
+  [[noreturn]] static void refuse() {
+    throw std::invalid_argument{"the saved state is not one of this script"};
+  }
 
   std::uint64_t word() {
     std::uint64_t value = 0;

@@ -15,9 +15,10 @@ namespace kerf::script {
 namespace {
 
 constexpr auto kCallbacks = std::to_array<std::string_view>(
-    {"on_start", "on_tick", "on_timer", "on_finish", "choose_team", "on_join", "on_leave", "on_press", "on_message",
-     "may_stroke", "may_cut", "may_cut_rope", "on_cut", "on_rope_cut", "on_bomb", "on_stroke", "on_spawn", "on_fall",
-     "on_touch", "on_wall_touch", "on_enter", "on_exit", "on_joint_broken"});
+    {"on_start", "on_tick",       "on_timer",   "on_finish",  "choose_team",    "on_join",
+     "on_leave", "on_press",      "on_message", "may_stroke", "may_cut",        "may_cut_rope",
+     "on_cut",   "on_rope_cut",   "on_bomb",    "on_stroke",  "on_spawn",       "on_fall",
+     "on_touch", "on_wall_touch", "on_enter",   "on_exit",    "on_joint_broken"});
 
 /// A name that is not in the list does not compile.
 struct Callback {
@@ -70,6 +71,13 @@ void load(Sandbox& sandbox, const Arena& arena, const ScriptFinder& find) {
   });
   sandbox.run({}, [&](lua_State* lua) { run_main_file(lua, arena.script->files.front().path, find); });
   sandbox.run_free([](lua_State* lua) {
+    for (const std::string_view name : kCallbacks) {
+      lua_pushglobaltable(lua);
+      push_text(lua, name);
+      const int type = lua_rawget(lua, 1);
+      if (type != LUA_TNIL && type != LUA_TFUNCTION) raise(lua, std::string{name} + " must be a function");
+      lua_settop(lua, 0);
+    }
     seal(lua);
     lua_gc(lua, LUA_GCCOLLECT);
   });
@@ -108,16 +116,20 @@ class ScriptMode final : public Mode {
 
   TeamId choose_team(const Game& game, PlayerId player, TeamId asked) override {
     const auto read = [&](lua_State* lua) {
-      if (const Given team{lua, 1, "the team from choose_team"}) asked = TeamId{static_cast<std::uint8_t>(team.whole(0, 255))};
+      if (const Given team{lua, 1, "the team from choose_team"})
+        asked = TeamId{static_cast<std::uint8_t>(team.whole(0, 255))};
     };
     call("choose_team", {&game}, read, player, raw(asked));
     return asked;
   }
   void on_join(Game& game, PlayerId player) override { tell("on_join", game, player); }
   void on_leave(Game& game, PlayerId player) override { tell("on_leave", game, player); }
-  void on_press(Game& game, PlayerId player, std::string_view key) override { tell("on_press", game, player, key); }
+  void on_press(Game& game, PlayerId player, std::string_view key) override {
+    tell("on_press", game, player, key);
+  }
   void on_message(Game& game, PlayerId player, ByteView message) override {
-    tell("on_message", game, player, std::string_view{reinterpret_cast<const char*>(message.data()), message.size()});
+    tell("on_message", game, player,
+         std::string_view{reinterpret_cast<const char*>(message.data()), message.size()});
   }
 
   Permission may_stroke(const Game& game, PlayerId player, std::span<const Vec2> path) override {
@@ -136,11 +148,16 @@ class ScriptMode final : public Mode {
   void on_rope_cut(Game& game, PlayerId player, const PosedJoint& rope, Vec2 at) override {
     tell("on_rope_cut", game, player, rope.info.name, rope, at);
   }
-  void on_bomb(Game& game, PlayerId player, const Fragment& bomb) override { tell("on_bomb", game, player, in(bomb)); }
-  void on_stroke(Game& game, const WholeStroke& stroke) override { tell("on_stroke", game, stroke.player, stroke); }
+  void on_bomb(Game& game, PlayerId player, const Fragment& bomb) override {
+    tell("on_bomb", game, player, in(bomb));
+  }
+  void on_stroke(Game& game, const WholeStroke& stroke) override {
+    tell("on_stroke", game, stroke.player, stroke);
+  }
 
   void on_spawn(Game& game, FragmentId id) override {
-    if (const auto fragment = has("on_spawn") ? game.find(id) : std::nullopt) tell("on_spawn", game, in(*fragment));
+    if (const auto fragment = has("on_spawn") ? game.find(id) : std::nullopt)
+      tell("on_spawn", game, in(*fragment));
   }
   void on_fall(Game& game, const Fragment& fragment) override { tell("on_fall", game, in(fragment)); }
   void on_touch(Game& game, const Fragment& a, const Fragment& b, const Touch& touch) override {
@@ -227,7 +244,9 @@ class ScriptMode final : public Mode {
 
 namespace kerf {
 
-std::unique_ptr<Mode> make_script_mode(const Arena& arena) { return std::make_unique<script::ScriptMode>(arena); }
+std::unique_ptr<Mode> make_script_mode(const Arena& arena) {
+  return std::make_unique<script::ScriptMode>(arena);
+}
 
 std::vector<std::string> changed_locals_of(const Mode& mode) {
   const auto* scripted = dynamic_cast<const script::ScriptMode*>(&mode);
@@ -247,7 +266,8 @@ std::vector<ScriptFunction> try_script(const Arena& arena, const ScriptFinder& f
       if (lua_rawget(lua, globals) != LUA_TFUNCTION || lua_iscfunction(lua, -1) != 0) continue;
       lua_Debug function{};
       lua_getinfo(lua, ">S", &function);
-      functions.push_back({std::string{key.text}, function.source + 1, static_cast<std::uint32_t>(function.linedefined)});
+      functions.push_back(
+          {std::string{key.text}, function.source + 1, static_cast<std::uint32_t>(function.linedefined)});
     }
   });
   return functions;

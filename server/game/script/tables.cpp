@@ -32,7 +32,8 @@ int refuse_write(lua_State* lua) {
 int write_global(lua_State* lua) {
   const std::string name{lua_type(lua, 2) == LUA_TSTRING ? text_at(lua, 2) : "?"};
   if (name != "state") {
-    raise(lua, "cannot set the global \"" + name + "\" once the script has loaded; make it local, or use state." + name);
+    raise(lua, "cannot set the global \"" + name +
+                   "\" once the script has loaded; make it local, or use state." + name);
   }
   if (!lua_istable(lua, 3)) raise(lua, "\"state\" must be a table");
   push_contents(lua, 1);
@@ -72,6 +73,11 @@ lua_Integer border_of(lua_State* lua, int contents) {
     const lua_Integer middle = present + (absent - present) / 2;
     (has(middle) ? present : absent) = middle;
   }
+  // Stepping over a few nils gives what Lua mostly does for { 1, nil, 3 }.
+  constexpr lua_Integer kLongestHole = 4;
+  for (lua_Integer next = present + 2; next <= present + 1 + kLongestHole; ++next) {
+    if (has(next)) present = next;
+  }
   Sandbox::of(lua).charge(probes);
   return present;
 }
@@ -83,11 +89,12 @@ Key Key::at(lua_State* lua, int index) {
     case LUA_TBOOLEAN:
       return {.kind = Kind::kFlag, .whole = lua_toboolean(lua, index)};
     case LUA_TNUMBER:
-      return {Kind::kNumber, lua_isinteger(lua, index) != 0, lua_tointeger(lua, index), lua_tonumber(lua, index)};
+      return {Kind::kNumber, lua_isinteger(lua, index) != 0, lua_tointeger(lua, index),
+              lua_tonumber(lua, index)};
     case LUA_TSTRING:
       return {.kind = Kind::kText, .text = text_at(lua, index)};
     default:
-      raise(lua, "a table has a key that is a table or a function, and so has no order; use an id as the key");
+      raise(lua, std::string{"a table "} + kUnorderedKey);
   }
 }
 
@@ -116,6 +123,13 @@ int push_contents(lua_State* lua, int index) {
   luaL_checkstack(lua, LUA_MINSTACK, nullptr);
   if (push_slot(lua, index, kContents) == LUA_TNIL) lua_copy(lua, index, -1);
   return lua_gettop(lua);
+}
+
+bool has_unordered_key(lua_State* lua, int contents) {
+  bool found = false;
+  for (lua_pushnil(lua); lua_next(lua, contents) != 0; lua_pop(lua, 1))
+    found |= lua_type(lua, -2) >= LUA_TTABLE;
+  return found;
 }
 
 std::vector<Key> sorted_keys(lua_State* lua, int contents) {

@@ -1,7 +1,8 @@
 // Tables whose order and length follow from what they hold, and tables that are read-only.
 //
-// A script never gets hold of a table's real metatable. That is our own copy of its metamethods, and keeps the
-// script's metatable under an integer key. A read-only table is empty, and its metatable keeps its contents.
+// A script never gets hold of a table's real metatable. That is our own copy of its metamethods, and keeps
+// the script's metatable under an integer key. A read-only table is empty, and its metatable keeps its
+// contents.
 #pragma once
 
 #include <array>
@@ -18,6 +19,9 @@ inline constexpr std::array kMetamethods{"__index", "__newindex", "__call", "__t
                                          "__eq",    "__lt",       "__le",   "__concat",   "__unm", "__add",
                                          "__sub",   "__mul",      "__div",  "__idiv",     "__mod", "__pow",
                                          "__band",  "__bor",      "__bxor", "__bnot",     "__shl", "__shr"};
+
+inline constexpr const char* kUnorderedKey =
+    "has a key that is a table or a function, and so has no order; use an id as the key";
 
 /// Its text lasts as long as the table has the key.
 struct Key {
@@ -37,7 +41,8 @@ struct Key {
 
 /// Pushes the table that really holds the entries of the one at `index`, and gives where it is.
 int push_contents(lua_State* lua, int index);
-/// Of a table that push_contents gave.
+/// Of a table that push_contents gave, as is the next.
+[[nodiscard]] bool has_unordered_key(lua_State* lua, int contents);
 [[nodiscard]] std::vector<Key> sorted_keys(lua_State* lua, int contents);
 /// What `#` gives, for any value.
 [[nodiscard]] lua_Integer length_of(lua_State* lua, int index);

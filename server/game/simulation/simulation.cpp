@@ -75,7 +75,7 @@ Simulation::Simulation(std::shared_ptr<const Arena> arena, const ModeType& type,
       rng_{scrambled(seed)},
       last_tick_{ticks_in(arena_->seconds)},
       spawn_credits_(arena_->spawners.size()),
- round_data_{std::move(data)} {
+      round_data_{std::move(data)} {
   field_.listen(listening_);
 }
 
@@ -89,15 +89,7 @@ void Simulation::start() {
 void Simulation::digest_script() {
   if (!arena_->script) return;
   StateHash hash;
-  if (!arena_->script) hash.add_bytes(mode_->save());
-  // What a match does not use stays out, so that one of an earlier release keeps its hash.
-  for (const std::uint64_t part : {mode_digest_, board_.hash(), conclusion_hash_}) {
-    if (part != 0) hash.add(part);
-  }
-  for (const Timers::Entry& timer : timers_.entries()) {
-    hash.add(timer.due);
-    hash.add_text(timer.name);
-  }
+  hash.add_bytes(mode_->save());
   mode_digest_ = hash.value();
 }
 
@@ -163,9 +155,7 @@ const TickReport& Simulation::step(const Inputs& inputs) {
 }
 
 void Simulation::tell_of_finish() {
-  const auto extent = [this] {
-    return std::pair{report_.changes.gone.size(), field_.store().next_id()};
-  };
+  const auto extent = [this] { return std::pair{report_.changes.gone.size(), field_.store().next_id()}; };
   field_.read_motions();
   const auto before = extent();
   mode_->on_finish(*this);
@@ -267,7 +257,15 @@ StateHash Simulation::saved_state_hash() const {
     hash.add_real(metres);
   }
   hash.add_bytes(published_);
-  hash.add_bytes(mode_->save());
+  if (!arena_->script) hash.add_bytes(mode_->save());
+  // What a match does not use stays out, so that one of an earlier release keeps its hash.
+  for (const std::uint64_t part : {mode_digest_, board_.hash(), conclusion_hash_}) {
+    if (part != 0) hash.add(part);
+  }
+  for (const Timers::Entry& timer : timers_.entries()) {
+    hash.add(timer.due);
+    hash.add_text(timer.name);
+  }
   return hash;
 }
 

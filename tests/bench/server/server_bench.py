@@ -5,6 +5,7 @@ With names as arguments, only those parts run. "soak" takes 20 minutes, and runs
 
 import json
 import os
+import shutil
 import signal
 import statistics
 import sys
@@ -18,7 +19,7 @@ from pathlib import Path
 from measure import Stretch, cpu_seconds, measure, measure_with_floor
 from plot import Step, plot
 
-from harness import Bots, Server, fetch, kerf_sim, run, wait_until
+from harness import ROOT, Bots, Server, fetch, kerf_sim, run, wait_until
 
 MEGABYTE = 1e6
 RESIDENT = "process_resident_memory_bytes"
@@ -211,6 +212,34 @@ def tick_costs(programs: list[str | None], arena: str, players: int, warm_up: fl
     return costs
 
 
+def script() -> None:
+    print("160 players in frenzy: its rules as a script, against the mode in C++")
+    core = max(os.sched_getaffinity(0))
+    ratios, extra_bytes = [], []
+    with tempfile.TemporaryDirectory() as folder:
+        for picture in (ROOT / "server/arenas/builtin").glob("*.png"):
+            shutil.copy(picture, folder)
+        shutil.copy(ROOT / "examples/script/frenzy.lua", folder)
+        text = (ROOT / "server/arenas/builtin/frenzy.toml").read_text()
+        Path(folder, "scripted.toml").write_text(text.replace('mode = "frenzy"', 'script = "frenzy.lua"'))
+        for pair in range(4):
+            with ExitStack() as stack:
+                arenas = ["scripted", "frenzy"][:: 1 if pair % 2 == 0 else -1]
+                servers = [stack.enter_context(one_core("--arenas", folder)) for _ in arenas]
+                for arena, server in zip(arenas, servers, strict=True):
+                    os.sched_setaffinity(server.process.pid, {core})
+                    stack.enter_context(loaded(server, arena, 160, 0, "--latency", "50"))
+                time.sleep(5)
+                with ThreadPoolExecutor() as pool:
+                    found = dict(zip(arenas, pool.map(lambda each: measure(each, 10), servers), strict=True))
+            ours, native = found["scripted"], found["frenzy"]
+            ratios.append(ours.cpu_per_tick / native.cpu_per_tick)
+            extra_bytes.append((ours.last[RESIDENT] - native.last[RESIDENT]) / ours.last["kerf_rooms"])
+    error = statistics.stdev(ratios) / len(ratios) ** 0.5
+    show("a tick's CPU, script ÷ C++", f"{statistics.mean(ratios):.3f} ± {error:.3f}")
+    show("more memory for a room", f"{statistics.mean(extra_bytes) / 1000:.0f} kB")
+
+
 def compare() -> None:
     other = os.environ.get("KERF_BENCH_OTHER") or sys.exit("KERF_BENCH_OTHER must name another build's kerf")
     print(f"A tick's CPU ÷ that of {other}")
@@ -225,7 +254,18 @@ def compare() -> None:
         show(f"{players} players in {arena}, {pairs} times", f"{statistics.mean(ratios):.3f} ± {error:.3f}")
 
 
-PARTS: list[Callable[[], None]] = [idle, frenzy, pile, scaling, capacity, websocket, overload, rush, recovery]
+PARTS: list[Callable[[], None]] = [
+    idle,
+    frenzy,
+    script,
+    pile,
+    scaling,
+    capacity,
+    websocket,
+    overload,
+    rush,
+    recovery,
+]
 
 if __name__ == "__main__":
     by_name = {part.__name__: part for part in [*PARTS, soak, compare]}

@@ -24,6 +24,7 @@ Target channel_target();
 Target checkpoint_target();
 Target cut_target();
 Target http_target();
+Target lua_target();
 Target netcode_target();
 Target poses_target();
 Target replay_target();
@@ -31,8 +32,9 @@ Target session_target();
 Target sprite_target();
 
 inline std::vector<Target> all_targets() {
-  return {arena_target(),   channel_target(), checkpoint_target(), cut_target(),     http_target(),
-          netcode_target(), poses_target(),   replay_target(),     session_target(), sprite_target()};
+  return {arena_target(),  channel_target(), checkpoint_target(), cut_target(),
+          http_target(),   lua_target(),     netcode_target(),    poses_target(),
+          replay_target(), session_target(), sprite_target()};
 }
 
 }  // namespace kerf::fuzz

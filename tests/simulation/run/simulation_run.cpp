@@ -93,7 +93,8 @@ class SimulationRun {
   // Mostly light arenas with short rounds, since the faults sought lie at the ends of rounds and connections.
   std::string pick_arena() {
     const double pick = luck_.share();
-    if (pick < 0.99) return pick < 0.4 ? "toss" : pick < 0.65 ? "plank" : pick < 0.85 ? "teams" : "mobile";
+    if (pick < 0.2) return "relay";
+    if (pick < 0.99) return pick < 0.5 ? "toss" : pick < 0.7 ? "plank" : pick < 0.87 ? "teams" : "mobile";
     return pick < 0.998 ? "frenzy" : pick < 0.9992 ? "quarry" : pick < 0.9998 ? "sandbox" : "pile";
   }
 
