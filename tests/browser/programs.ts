@@ -23,6 +23,8 @@ export class Server {
   constructor(
     private readonly dataFolder: string,
     private readonly flags: readonly string[],
+    /** The environment variable that has the program's path. */
+    private readonly variable = "KERF_TEST_SERVER",
   ) {}
 
   /** On a free port the first time, and on the same one after that. */
@@ -30,7 +32,7 @@ export class Server {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
     const addresses = ["--listen", listen, "--admin-listen", "127.0.0.1:0", "--data-dir", this.dataFolder];
     const flags = [...addresses, "--threads", "1", "--log-level", "error", ...this.flags];
-    const child = spawn(program("KERF_TEST_SERVER"), ["serve", "--max-load", "100", ...flags], {
+    const child = spawn(program(this.variable), ["serve", "--max-load", "100", ...flags], {
       stdio: ["ignore", "pipe", "inherit"],
     });
     this.child = child;

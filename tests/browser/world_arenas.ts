@@ -48,7 +48,7 @@ rope = [
 };
 
 /** A twentieth of a second of silence: 8 bits, one channel, 8 kHz. */
-function wav(): Buffer {
+export function wav(): Buffer {
   const samples = Buffer.alloc(400, 128);
   const numbers = (...values: number[]): Uint8Array => new Uint8Array(Uint32Array.from(values).buffer);
   const format = numbers(16, 0x10001, 8000, 8000, 0x80001);
