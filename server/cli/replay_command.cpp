@@ -195,6 +195,8 @@ std::string replay_event_json(const ReplayEvent& event, const ReplayPlayer& play
       return line.number("team", event.number).str();
     case EventKind::kMessage:
       return line.text("data", event.detail).str();
+    case EventKind::kPress:
+      return line.text("key", event.detail).str();
     case EventKind::kStroke:
       return line.text("outcome", event.detail)
           .number("cuts", event.cuts)

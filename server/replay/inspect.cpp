@@ -57,6 +57,8 @@ class EventLister {
       for (const std::uint8_t byte : message.data) digits += hexadecimal(byte).substr(14);
       events_.push_back({tick_, EventKind::kMessage, message.player, digits});
     }
+    for (const auto& [player, key] : record.inputs.presses)
+      events_.push_back({tick_, EventKind::kPress, player, key});
     for (const StrokeInput& stroke : record.inputs.strokes)
       unanswered_[{stroke.ticket, stroke.player}] = stroke;
     answer(record.strokes);
@@ -160,9 +162,9 @@ std::map<PlayerId, ReplayPlayer> players_in(const ReplaySource& source) {
 }
 
 std::string_view name_of(EventKind kind) {
-  static constexpr std::array<std::string_view, 13> kNames{
-      "start",   "resume", "connect", "drop",    "kick",  "join", "leave",
-      "message", "stroke", "refusal", "omitted", "score", "end"};
+  static constexpr std::array<std::string_view, 14> kNames{"start",   "resume",  "connect", "drop",  "kick",
+                                                           "join",    "leave",   "message", "press", "stroke",
+                                                           "refusal", "omitted", "score",   "end"};
   return kNames.at(raw(kind));
 }
 

@@ -45,6 +45,7 @@ enum class EventKind : std::uint8_t {
   kJoin,
   kLeave,
   kMessage,  // To the mode.
+  kPress,
   kStroke,
   kRefusal,  // Of a stroke, by the host.
   kOmitted,  // Refusals, connects and drops past the recorder's limit.
@@ -59,8 +60,8 @@ struct ReplayEvent {
   Tick tick = 0;  // The match's. A stroke has that of its answer.
   EventKind kind{};
   PlayerId player{};
-  /// A segment's build, a drop's reason, a kick's message, a mode's message in hexadecimal, or the ending; or
-  /// a stroke's outcome, which is "lost" if the server stopped before it answered.
+  /// A segment's build, a drop's reason, a kick's message, a mode's message in hexadecimal, a button's key,
+  /// or the ending; or a stroke's outcome, which is "lost" if the server stopped before it answered.
   std::string detail;
   std::int64_t number = 0;  // A join's team, how many were omitted, or a score's total.
   std::int64_t points = 0;  // Won or lost by a stroke, or since the last score.

@@ -115,8 +115,8 @@ TEST(ScriptGame, ReportsChangesFromWhichAClientGetsTheSamePrompts) {
   Match steady =
       scripted("function on_tick() game.text('a', 'b') game.text('c', nil) game.allow_strokes(1, false) end");
   EXPECT_TRUE(steady.step({}).prompts.empty());
-  EXPECT_THAT(outcome_of("game.message('hand', 7, game.find(1).owner)"), HasSubstr("left out for everyone"));
-  EXPECT_THAT(outcome_of("for i = 1, 65 do game.text('k' .. i, i) end"), HasSubstr("the limit is 64"));
+  EXPECT_THAT(output_of("game.message('hand', 7, game.find(1).owner)"), HasSubstr("left out for everyone"));
+  EXPECT_THAT(output_of("for i = 1, 65 do game.text('k' .. i, i) end"), HasSubstr("the limit is 64"));
 }
 
 TEST(ScriptGame, RefusesTheStrokesOfOneWhoIsBarredAlsoWithinASwipe) {
@@ -171,8 +171,8 @@ TEST(ScriptGame, SeesWhatTheBackendGaveAndConcludesWhenTheTimeIsUp) {
   EXPECT_EQ(std::tuple(match.conclusion().outcome, match.conclusion().next,
                        match.conclusion().hand_on["stars"].number()),
             std::tuple("timeout", "two", 3));
-  EXPECT_THAT(outcome_of("game.finish { data = { 0/0 } }"), HasSubstr("not finite"));
-  EXPECT_THAT(outcome_of("game.finish { outcom = 'won' }"), HasSubstr("unknown key \"outcom\""));
+  EXPECT_THAT(output_of("game.finish { data = { 0/0 } }"), HasSubstr("not finite"));
+  EXPECT_THAT(output_of("game.finish { outcom = 'won' }"), HasSubstr("unknown key \"outcom\""));
 }
 
 TEST(ScriptGame, AllowsWhatAMayCallbackSaysNothingOf) {

@@ -24,40 +24,38 @@ constexpr const char* kOverBudget = "^rules.lua:1: the script (does too much wor
 TEST(ScriptSandbox, GoesThroughKeysInOrder) {
   const std::string table =
       "local t = { b = 1, a = 1, [10] = 1, [2.5] = 1, [true] = 1, [false] = 1, 1, ab = 1 } ";
-  EXPECT_EQ(outcome_of(table + "for k in pairs(t) do print(k) end"), "false|true|1|2.5|10|a|ab|b");
-  EXPECT_EQ(outcome_of(table + "for k in next, t do print(k) t[k] = nil end"), "false|true|1|2.5|10|a|ab|b");
-  EXPECT_EQ(outcome_of("local t = { 1, 2, 3 } for k in pairs(t) do print(k) t[2] = nil end"), "1|3");
-  EXPECT_THAT(outcome_of("for _ in pairs({ [{}] = 1 }) do end"),
+  EXPECT_EQ(output_of(table + "for k in pairs(t) do print(k) end"), "false|true|1|2.5|10|a|ab|b");
+  EXPECT_EQ(output_of(table + "for k in next, t do print(k) t[k] = nil end"), "false|true|1|2.5|10|a|ab|b");
+  EXPECT_EQ(output_of("local t = { 1, 2, 3 } for k in pairs(t) do print(k) t[2] = nil end"), "1|3");
+  EXPECT_THAT(output_of("for _ in pairs({ [{}] = 1 }) do end"),
               StartsWith("rules.lua:1: a table has a key that"));
 }
 
 TEST(ScriptSandbox, SortsStablyAndShowsNoAddress) {
-  EXPECT_EQ(outcome_of("local t = {} for i = 1, 12 do t[i] = i end "
-                       "table.sort(t, function(a, b) return a % 3 < b % 3 end) print(table.concat(t, ' '))"),
+  EXPECT_EQ(output_of("local t = {} for i = 1, 12 do t[i] = i end "
+                      "table.sort(t, function(a, b) return a % 3 < b % 3 end) print(table.concat(t, ' '))"),
             "3 6 9 12 1 4 7 10 2 5 8 11");
-  EXPECT_EQ(outcome_of("print({}, print, ('%s %5s'):format(on_start, {}), 0/0)"),
+  EXPECT_EQ(output_of("print({}, print, ('%s %5s'):format(on_start, {}), 0/0)"),
             "table function function table nan");
-  EXPECT_THAT(outcome_of("print(('%p'):format({}))"), HasSubstr("address"));
+  EXPECT_THAT(output_of("print(('%p'):format({}))"), HasSubstr("address"));
 }
 
 TEST(ScriptSandbox, GivesALengthThatDependsOnlyOnWhatATableHolds) {
-  EXPECT_THAT(outcome_of("print(#nil)"), StartsWith("rules.lua:1: attempt to get length of a nil value"));
-  EXPECT_EQ(
-      outcome_of("local a, b = { 1, nil, nil, 4 }, {} b[4] = 4 b[1] = 1 print(#a, #b, -#'a#c', 2 ^ #b)"),
-      "4 4 -3 16.0");
-  EXPECT_EQ(
-      outcome_of("--[==[ ' ]] ]==] print([[#]], \"\\\"#\", select('#', 1, 2)) -- \"\n print(#{ 1, 2 })"),
-      "# \"# 2|2");
+  EXPECT_THAT(output_of("print(#nil)"), StartsWith("rules.lua:1: attempt to get length of a nil value"));
+  EXPECT_EQ(output_of("local a, b = { 1, nil, nil, 4 }, {} b[4] = 4 b[1] = 1 print(#a, #b, -#'a#c', 2 ^ #b)"),
+            "4 4 -3 16.0");
+  EXPECT_EQ(output_of("--[==[ ' ]] ]==] print([[#]], \"\\\"#\", select('#', 1, 2)) -- \"\n print(#{ 1, 2 })"),
+            "# \"# 2|2");
 }
 
 TEST(ScriptSandbox, LacksWhatReachesOutside) {
   EXPECT_EQ(
-      outcome_of(
+      output_of(
           "print(io, os, debug, load, loadfile, dofile, package, coroutine, collectgarbage, rawset, rawget,"
           "string.dump, math.randomseed, getmetatable(''), warn)"),
       "nil nil nil nil nil nil nil nil nil nil nil nil nil nil nil");
-  EXPECT_THAT(outcome_of("setmetatable({}, { __gc = print })"), HasSubstr("cannot use __gc"));
-  EXPECT_THAT(outcome_of("require 'rules'"), HasSubstr("only while the script loads"));
+  EXPECT_THAT(output_of("setmetatable({}, { __gc = print })"), HasSubstr("cannot use __gc"));
+  EXPECT_THAT(output_of("require 'rules'"), HasSubstr("only while the script loads"));
   EXPECT_THAT(failure_of([] { scripted("require '../secret'"); }), HasSubstr("of a file beside the script"));
   EXPECT_THAT(failure_of([] { scripted("\x1bLua"); }), HasSubstr("binary chunk"));
 }
@@ -75,16 +73,16 @@ TEST(ScriptSandbox, StopsEachKindOfLongWorkByItsCount) {
         "local t = {} for i = 1, 9000 do t[i] = i end while true do next(t) end",
         "local t = { 1 } for _ = 1, 15 do t = { t, t, t, t } end game.finish { data = t }",
         "while true do game.fragments() end"}) {
-    EXPECT_THAT(outcome_of(statements), ContainsRegex(kOverBudget)) << statements;
+    EXPECT_THAT(output_of(statements), ContainsRegex(kOverBudget)) << statements;
   }
   for (const char* statements :
        {"local s = 'x' while true do s = s .. s end", "pcall(string.rep, '', 1 << 60)",
         "string.pack('c999999999', '')", "(' '):rep(9000):gsub(' ', '%0%0')"}) {
-    EXPECT_THAT(outcome_of(statements), StartsWith("rules.lua:1: a string is longer")) << statements;
+    EXPECT_THAT(output_of(statements), StartsWith("rules.lua:1: a string is longer")) << statements;
   }
-  EXPECT_THAT(outcome_of("while true do game.remove(game.spawn { shape = 'ball', at = { 5, 5 } }) end"),
+  EXPECT_THAT(output_of("while true do game.remove(game.spawn { shape = 'ball', at = { 5, 5 } }) end"),
               HasSubstr("spawns more than 1024"));
-  EXPECT_THAT(outcome_of("local function f() return 1 + f() end f()"),
+  EXPECT_THAT(output_of("local function f() return 1 + f() end f()"),
               StartsWith("rules.lua:1: functions call each other"));
   EXPECT_THAT(failure_of([] { scripted("\nwhile true do end"); }),
               StartsWith("rules.lua:2: the script does too much"));
@@ -105,9 +103,9 @@ TEST(ScriptSandbox, NamesTheFileLineAndCallersOfAnError) {
   EXPECT_EQ(failure_of([&] { slash(match, kThroughCrate); }),
             "lib/util.lua:2: attempt to perform arithmetic on a table value\ntraceback of on_cut:\n"
             "  lib/util.lua:2: in fail\n  rules.lua:3: in the function at line 2");
-  EXPECT_THAT(outcome_of("error({})"), StartsWith("rules.lua:1: the error is a table"));
+  EXPECT_THAT(output_of("error({})"), StartsWith("rules.lua:1: the error is a table"));
   EXPECT_EQ(
-      outcome_of(
+      output_of(
           "print(pcall(game.award, 1, 1.5)) print(xpcall(error, function(e) return e .. '!' end, 'no', 0))"),
       "false \"points\" must be a whole number, not 1.5|false no!");
 }
@@ -165,9 +163,9 @@ TEST(ScriptSandbox, RestoresStateWithItsSharingFunctionsAndMetatables) {
 }
 
 TEST(ScriptSandbox, NamesWhatCannotBeSaved) {
-  EXPECT_EQ(outcome_of("state.jobs = { function() end }"),
+  EXPECT_EQ(output_of("state.jobs = { function() end }"),
             "rules.lua: state.jobs[1] is a function that was made after loading, and cannot be saved");
-  EXPECT_THAT(outcome_of("state.seen = { [{}] = true }"),
+  EXPECT_THAT(output_of("state.seen = { [{}] = true }"),
               StartsWith("rules.lua: state.seen has a key that is a table"));
   EXPECT_THAT(failure_of([] { scripted("words = ('a b'):gmatch('%a')"); }),
               HasSubstr("\"words\" keeps an iterator"));
@@ -175,9 +173,8 @@ TEST(ScriptSandbox, NamesWhatCannotBeSaved) {
                 scripted("string.box = {} string = nil function on_tick() (''):sub(1).box.n = 1 end");
               }),
               HasSubstr("\"string\" is read-only"));
-  EXPECT_THAT(outcome_of("for i = 1, 20000 do state[i] = i end"),
-              HasSubstr("larger than its limit of 65536"));
-  EXPECT_THAT(outcome_of("local t = state for _ = 1, 40 do t.t = {} t = t.t end"),
+  EXPECT_THAT(output_of("for i = 1, 20000 do state[i] = i end"), HasSubstr("larger than its limit of 65536"));
+  EXPECT_THAT(output_of("local t = state for _ = 1, 40 do t.t = {} t = t.t end"),
               HasSubstr("32 tables deep"));
 }
 
@@ -209,7 +206,7 @@ TEST(ScriptSandbox, PutsWhatAModeSaidInTheHash) {
 }
 
 TEST(ScriptSandbox, MatchesPatternsAndEditsListsAsStockLuaDoes) {
-  const std::string program = R"(
+  const std::string program = R"lua(
     local seed = SEED
     local function pick(n) seed = (seed * 1103515245 + 12345) % 2147483648 return seed // 65536 % n + 1 end
     local function some(list, most)
@@ -244,14 +241,14 @@ do hash = (hash * 31 + code) % 1000000007 end
       table.sort(list)
       note(table.concat(list, "+"), table.pack(1, nil).n)
     end
-    answer = hash)";
+    answer = hash)lua";
   for (int seed = 1; seed <= 100; ++seed) {
     const std::string source = "local SEED = " + std::to_string(seed) + program;
     const std::unique_ptr<lua_State, decltype(&lua_close)> stock{luaL_newstate(), lua_close};
     luaL_openlibs(stock.get());
     ASSERT_EQ(luaL_dostring(stock.get(), source.c_str()), 0) << lua_tostring(stock.get(), -1);
     lua_getglobal(stock.get(), "answer");
-    ASSERT_EQ(outcome_of("local answer " + source + " print(answer)"), lua_tostring(stock.get(), -1)) << seed;
+    ASSERT_EQ(output_of("local answer " + source + " print(answer)"), lua_tostring(stock.get(), -1)) << seed;
   }
 }
 

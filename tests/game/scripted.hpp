@@ -54,7 +54,7 @@ inline std::string failure_of(const auto& action) {
 }
 
 /// What these statements print in on_start, or else the error.
-inline std::string outcome_of(const std::string& statements) {
+inline std::string output_of(const std::string& statements) {
   std::string lines;
   const std::string failure = failure_of([&] {
     Match match = scripted("function on_start() " + statements + " end");

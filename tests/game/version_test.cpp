@@ -18,7 +18,7 @@ TEST(Fingerprint, IsWhatStoredReplaysHoldForEachVersion) {
 #endif
   EXPECT_EQ(fingerprint("frenzy", kFirst), (Fingerprint{1, 0x6ce892ae1c7779de, kFirst}));
   EXPECT_EQ(fingerprint("frenzy", kSecond), (Fingerprint{1, 0xbd6b6fb1e2c8aaec, kSecond}));
-  EXPECT_EQ(fingerprint("frenzy", kThird).scene_hash, 0x3U);
+  EXPECT_EQ(fingerprint("frenzy", kThird).scene_hash, 0xfe8e6ad570f6d074U);
   EXPECT_EQ(fingerprint("quarry", kFirst).scene_hash, 0x6ce892ae1c7779deU);
 }
 

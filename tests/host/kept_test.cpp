@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// One closed match of each mode, and a room that was killed in play.
+// One closed match of each mode, and a scripted room that was killed in play.
 void make_kept_folder(const fs::path& folder) {
   World world;
   const sim::LinkProfile link{.loss = 0.05, .latency = 40ms};
@@ -24,9 +24,9 @@ void make_kept_folder(const fs::path& folder) {
     world.run_for(7s);
     world.ask(bot.room(), request::Close{.message = "enough"});
   }
-  world.add_bot({"Ada", "teams"}, link);
-  world.add_bot({"Bo", "teams"}, link);
-  world.run_for(6s);
+  world.add_bot({"Ada", "relay"}, link);
+  world.add_bot({"Bo", "relay"}, link);
+  world.run_for(5800ms);
   world.crash();
   for (const std::string& path : world.disk().paths()) {
     if (path == "results.reserve") continue;  // It is megabytes of zeros.

@@ -136,7 +136,7 @@ TEST(Scripts, AnErrorOrALevelThatIsNotThereEndsOnlyItsOwnRoom) {
 }
 
 TEST(Scripts, AReloadTakesEffectAtTheNextRoundOrUnderWatchAtOnce) {
-  const ArenaReload reload{std::make_shared<const ArenaCatalog>(KERF_TEST_ARENAS "/../edited_arenas"),
+  const ArenaReload reload{std::make_shared<const ArenaCatalog>(KERF_TEST_DATA "/../host/edited_arenas"),
                            {"plank"}};
   for (const bool watches : {false, true}) {
     World world{{.front = {.seat_key = "a key that is only for tests", .watches = watches}}};

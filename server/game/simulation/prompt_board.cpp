@@ -27,8 +27,9 @@ void PromptBoard::set(Prompt prompt) {
   }
   const auto old = std::ranges::find_if(state_.prompts, is_same_prompt(prompt));
   if (old == state_.prompts.end()) {
-    check_count(static_cast<std::size_t>(std::ranges::count(state_.prompts, prompt.player, &Prompt::player)) + 1,
-                kMaxPrompts, "the prompts that stand");
+    check_count(
+        static_cast<std::size_t>(std::ranges::count(state_.prompts, prompt.player, &Prompt::player)) + 1,
+        kMaxPrompts, "the prompts that stand");
     state_.prompts.push_back(prompt);
   } else if (std::exchange(*old, prompt) == prompt) {
     return;
@@ -91,7 +92,9 @@ void PromptBoard::clear_changes() {
   older_prompts_ = state_.prompts.size();
 }
 
-bool PromptBoard::is_barred(PlayerId player) const { return std::ranges::binary_search(state_.barred, player); }
+bool PromptBoard::is_barred(PlayerId player) const {
+  return std::ranges::binary_search(state_.barred, player);
+}
 
 bool PromptBoard::stays_barred(PlayerId player) const {
   return is_barred(player) && std::ranges::binary_search(barred_before_, player);
@@ -101,6 +104,7 @@ std::uint64_t PromptBoard::hash() const {
   if (state_.prompts.empty() && state_.teams.empty() && state_.barred.empty()) return 0;
   if (hash_) return *hash_;
   StateHash hash;
+  hash.add(0);  // So that no first word cancels the hash's start, and gives the 0 that means nothing.
   for (const Prompt& prompt : state_.prompts) {
     hash.add(raw(prompt.kind), raw(prompt.player));
     hash.add(prompt.at ? 1 : 0, static_cast<std::uint32_t>(prompt.ticks_before_end));
