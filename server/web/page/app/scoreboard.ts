@@ -1,7 +1,7 @@
 // Rows of players and their points, for the scoreboard and for the results.
 import type { Member, Score, Standing, Team, TeamScore, View } from "kerf-client";
 
-import { css, NEUTRAL } from "./colours.js";
+import { css, NEUTRAL, teamColour } from "./colours.js";
 import { make, nameTag } from "./dom.js";
 
 /** Remembers those who have left, since a result may still name them. */
@@ -44,7 +44,7 @@ export function scoreRows(view: View, standings: readonly Standing[], members: M
   const noughts = [...standings, ...view.teamScores].every(({ points }) => points === 0);
   const unscored = noughts && standings.every(({ rank }) => rank === 0);
   const scored = view.scenery?.mode !== "sandbox" && !unscored;
-  const rowOf = ({ player, points, rank }: Standing): HTMLElement => {
+  const rowOf = ({ player, team, points, rank }: Standing): HTMLElement => {
     const { name, colour, connected } = members.get(player);
     const row = make("li", "", nameTag(name));
     if (rank > 0) row.prepend(make("span", "rank", String(rank)));
@@ -53,7 +53,7 @@ export function scoreRows(view: View, standings: readonly Standing[], members: M
     row.classList.toggle("own", player === own);
     row.classList.toggle("away", !connected);
     row.classList.toggle("first", rank === 1);
-    row.style.setProperty("--colour", css(colour));
+    row.style.setProperty("--colour", css(teamColour(view, team) ?? colour));
     row.style.setProperty("--share", `${(100 * Math.max(points, 0)) / best}%`);
     return row;
   };
@@ -62,9 +62,9 @@ export function scoreRows(view: View, standings: readonly Standing[], members: M
   return teamsOf(standings, view.teamScores).flatMap(({ team, points }) => {
     const total = make("span", "points", scored && team !== 0 ? String(points) : "");
     const heading = make("li", "team", nameTag(teamName(team, view.teams)), total);
-    const named = view.teams.find((each) => each.team === team);
-    heading.classList.toggle("named", named !== undefined);
-    if (named) heading.style.setProperty("--colour", css(named.colour));
+    const colour = teamColour(view, team);
+    heading.classList.toggle("named", colour !== undefined);
+    if (colour !== undefined) heading.style.setProperty("--colour", css(colour));
     return [heading, ...standings.filter((each) => each.team === team).map(rowOf)];
   });
 }

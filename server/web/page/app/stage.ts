@@ -4,7 +4,7 @@ import type { Effect, Fragment, Frame, Joint, JointGone, Scenery, Vec2, View } f
 import { paintBackdrop } from "./backdrop.js";
 import { Blades, type Wielder } from "./blades.js";
 import { Camera } from "./camera.js";
-import { NEUTRAL } from "./colours.js";
+import { NEUTRAL, teamColour } from "./colours.js";
 import { byId, contextOf, element, prefersStillness } from "./dom.js";
 import { radiusOf } from "./drawing.js";
 import { Effects } from "./effects.js";
@@ -80,7 +80,9 @@ export class Stage {
 
   wielder(player: number): Wielder {
     const member = this.view.roster.players.find((each) => each.player === player);
-    return { player, colour: member?.colour ?? NEUTRAL, name: player === this.player ? "" : (member?.name ?? "") };
+    const team = this.view.scores.find((each) => each.player === player)?.team;
+    const colour = teamColour(this.view, team) ?? member?.colour ?? NEUTRAL;
+    return { player, colour, name: player === this.player ? "" : (member?.name ?? "") };
   }
 
   clearEffects(): void {
