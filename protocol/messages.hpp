@@ -88,12 +88,12 @@ struct Parts {
   std::vector<Ring> polygons;
 };
 
-using ServerMessage =
-    std::variant<Hello, Welcome, Reset, Roster, Round, Changes, StrokeResult, Digest, Parts, Attachments, Prompts>;
+using ServerMessage = std::variant<Hello, Welcome, Reset, Roster, Round, Changes, StrokeResult, Digest, Parts,
+                                   Attachments, Prompts>;
 
 /// The bits of Choice::features. A client without one gets what the first release would have sent.
 namespace feature {
-inline constexpr std::uint32_t kRefusals = 1;  // It knows the outcome kRefused. Others get kMissed.
+inline constexpr std::uint32_t kRefusals = 1;         // It knows the outcome kRefused. Others get kMissed.
 inline constexpr std::uint32_t kFurtherWelcomes = 2;  // Others are told to rejoin when the arena changes.
 inline constexpr std::uint32_t kAll = kRefusals | kFurtherWelcomes;
 }  // namespace feature

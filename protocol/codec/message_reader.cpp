@@ -149,10 +149,12 @@ class Reader {
                      }),
             flat.limits() ? read(*flat.limits()) : StrokeLimits{},
             picture(flat.backdrop()),
-            items_of(flat.sounds(), [this](const wire::Sound* sound) {
-              return SoundRef{text(sound->name()), text(sound->hash())};
-            }),
- text(flat.title()), text(flat.description())};
+            items_of(flat.sounds(),
+                     [this](const wire::Sound* sound) {
+                       return SoundRef{text(sound->name()), text(sound->hash())};
+                     }),
+            text(flat.title()),
+            text(flat.description())};
   }
 
   Welcome read(const wire::Welcome& welcome) {
@@ -171,13 +173,16 @@ class Reader {
   }
 
   Round read(const wire::Round& round) {
-    return {round.number(), Phase{raw(round.phase())}, round.ends_at(),
+    return {round.number(),
+            Phase{raw(round.phase())},
+            round.ends_at(),
             items_of(round.ranking(),
                      [](const wire::Standing* standing) {
                        return Standing{PlayerId{standing->player()}, TeamId{standing->team()},
                                        standing->points(), standing->rank()};
                      }),
-            Storage{raw(round.storage())}, text(round.outcome())};
+            Storage{raw(round.storage())},
+            text(round.outcome())};
   }
 
   Birth read(const wire::Birth& flat) {
@@ -247,20 +252,26 @@ class Reader {
 
   Prompts read(const wire::Prompts& flat) {
     const auto prompt = [this](const wire::Prompt* each) {
-      return Prompt{PromptKind{raw(each->kind())}, text(each->key()), PlayerId{each->player()}, text(each->text()),
-                    each->at() ? std::optional{point_of(each->at())} : std::nullopt, each->ticks_before_end()};
+      return Prompt{PromptKind{raw(each->kind())},
+                    text(each->key()),
+                    PlayerId{each->player()},
+                    text(each->text()),
+                    each->at() ? std::optional{point_of(each->at())} : std::nullopt,
+                    each->ticks_before_end()};
     };
     Prompts prompts{flat.tick()};
     prompts.cleared = items_of(flat.cleared(), prompt);
     prompts.set = items_of(flat.set(), prompt);
-    if (std::max(prompts.cleared.size(), prompts.set.size()) > kMaxPrompts) throw Malformed{"too many prompts"};
+    if (std::max(prompts.cleared.size(), prompts.set.size()) > kMaxPrompts)
+      throw Malformed{"too many prompts"};
     prompts.teams = items_of(flat.teams(), [this](const wire::Team* team) {
       return Team{TeamId{team->team()}, text(team->name()), Colour{team->colour()}};
     });
     prompts.sounds = items_of(flat.sounds(), [this](const wire::SoundCue* cue) {
       return SoundCue{text(cue->name()), PlayerId{cue->player()}};
     });
-    if (flat.barred()) prompts.barred = items_of(flat.barred(), [](std::uint32_t player) { return PlayerId{player}; });
+    if (flat.barred())
+      prompts.barred = items_of(flat.barred(), [](std::uint32_t player) { return PlayerId{player}; });
     return prompts;
   }
 

@@ -227,12 +227,15 @@ auto body(Builder& builder, Tick tick, const Prompts& prompts) {
   const auto teams = tables(builder, prompts.teams);
   const auto sounds = tables(builder, prompts.sounds);
   std::vector<std::uint32_t> barred;
-  for (const PlayerId player : prompts.barred.value_or(std::vector<PlayerId>{})) barred.push_back(raw(player));
+  for (const PlayerId player : prompts.barred.value_or(std::vector<PlayerId>{}))
+    barred.push_back(raw(player));
   return wire::CreatePrompts(builder, tick, cleared, set, teams, sounds,
                              prompts.barred ? builder.CreateVector(barred) : 0);
 }
 
-auto body(Builder& builder, const Press& press) { return wire::CreatePress(builder, text(builder, press.key)); }
+auto body(Builder& builder, const Press& press) {
+  return wire::CreatePress(builder, text(builder, press.key));
+}
 
 auto body(Builder& builder, const StrokeResult& result) {
   return wire::CreateStrokeResult(builder, result.id, wire::Outcome{raw(result.outcome)}, result.cuts,

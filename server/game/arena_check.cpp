@@ -40,7 +40,8 @@ void check_model(const Arena& arena, ModelId model, std::string_view what) {
 }
 
 void check_script(const Arena& arena) {
-  if (arena.script.has_value() != (arena.mode == kScriptMode)) refuse_value("the arena", "needs a mode or a script");
+  if (arena.script.has_value() != (arena.mode == kScriptMode))
+    refuse_value("the arena", "needs a mode or a script");
   if (!arena.script) return;
   if (arena.script->files.empty()) refuse_value("the script", "has no file");
   if (arena.script->ranking > Ranking::kTeams) refuse_value("the script", "has no known ranking");

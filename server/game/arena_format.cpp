@@ -43,7 +43,8 @@ class ArenaWriter {
             arena.lag_compensation, arena.limits.fragments, arena.limits.strokes_per_second,
             arena.limits.stroke_length, &rules, &pictures_, &shapes, &places, &walls, &spawners, &zones,
             arena.limits.blade_stamina, arena.limits.blade_recovery, arena.limits.straight_strokes, &joints,
-            backdrop, &sounds, arena.title.c_str(), arena.description.c_str(), arena.listed, script, stored_json(arena.rule_data).c_str()));
+            backdrop, &sounds, arena.title.c_str(), arena.description.c_str(), arena.listed, script,
+            stored_json(arena.rule_data).c_str()));
     return finished_bytes(builder_);
   }
 

@@ -62,7 +62,8 @@ Scenery scenery_of(const Arena& arena) {
                              .blade_recovery = arena.limits.blade_recovery,
                              .straight = arena.limits.straight_strokes},
                   .backdrop = reference_to(arena.backdrop),
-.title = arena.title, .description = arena.description};
+                  .title = arena.title,
+                  .description = arena.description};
   for (const ArenaShape& shape : arena.shapes) {
     scenery.models.push_back({shape.name, shape.shape, shape.colour, reference_to(shape.sprite),
                               reference_to(shape.cut_sprite), shape.cut_sound, shape.material.sensor});

@@ -6,7 +6,8 @@
 
 namespace kerf {
 
-Match::Match(std::shared_ptr<const Arena> arena, std::uint64_t seed, SimulationVersion version, RoundData data) {
+Match::Match(std::shared_ptr<const Arena> arena, std::uint64_t seed, SimulationVersion version,
+             RoundData data) {
   const ModeType& type = known_mode(arena->mode);
   simulation_ = std::make_unique<Simulation>(std::move(arena), type, version, seed, 0, std::move(data));
   simulation_->start();

@@ -55,8 +55,8 @@ class Match {
  public:
   /// Stands at tick 0, with the arena's places filled and no births reported for them. The arena must have
   /// passed check_arena. Throws std::invalid_argument for an unknown version.
-  Match(std::shared_ptr<const Arena> arena, std::uint64_t seed,
-        SimulationVersion version = kNewestSimulation, RoundData data = {});
+  Match(std::shared_ptr<const Arena> arena, std::uint64_t seed, SimulationVersion version = kNewestSimulation,
+        RoundData data = {});
   Match(Match&& other) noexcept;
   Match& operator=(Match&& other) noexcept;
   ~Match();

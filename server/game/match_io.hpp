@@ -64,7 +64,7 @@ struct StrokeReport {
 struct TickReport {
   Changes changes;
   Attachments attachments;            // Its tick is not filled in,
-  Prompts prompts;  // nor is this one's. It has the private ones too.
+  Prompts prompts;                    // nor is this one's. It has the private ones too.
   std::vector<StrokeReport> strokes;  // Each stroke has exactly one, in this tick or a later one.
 };
 

@@ -219,7 +219,8 @@ class Game {
   virtual void text(std::string_view key, std::string_view text, PlayerId player = {}) = 0;
   /// A text that is written on the field.
   virtual void label(std::string_view key, std::string_view text, Vec2 at, PlayerId player = {}) = 0;
-  virtual void countdown(std::string_view key, double seconds, std::string_view text, PlayerId player = {}) = 0;
+  virtual void countdown(std::string_view key, double seconds, std::string_view text,
+                         PlayerId player = {}) = 0;
   virtual void button(std::string_view key, std::string_view label, PlayerId player = {}) = 0;
   /// For the game's own client. The page does not show it.
   virtual void message(std::string_view key, const Value& value, PlayerId player = {}) = 0;

@@ -56,6 +56,8 @@ class Value {
 };
 
 /// As files keep it: its JSON, or nothing for null.
-[[nodiscard]] inline std::string stored_json(const Value& value) { return value.is_null() ? "" : value.json(); }
+[[nodiscard]] inline std::string stored_json(const Value& value) {
+  return value.is_null() ? "" : value.json();
+}
 
 }  // namespace kerf

@@ -28,7 +28,8 @@ Game& game_of(lua_State* lua) {
   static_cast<void>(view_of(lua));
   const Sandbox::Access& access = Sandbox::of(lua).access();
   if (access.game == nullptr)
-    raise(lua, std::string{access.callback} + " may look at the game, but not change it or draw a random number");
+    raise(lua,
+          std::string{access.callback} + " may look at the game, but not change it or draw a random number");
   return *access.game;
 }
 

@@ -1,5 +1,5 @@
-// What a script finds among its globals. Each function either is Lua's own behind a charge, or is ours because
-// Lua's could run for long or give another answer on another run.
+// What a script finds among its globals. Each function either is Lua's own behind a charge, or is ours
+// because Lua's could run for long or give another answer on another run.
 #pragma once
 
 #include "server/game/script/sandbox.hpp"

@@ -1,5 +1,5 @@
-// What a script has made by the time that it has loaded. Loading makes the same again after a crash, so a saved
-// state can refer to it.
+// What a script has made by the time that it has loaded. Loading makes the same again after a crash, so a
+// saved state can refer to it.
 #pragma once
 
 #include <string>

@@ -20,9 +20,16 @@ void add_range(std::bitset<256>& letters, char first, char last) {
 std::bitset<256> escaped_letters(char name) {
   using namespace std::string_view_literals;
   static const auto all = [] {
-    constexpr std::array<std::pair<char, std::string_view>, 10> kRanges{
-        {{'a', "azAZ"}, {'c', "\0\x1f\x7f\x7f"sv}, {'d', "09"}, {'g', "!~"}, {'l', "az"}, {'p', "!/:@[`{~"},
-         {'s', "\t\r  "}, {'u', "AZ"}, {'w', "azAZ09"}, {'x', "afAF09"}}};
+    constexpr std::array<std::pair<char, std::string_view>, 10> kRanges{{{'a', "azAZ"},
+                                                                         {'c', "\0\x1f\x7f\x7f"sv},
+                                                                         {'d', "09"},
+                                                                         {'g', "!~"},
+                                                                         {'l', "az"},
+                                                                         {'p', "!/:@[`{~"},
+                                                                         {'s', "\t\r  "},
+                                                                         {'u', "AZ"},
+                                                                         {'w', "azAZ09"},
+                                                                         {'x', "afAF09"}}};
     std::array<std::bitset<256>, 256> table;
     for (std::size_t code = 0; code < table.size(); ++code) table[code].set(code);
     for (const auto& [letter, ranges] : kRanges) {
@@ -107,7 +114,8 @@ Pattern::Item Pattern::take_item(std::string_view& rest, std::vector<std::size_t
   Item item{Item::Kind::kLetters, first == '.' ? ~Letters{} : Letters{}.set(code_of(first))};
   if (first == '%') item = take_escape(rest, open);
   if (first == '[') item.letters = take_set(rest);
-  if (item.kind == Item::Kind::kLetters && rest.substr(0, 1).find_first_of("*+-?") == 0) item.repeat = take(rest);
+  if (item.kind == Item::Kind::kLetters && rest.substr(0, 1).find_first_of("*+-?") == 0)
+    item.repeat = take(rest);
   return item;
 }
 
@@ -149,7 +157,9 @@ std::optional<std::size_t> Pattern::match_repeated(std::size_t index, std::size_
 }
 
 std::optional<std::size_t> Pattern::match_once(const Item& item, std::size_t at) {
-  const auto only_if = [](bool holds, std::size_t next) { return holds ? std::optional{next} : std::nullopt; };
+  const auto only_if = [](bool holds, std::size_t next) {
+    return holds ? std::optional{next} : std::nullopt;
+  };
   const bool is_in_set = has(item, at);
   switch (item.kind) {
     case Item::Kind::kLetters:
@@ -163,11 +173,13 @@ std::optional<std::size_t> Pattern::match_once(const Item& item, std::size_t at)
     case Item::Kind::kFrontier:
       // Past either end, the text counts as having a zero.
       return only_if(!item.letters[at == 0 ? 0 : code_of(text_[at - 1])] &&
-                         (at == text_.size() ? item.letters[0] : is_in_set), at);
+                         (at == text_.size() ? item.letters[0] : is_in_set),
+                     at);
     case Item::Kind::kSameAs: {
       const auto [begin, end, is_position] = captures_[item.capture];
       Sandbox::of(lua_).charge_bytes(end - begin);
-      return only_if(!is_position && text_.substr(at).starts_with(text_.substr(begin, end - begin)), at + end - begin);
+      return only_if(!is_position && text_.substr(at).starts_with(text_.substr(begin, end - begin)),
+                     at + end - begin);
     }
     case Item::Kind::kBalanced:
       break;

@@ -46,7 +46,8 @@ void push_capture(lua_State* lua, std::string_view text, Pattern::Capture captur
 
 /// The whole match stands in for them if there are none.
 std::vector<Pattern::Capture> captures_of(const Pattern& pattern, Found found) {
-  return pattern.captures().empty() ? std::vector<Pattern::Capture>{{found.begin, found.end}} : pattern.captures();
+  return pattern.captures().empty() ? std::vector<Pattern::Capture>{{found.begin, found.end}}
+                                    : pattern.captures();
 }
 
 int push_captures(lua_State* lua, std::string_view text, const std::vector<Pattern::Capture>& captures) {
@@ -102,8 +103,9 @@ int next_match(lua_State* lua) {
   const std::string_view text = text_at(lua, lua_upvalueindex(1));
   Pattern pattern{lua, text_at(lua, lua_upvalueindex(2))};
   const auto from = static_cast<std::size_t>(lua_tointeger(lua, lua_upvalueindex(3)));
-  const std::optional<Found> found = search_in(
-      pattern, text, from, false, lua_toboolean(lua, lua_upvalueindex(4)) != 0 ? std::optional{from} : std::nullopt);
+  const std::optional<Found> found =
+      search_in(pattern, text, from, false,
+                lua_toboolean(lua, lua_upvalueindex(4)) != 0 ? std::optional{from} : std::nullopt);
   if (!found) return push_none(lua);
   lua_pushinteger(lua, static_cast<lua_Integer>(found->end));
   lua_replace(lua, lua_upvalueindex(3));
@@ -167,7 +169,8 @@ int string_gsub(lua_State* lua) {
   luaL_argexpected(lua, lua_isstring(lua, 3) != 0 || lua_istable(lua, 3) || lua_isfunction(lua, 3), 3,
                    "string/function/table");
   const bool is_anchored = take_anchor(source);
-  const lua_Integer most = std::min(luaL_optinteger(lua, 4, LUA_MAXINTEGER), is_anchored ? 1 : LUA_MAXINTEGER);
+  const lua_Integer most =
+      std::min(luaL_optinteger(lua, 4, LUA_MAXINTEGER), is_anchored ? 1 : LUA_MAXINTEGER);
   Pattern pattern{lua, source};
   std::string out;
   std::optional<std::size_t> last_end;
@@ -190,8 +193,11 @@ int string_gsub(lua_State* lua) {
 }  // namespace
 
 void add_pattern_functions(lua_State* lua) {
-  static constexpr std::array<luaL_Reg, 5> kFunctions{
-      {{"find", string_find}, {"gmatch", string_gmatch}, {"gsub", string_gsub}, {"match", string_match}, {nullptr, nullptr}}};
+  static constexpr std::array<luaL_Reg, 5> kFunctions{{{"find", string_find},
+                                                       {"gmatch", string_gmatch},
+                                                       {"gsub", string_gsub},
+                                                       {"match", string_match},
+                                                       {nullptr, nullptr}}};
   luaL_setfuncs(lua, kFunctions.data(), 0);
 }
 

@@ -34,7 +34,9 @@ class Sandbox {
   Sandbox& operator=(const Sandbox&) = delete;
   ~Sandbox();
 
-  [[nodiscard]] static Sandbox& of(lua_State* lua) { return **static_cast<Sandbox**>(lua_getextraspace(lua)); }
+  [[nodiscard]] static Sandbox& of(lua_State* lua) {
+    return **static_cast<Sandbox**>(lua_getextraspace(lua));
+  }
 
   /// Calls `body` with an empty stack. Throws ScriptError for whatever it raises. Calls may nest.
   template <typename Body>
@@ -44,7 +46,8 @@ class Sandbox {
   /// The same at no cost, for what is no part of the match. It must run none of the script's code.
   template <typename Body>
   void run_free(Body body) {
-    protect({.callback = ""}, false, &body, [](void* each, lua_State* lua) { (*static_cast<Body*>(each))(lua); });
+    protect({.callback = ""}, false, &body,
+            [](void* each, lua_State* lua) { (*static_cast<Body*>(each))(lua); });
   }
 
   // Only within run.
@@ -95,7 +98,9 @@ class Sandbox {
 [[nodiscard]] std::string_view text_at(lua_State* lua, int index);
 /// The argument must be text or a number.
 [[nodiscard]] std::string_view check_text(lua_State* lua, int argument);
-inline void push_text(lua_State* lua, std::string_view text) { lua_pushlstring(lua, text.data(), text.size()); }
+inline void push_text(lua_State* lua, std::string_view text) {
+  lua_pushlstring(lua, text.data(), text.size());
+}
 /// Refuses one past kMaxStringBytes, before it is built.
 void check_string_size(lua_State* lua, std::size_t bytes);
 

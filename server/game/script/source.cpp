@@ -44,7 +44,8 @@ std::string with_own_length(lua_State* lua, std::string_view rest) {
   std::string text;
   while (!rest.empty()) {
     const std::string_view token = rest.substr(0, token_size(rest));
-    if (token == "_ENV" || token == "_LENGTH") raise(lua, "a script cannot use the name " + std::string{token});
+    if (token == "_ENV" || token == "_LENGTH")
+      raise(lua, "a script cannot use the name " + std::string{token});
     text += token == "#" ? " _LENGTH^" : token;
     rest.remove_prefix(token.size());
   }
@@ -82,7 +83,8 @@ int require_module(lua_State* lua) {
   lua_settop(lua, 1);
   lua_getfield(lua, LUA_REGISTRYINDEX, kLoading);
   const auto* loading = static_cast<const Loading*>(lua_touserdata(lua, 2));
-  if (loading == nullptr) raise(lua, "require works only while the script loads; put it at the top of the file");
+  if (loading == nullptr)
+    raise(lua, "require works only while the script loads; put it at the top of the file");
   std::ranges::replace(name, '.', '/');
   if (name.starts_with('/') || name.find("//") != std::string::npos ||
       name.find_first_not_of(std::string{kNameLetters} + "-/") != std::string::npos) {

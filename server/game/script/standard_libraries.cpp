@@ -29,9 +29,11 @@ int call_charged_by_result(lua_State* lua) {
 }
 
 int string_rep(lua_State* lua) {
-  const auto times = static_cast<std::size_t>(std::clamp<lua_Integer>(luaL_checkinteger(lua, 2), 0, kMaxStringBytes + 1));
+  const auto times =
+      static_cast<std::size_t>(std::clamp<lua_Integer>(luaL_checkinteger(lua, 2), 0, kMaxStringBytes + 1));
   const std::size_t separator = lua_isnoneornil(lua, 3) ? 0 : check_text(lua, 3).size();
-  check_string_size(lua, std::max(times, times * check_text(lua, 1).size() + (times > 0 ? times - 1 : 0) * separator));
+  check_string_size(
+      lua, std::max(times, times * check_text(lua, 1).size() + (times > 0 ? times - 1 : 0) * separator));
   Sandbox::of(lua).charge_bytes(times);
   return call_charged(lua);
 }
@@ -183,7 +185,8 @@ int base_pcall(lua_State* lua) {
   return call_protected(lua, 1);
 }
 
-// Lua may run a real handler with its hook off. With no `debug`, a script cannot tell that this one runs later.
+// Lua may run a real handler with its hook off. With no `debug`, a script cannot tell that this one runs
+// later.
 int base_xpcall(lua_State* lua) {
   luaL_checktype(lua, 2, LUA_TFUNCTION);
   lua_pushvalue(lua, 2);
@@ -289,15 +292,17 @@ void open_standard_libraries(lua_State* lua) {
   lua_pop(lua, 1);
 
   push_library(lua, luaopen_math,
-               {"abs", "acos", "asin", "atan", "ceil", "cos", "deg", "exp", "floor", "fmod", "huge", "log", "max",
-                "maxinteger", "min", "mininteger", "modf", "pi", "rad", "sin", "sqrt", "tan", "tointeger", "type", "ult"});
+               {"abs",  "acos", "asin", "atan", "ceil",       "cos",  "deg",        "exp",  "floor",
+                "fmod", "huge", "log",  "max",  "maxinteger", "min",  "mininteger", "modf", "pi",
+                "rad",  "sin",  "sqrt", "tan",  "tointeger",  "type", "ult"});
   wrap(lua, call_charged, {"max", "min"});
   lua_pushcfunction(lua, math_random);
   lua_setfield(lua, -2, "random");
   lua_setglobal(lua, "math");
 
   push_library(lua, luaopen_string,
-               {"byte", "char", "format", "len", "lower", "pack", "packsize", "rep", "reverse", "sub", "unpack", "upper"});
+               {"byte", "char", "format", "len", "lower", "pack", "packsize", "rep", "reverse", "sub",
+                "unpack", "upper"});
   wrap(lua, call_charged, {"char", "lower", "packsize", "reverse", "unpack", "upper"});
   wrap(lua, call_charged_by_result, {"byte", "sub"});
   wrap(lua, string_format, {"format"});

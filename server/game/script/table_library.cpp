@@ -50,7 +50,8 @@ int table_insert(lua_State* lua) {
 int table_remove(lua_State* lua) {
   const lua_Integer length = checked_length(lua);
   const lua_Integer position = luaL_optinteger(lua, 2, length);
-  luaL_argcheck(lua, position == length || (position >= 1 && position <= length + 1), 2, "position out of bounds");
+  luaL_argcheck(lua, position == length || (position >= 1 && position <= length + 1), 2,
+                "position out of bounds");
   lua_geti(lua, 1, position);
   if (position < length) move_items(lua, position + 1, length, 1, position);
   lua_pushnil(lua);
@@ -103,7 +104,8 @@ int table_unpack(lua_State* lua) {
   const lua_Integer length = checked_length(lua);
   const lua_Integer first = luaL_optinteger(lua, 2, 1);
   const lua_Integer count = charge_range(lua, first, luaL_optinteger(lua, 3, length));
-  if (count > kMaxUnpacked) raise(lua, "too many results to unpack; the limit is " + std::to_string(kMaxUnpacked));
+  if (count > kMaxUnpacked)
+    raise(lua, "too many results to unpack; the limit is " + std::to_string(kMaxUnpacked));
   luaL_checkstack(lua, static_cast<int>(count), nullptr);
   for (lua_Integer i = 0; i < count; ++i) lua_geti(lua, 1, first + i);
   return static_cast<int>(count);

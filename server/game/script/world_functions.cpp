@@ -17,7 +17,9 @@ void give_fragment(const Call& call, FragmentId id) {
   }
 }
 
-void give_fragments(const Call& call, std::span<const FragmentId> ids) { push_fragments(call.lua, call.view(), ids); }
+void give_fragments(const Call& call, std::span<const FragmentId> ids) {
+  push_fragments(call.lua, call.view(), ids);
+}
 
 template <typename Named>
 std::size_t index_by_name(const std::vector<Named>& items, const Given& name, const char* what) {
@@ -147,7 +149,8 @@ void game_set_velocity(const Call& call) {
   const FragmentId id = fragment_in(call);
   const Vec2 linear = call.argument(2, "velocity").point();
   const Given given = call.argument(3, "spin");
-  const double spin = given ? given.number() * kDegree : call.view().find(id).value_or(Fragment{}).velocity.spin;
+  const double spin =
+      given ? given.number() * kDegree : call.view().find(id).value_or(Fragment{}).velocity.spin;
   call.game().set_velocity(id, {linear, spin});
 }
 
@@ -193,10 +196,12 @@ void read_shared_options(const Given& options, Joint& joint) {
 
 void game_add_rope(const Call& call) {
   const Given options = call.argument(1, "options");
-  options.allow_keys({"from", "to", "from_at", "to_at", "name", "length", "break_force", "uncuttable", "colour"});
+  options.allow_keys(
+      {"from", "to", "from_at", "to_at", "name", "length", "break_force", "uncuttable", "colour"});
   const auto from = options["from"].id_or_none<FragmentId>();
   const auto to = options["to"].id_or_none<FragmentId>();
-  Joint rope{.a_at = end_point(call, from, options["from_at"]), .b_at = end_point(call, to, options["to_at"])};
+  Joint rope{.a_at = end_point(call, from, options["from_at"]),
+             .b_at = end_point(call, to, options["to_at"])};
   read_shared_options(options, rope);
   if (const Given uncuttable = options["uncuttable"]) rope.uncuttable = uncuttable.flag();
   call.give(call.game().add_joint(rope, from, to));
@@ -220,8 +225,8 @@ JointKind kind_in(const Given& name) {
 
 void game_add_joint(const Call& call) {
   const Given options = call.argument(1, "options");
-  options.allow_keys({"kind", "a", "b", "at", "b_at", "name", "length", "frequency", "damping", "axis", "limits",
-                      "motor", "break_force", "collide", "colour"});
+  options.allow_keys({"kind", "a", "b", "at", "b_at", "name", "length", "frequency", "damping", "axis",
+                      "limits", "motor", "break_force", "collide", "colour"});
   Joint joint{.kind = kind_in(options["kind"])};
   const auto a = options["a"].id<FragmentId>();
   const auto b = options["b"].id_or_none<FragmentId>();
@@ -256,7 +261,8 @@ std::span<const GameFunction> world_functions() {
   static constexpr auto kFunctions = std::to_array<GameFunction>({
       {"fragments", 20, true, [](const Call& call) { give_fragments(call, call.view().fragments()); }},
       {"find", 10, true, [](const Call& call) { give_fragment(call, fragment_in(call)); }},
-      {"named", 200, true, [](const Call& call) { give_fragments(call, call.view().named(call.argument(1, "name").text())); }},
+      {"named", 200, true,
+       [](const Call& call) { give_fragments(call, call.view().named(call.argument(1, "name").text())); }},
       {"outline", 20, true, game_outline},
       {"touching", 20, true, game_touching},
       {"cast_ray", 1000, true, game_cast_ray},
@@ -276,7 +282,8 @@ std::span<const GameFunction> world_functions() {
       {"joints", 20, true, game_joints},
       {"add_rope", 300, true, game_add_rope},
       {"add_joint", 300, true, game_add_joint},
-      {"remove_joint", 100, false, [](const Call& call) { call.game().remove_joint(call.argument(1, "joint").id<JointId>()); }},
+      {"remove_joint", 100, false,
+       [](const Call& call) { call.game().remove_joint(call.argument(1, "joint").id<JointId>()); }},
       {"set_motor", 50, false, game_set_motor},
   });
   return kFunctions;

@@ -85,12 +85,14 @@ void Simulation::button(std::string_view key, std::string_view label, PlayerId p
 }
 
 void Simulation::message(std::string_view key, const Value& value, PlayerId player) {
-  show({PromptKind::kMessage, std::string{key}, player, value.is_null() ? "null" : checked_json(value, "a message")});
+  show({PromptKind::kMessage, std::string{key}, player,
+        value.is_null() ? "null" : checked_json(value, "a message")});
 }
 
 void Simulation::sound(std::string_view name, PlayerId player) {
   if (std::ranges::find(arena_->sounds, name, &Sound::name) == arena_->sounds.end())
-    refuse_value("the sound \"" + shortened_text(name, allowed::kNameBytes) + '"', "is not in the arena's [sounds]");
+    refuse_value("the sound \"" + shortened_text(name, allowed::kNameBytes) + '"',
+                 "is not in the arena's [sounds]");
   board_.play({std::string{name}, player});
 }
 

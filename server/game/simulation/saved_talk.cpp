@@ -35,7 +35,8 @@ flatbuffers::Offset<stored_match::Talk> SavedTalk::write(flatbuffers::FlatBuffer
   const auto profiles = list(match.profiles_, [&](const auto& entry) {
     const auto name = text(entry.second.name);
     const auto account = text(entry.second.account);
-    return kept::CreateProfile(builder, raw(entry.first), name, account, text(stored_json(entry.second.data)));
+    return kept::CreateProfile(builder, raw(entry.first), name, account,
+                               text(stored_json(entry.second.data)));
   });
   const auto prompts = list(match.prompts().prompts, [&](const Prompt& prompt) {
     const auto key = text(prompt.key);
@@ -56,10 +57,11 @@ flatbuffers::Offset<stored_match::Talk> SavedTalk::write(flatbuffers::FlatBuffer
   const auto data = text(stored_json(match.conclusion_.data));
   const auto next = text(match.conclusion_.next);
   const auto hand_on = text(stored_json(match.conclusion_.hand_on));
-  const bool ends_at_first_tick = match.ends_now_ && !match.finished_ && match.version_ >= SimulationVersion::k3;
+  const bool ends_at_first_tick =
+      match.ends_now_ && !match.finished_ && match.version_ >= SimulationVersion::k3;
   if (builder.GetSize() == size_before && match.mode_digest_ == 0 && !ends_at_first_tick) return 0;
-  return kept::CreateTalk(builder, profiles, prompts, teams, barred, timers, room_data, handed_on, outcome, data,
-                          next, hand_on, match.mode_digest_, ends_at_first_tick);
+  return kept::CreateTalk(builder, profiles, prompts, teams, barred, timers, room_data, handed_on, outcome,
+                          data, next, hand_on, match.mode_digest_, ends_at_first_tick);
 }
 
 RoundData SavedTalk::round_data(const stored_match::Talk* saved) {
@@ -77,14 +79,15 @@ void SavedTalk::restore(const stored_match::Talk* saved, Simulation& match) {
   restore_each(saved->prompts(), kMaxPrompts * (kMaxPlayers + 1), [&](const kept::Prompt* prompt) {
     if (prompt->kind() > raw(PromptKind::kMessage)) refuse_value("a saved prompt", "is of no known kind");
     const kept::Vertex* at = prompt->at();
-    match.show({PromptKind{prompt->kind()}, std::string{saved_text(prompt->key())}, PlayerId{prompt->player()},
-                std::string{saved_text(prompt->text())},
+    match.show({PromptKind{prompt->kind()}, std::string{saved_text(prompt->key())},
+                PlayerId{prompt->player()}, std::string{saved_text(prompt->text())},
                 at ? std::optional{Point{at->x(), at->y()}} : std::nullopt, prompt->ticks_before_end()});
   });
   restore_each(saved->teams(), std::numeric_limits<std::uint8_t>::max(), [&](const kept::Team* team) {
     match.name_team(TeamId{team->team()}, saved_text(team->name()), Colour{team->colour()});
   });
-  restore_each(saved->barred(), kMaxPlayers, [&](std::uint32_t player) { match.allow_strokes(PlayerId{player}, false); });
+  restore_each(saved->barred(), kMaxPlayers,
+               [&](std::uint32_t player) { match.allow_strokes(PlayerId{player}, false); });
   restore_each(saved->timers(), kMaxTimers, [&](const kept::Timer* timer) {
     match.timers_.set(std::string{saved_text(timer->name())}, timer->due());
   });

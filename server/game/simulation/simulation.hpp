@@ -9,9 +9,9 @@
 #include "server/game/simulation/blades.hpp"
 #include "server/game/simulation/field.hpp"
 #include "server/game/simulation/prompt_board.hpp"
-#include "server/game/simulation/timers.hpp"
 #include "server/game/simulation/scoreboard.hpp"
 #include "server/game/simulation/state_hash.hpp"
+#include "server/game/simulation/timers.hpp"
 
 namespace kerf {
 
@@ -98,7 +98,9 @@ class Simulation final : public Game, private Referee {
   void countdown(std::string_view key, double seconds, std::string_view text, PlayerId player) override;
   void button(std::string_view key, std::string_view label, PlayerId player) override;
   void message(std::string_view key, const Value& value, PlayerId player) override;
-  void clear(PromptKind kind, std::string_view key, PlayerId player) override { board_.clear(kind, key, player); }
+  void clear(PromptKind kind, std::string_view key, PlayerId player) override {
+    board_.clear(kind, key, player);
+  }
   [[nodiscard]] const PromptState& prompts() const override { return board_.state(); }
   void sound(std::string_view name, PlayerId player) override;
   void log(std::string_view line) const override;

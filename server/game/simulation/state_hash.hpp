@@ -26,7 +26,9 @@ class StateHash {
     add(bytes.size());
     for (const std::uint8_t byte : bytes) add(byte);
   }
-  void add_text(std::string_view text) { add_bytes({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}); }
+  void add_text(std::string_view text) {
+    add_bytes({reinterpret_cast<const std::uint8_t*>(text.data()), text.size()});
+  }
 
   [[nodiscard]] std::uint64_t value() const { return scrambled(state_); }
 
