@@ -121,7 +121,9 @@ class Duel(unittest.TestCase):
         second = play("duel", *steps, RESTART, {"run": 2.6}, SHOW)
         self.assertEqual((second["barred"], second["countdowns"][0]["text"]), ([{"player": 1}], "Bo"))
         self.assertEqual([piece["shape"] for piece in second["fragments"]], [first["fragments"][0]["shape"]])
-        self.assertEqual(list(texts_in(second)), ["task"])
+        notices = {text.get("player"): text["text"] for text in second["texts"] if text["key"] != "task"}
+        self.assertNotIn("share 1", texts_in(second))
+        self.assertEqual(notices, {None: "Bo is cutting", 2: "Your turn: cut 2 equal shares"})
 
     def test_each_share_shows_its_percentage_and_the_smallest_decides_the_points(self):
         shown = play("duel", ADA, BO, self.cut([ADA, BO], 1, offset=0.4), SHOW)
@@ -136,7 +138,7 @@ class Duel(unittest.TestCase):
         before = play("duel", ADA, BO, {"run": 9.9}, SHOW)
         self.assertAlmostEqual(before["countdowns"][0]["seconds"], 0.1, delta=0.05)
         after = play("duel", ADA, BO, {"run": 10.1}, SHOW)
-        self.assertEqual((texts_in(after)["verdict"], after["countdowns"]), ("Too slow!", []))
+        self.assertEqual((texts_in(after)["notice"], after["countdowns"]), ("Too slow!", []))
         self.assertEqual([score["points"] for score in after["scores"]], [0, 0])
 
     def test_the_fairer_cutter_wins_after_four_dishes(self):

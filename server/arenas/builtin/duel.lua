@@ -20,14 +20,16 @@ local function start_turn()
   state.turn, state.cutting = state.turn + 1, true
   for _, piece in ipairs(game.fragments()) do game.remove(piece) end
   for index = 1, state.labels do game.label("share " .. index, nil) end
-  game.label("verdict", nil)
 
   local dish = game.spawn { shape = state.menu[course()], name = "dish", at = MIDDLE, angle = math.random(-180, 180) }
   state.whole = game.find(dish).area
   local shares = rules.shares[course()]
+  local name = game.player(cutter()).name
   local seconds = rules.seconds_a_share * shares
   game.text("task", ("Dish %d of %d: cut %d equal shares"):format(course(), #rules.shares, shares))
-  game.countdown("clock", seconds, game.player(cutter()).name)
+  game.label("notice", name .. " is cutting", TOP)
+  game.label("notice", ("Your turn: cut %d equal shares"):format(shares), TOP, cutter())
+  game.countdown("clock", seconds, name)
   game.after(seconds, "clock")
   allow_only(cutter())
   game.sound("turn", cutter())
@@ -45,7 +47,8 @@ local function end_turn()
     or points >= 70 and "Not bad"
     or "Uneven"
   game.award(cutter(), points, { 0, 1.2 })
-  game.label("verdict", verdict, TOP)
+  game.label("notice", verdict, TOP)
+  game.text("notice", nil, cutter())
   game.sound(points >= 70 and "fair" or "unfair")
 
   state.cutting = false

@@ -39,6 +39,7 @@ function on_touch(candy, other)
   if other.shape == "star" then
     state.stars = state.stars + 1
     game.remove(other)
+    for _, player in ipairs(game.players()) do game.award(player, 1, other.at) end
     game.sound("star")
     show_progress()
   elseif other.shape == "frog" then
