@@ -87,7 +87,7 @@ class Puzzle(unittest.TestCase):
 
     def test_players_share_their_cuts_and_try_again_when_those_run_out(self):
         miss, left_rope = {"stroke": [[3, 11], [4, 11]]}, {"stroke": [[-4.5, 10.4], [-3, 10.4]], "player": 2}
-        self.assertIn("Cuts left: 1", texts_in(play("puzzle-3", ADA, BO, miss, SHOW))["progress"])
+        self.assertIn("Cuts: 1", texts_in(play("puzzle-3", ADA, BO, miss, SHOW))["progress"])
         self.assertEqual(play("puzzle-3", ADA, BO, left_rope, miss)["reason"], "No cuts left")
         end = play("puzzle-3", ADA, BO, left_rope, {"run": 10}, SHOW)
         self.assertEqual((end["outcome"], end["next"]), ("try again", None))

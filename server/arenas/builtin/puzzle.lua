@@ -2,7 +2,7 @@
 
 local function show_progress()
   local stars = ("★"):rep(state.stars) .. ("☆"):rep(3 - state.stars)
-  game.text("progress", stars .. "   Cuts left: " .. state.cuts)
+  game.text("progress", stars .. " Cuts: " .. state.cuts)
 end
 
 local function end_level(won, words)
