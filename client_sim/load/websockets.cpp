@@ -27,7 +27,6 @@ class FrameStream : public std::enable_shared_from_this<FrameStream> {
   FrameStream(asio::io_context& io, const HttpEndpoint& endpoint, WebSockets::Listener& listener)
       : stream_{io.get_executor()}, endpoint_{endpoint}, listener_{&listener} {}
 
-  // NOLINTNEXTLINE(misc-no-recursion): the next dial runs from the loop, and not from within this one.
   void dial() {
     const Address& address = endpoint_.addresses.at(dialled_++);
     const asio::ip::address ip = address.is_v4() ? asio::ip::address{asio::ip::address_v4{address.v4()}}
@@ -53,7 +52,6 @@ class FrameStream : public std::enable_shared_from_this<FrameStream> {
     std::shared_ptr<FrameStream> stream;
     void (FrameStream::*step)();
 
-    // NOLINTNEXTLINE(misc-no-recursion): see dial.
     void operator()(IoError error, std::size_t = 0) const {
       if (!stream->listener_) return;
       if (!error) {

@@ -88,6 +88,11 @@ class Teams final : public kerf::Mode {
     game.clear(kerf::PromptKind::kCountdown, team);
   }
 
+  void on_finish(Game& game) override {
+    for (const kerf::Score& score : game.players())
+      game.clear(kerf::PromptKind::kText, "charge", score.player);
+  }
+
   [[nodiscard]] kerf::Bytes save() const override {
     std::vector<std::uint32_t> numbers{shields_.begin(), shields_.end()};
     for (const auto& [player, charge] : charges_) numbers.insert(numbers.end(), {raw(player), charge});

@@ -51,8 +51,8 @@ const Setting& form_in(const Setting& table, std::string_view choices) {
     picture->refuse(R"(cannot go with "sprite", which is its own picture)");
   for (const std::string_view key : {"frame", "crisp", "tile", "cut_frame"}) {
     const Setting* stray = table.find(key);
-    const bool has_picture =
-        picture || form->name() == "sprite" || (key != "frame" && table.find("cut_picture"));
+    const bool has_picture = picture != nullptr || form->name() == "sprite" ||
+                             (key != "frame" && table.find("cut_picture") != nullptr);
     if (stray && !has_picture) stray->refuse("goes only with a picture");
   }
   return *form;

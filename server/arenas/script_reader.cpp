@@ -66,7 +66,8 @@ void read_script(const Setting& top, const ArenaSource& source, Arena& arena) {
     const auto known = std::ranges::find(script.files, path, &ScriptFile::path);
     if (known != script.files.end()) return known->text;
     const Bytes file = source.read_sprite(path);
-    if ((bytes += file.size()) > allowed::kScriptBytes || script.files.size() == allowed::kScriptFiles) {
+    bytes += file.size();
+    if (bytes > allowed::kScriptBytes || script.files.size() == allowed::kScriptFiles) {
       throw std::invalid_argument{"a script may have " + std::to_string(allowed::kScriptFiles) +
                                   " files, and " + std::to_string(allowed::kScriptBytes) + " bytes in all"};
     }

@@ -70,7 +70,7 @@ void check_expected_number(const std::string& path, const nlohmann::json& expect
     refuse_expectation(path, R"(has a "min" that is more than its "max")");
 }
 
-// NOLINTBEGIN(misc-no-recursion): kMaxJsonLineDepth bounds it.
+// It recurses: kMaxJsonLineDepth bounds it.
 void check_expected(const std::string& path, const nlohmann::json& expected, const nlohmann::json& pattern);
 
 void check_expected_list(const std::string& path, const nlohmann::json& expected,
@@ -146,6 +146,7 @@ double distance_from(const nlohmann::json& expected, const nlohmann::json& shown
 std::string nearest_item(const std::string& path, const nlohmann::json& expected,
                          const nlohmann::json& list) {
   if (list.empty()) return "it is empty";
+  // NOLINTNEXTLINE(modernize-use-ranges): a JSON iterator is no range's.
   const auto nearest = std::min_element(list.begin(), list.end(), [&](const auto& a, const auto& b) {
     return distance_from(expected, a) < distance_from(expected, b);
   });
@@ -178,7 +179,8 @@ Mismatch difference_among(const std::string& path, const nlohmann::json& expecte
       if (auto found = difference_at("the count of " + path, item.value(), shown.size())) return found;
     } else if (item.key() != "some" && item.key() != "none") {
       return path + R"( is a list, so it takes "count", "some" and "none", and not )" + brief(item.key());
-    } else if (std::any_of(shown.begin(), shown.end(), fits) != (item.key() == "some")) {
+    } else if (std::ranges::any_of(shown.get_ref<const nlohmann::json::array_t&>(), fits) !=
+               (item.key() == "some")) {
       if (item.key() == "none") return path + " has an item like " + brief(item.value());
       return path + " has no item like " + brief(item.value()) + "; " +
              nearest_item(path, item.value(), shown);
@@ -206,7 +208,6 @@ Mismatch difference_at(const std::string& path, const nlohmann::json& expected, 
   }
   return is_met ? std::nullopt : Mismatch{path + " is " + brief(shown) + ", not " + brief(expected)};
 }
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

@@ -207,7 +207,7 @@ class StepPlayer {
   void send(const nlohmann::json& bytes, const JsonField& field, PlayerId player) {
     const auto is_byte = [](const nlohmann::json& item) { return item.is_number_unsigned() && item <= 255; };
     if (!bytes.is_array() || bytes.size() > kMaxModeInputBytes ||
-        !std::all_of(bytes.begin(), bytes.end(), is_byte)) {
+        !std::ranges::all_of(bytes.get_ref<const nlohmann::json::array_t&>(), is_byte)) {
       field.refuse("a list of up to 256 bytes, such as [1]");
     }
     round_.send(player, bytes.get<Bytes>());

@@ -124,7 +124,7 @@ struct Conclusion {
   std::string outcome{};  // Such as "won"; up to 64 bytes. Clients are told it.
   Value data{};
   std::string next{};  // The arena that the room plays next. Empty for this one again.
-  Value hand_on{};     // For the room's next round.
+  Value hand_on{};     // For the room's next round. Null passes on what this one was handed.
 
   friend bool operator==(const Conclusion&, const Conclusion&) = default;
 };

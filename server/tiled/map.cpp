@@ -66,7 +66,7 @@ class MapReader {
   }
 
  private:
-  // NOLINTNEXTLINE(misc-no-recursion): a document's depth is bounded when it is read.
+  // It recurses: a document's depth is bounded when it is read.
   void read_layer(const Json& node, const LayerContext& parent) {
     const std::string where = "layer " + in_quotes(text_in(node, "name"));
     const std::string type = text_in(node, "type");

@@ -7,7 +7,7 @@
 namespace kerf::tiled {
 namespace {
 
-// NOLINTBEGIN(misc-no-recursion): a document's depth is bounded when it is read.
+// It recurses: a document's depth is bounded when it is read.
 struct PropertyReader {
   const std::filesystem::path& folder;
   Properties& properties;
@@ -54,7 +54,6 @@ struct PropertyReader {
       throw ImportError{"there are more than " + std::to_string(kMaxProperties) + " properties"};
   }
 };
-// NOLINTEND(misc-no-recursion)
 
 }  // namespace
 

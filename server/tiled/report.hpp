@@ -23,7 +23,7 @@ class ImportError : public std::runtime_error {
 
 /// Calls `read`, and puts `where` in front of any ImportError from it.
 template <typename Read>
-// NOLINTNEXTLINE(misc-no-recursion): its callers bound their own depth.
+// It recurses: its callers bound their own depth.
 auto within(const std::string& where, const Read& read) {
   try {
     return read();

@@ -37,7 +37,7 @@ std::string toml_number(double number) {
               .ptr};
 }
 
-// NOLINTBEGIN(misc-no-recursion): keys have few parts, and the TOML parser bounds the depth of a value.
+// It recurses: keys have few parts, and the TOML parser bounds the depth of a value.
 std::string toml_value(const Json& value) {
   if (value.is_string()) return toml_string(value.get<std::string>());
   if (value.is_number()) return toml_number(value.get<double>());
@@ -64,7 +64,6 @@ Json value_from(const Setting& setting) {
   for (const Setting& item : setting.list(kMaxTextBytes)) list.push_back(value_from(item));
   return list;
 }
-// NOLINTEND(misc-no-recursion)
 
 std::string wrapped_list(const Json& list) {
   std::string text = "[\n";

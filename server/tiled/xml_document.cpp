@@ -81,7 +81,7 @@ void append_to(Json& node, const char* key, Json item) {
   node[key].push_back(std::move(item));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): check_xml_size has bounded the depth.
+// It recurses: check_xml_size has bounded the depth.
 Json json_from(const std::string& tag, const Element& element) {
   Json node = Json::object();
   if (const auto attributes = element.get_child_optional("<xmlattr>")) {

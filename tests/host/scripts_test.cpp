@@ -1,6 +1,7 @@
 // Scripted rooms: prompts on the wire, levels, reloads, and what a replay proves of them.
 #include <gmock/gmock.h>
 
+#include "tests/arenas/arena_folder.hpp"
 #include "tests/host/expectations.hpp"
 
 namespace kerf::test {
@@ -98,6 +99,19 @@ TEST(Scripts, ALevelAndWhatItHandsOnOutliveACrashAtAnyMoment) {
       EXPECT_EQ(verified(world, result.match).verdict, Verdict::kProved)
           << verified(world, result.match).message;
   }
+}
+
+TEST(Scripts, ARoundThatHandsOnNothingPassesOnWhatItGot) {
+  const ArenaFolder folder;
+  folder.write("a.toml", "script = 'a.lua'\nseconds = 1\nresults_seconds = 0\n" + std::string{kPlankShape});
+  folder.write("a.lua",
+               "function on_finish() local got = game.handed_on().n "
+               "game.finish { data = got, hand_on = not got and { n = 7 } or nil } end");
+  const ArenaCatalog arenas{folder.path(), false};
+  World world{{.arenas = &arenas}};
+  world.add_bot({"Ada", "a"});
+  ASSERT_TRUE(world.run_until([&] { return results_on(world).size() == 3; }, 30s));
+  EXPECT_EQ(results_on(world)[2].result.conclusion.data, Value{7});
 }
 
 TEST(Scripts, ABackendsRoomKeepsItsDataAndIsStillTheSameRoomAtALaterLevel) {

@@ -40,7 +40,7 @@ inline void push(lua_State* lua, double number) { lua_pushnumber(lua, number); }
 inline void push(lua_State* lua, std::string_view text) { push_text(lua, text); }
 inline void push(lua_State* lua, const std::string& text) { push_text(lua, text); }
 void push(lua_State* lua, Vec2 point);
-void push(lua_State* lua, FragmentIn fragment);
+void push(lua_State* lua, FragmentIn in);
 void push(lua_State* lua, const PosedJoint& joint);
 void push(lua_State* lua, const Touch& touch);
 void push(lua_State* lua, const WholeStroke& stroke);

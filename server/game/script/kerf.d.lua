@@ -142,7 +142,7 @@
 ---@field outcome string? Such as "won".
 ---@field data Data For the result.
 ---@field next string? The arena that the room plays next. By default, this one again.
----@field hand_on Data For game.handed_on in the room's next round.
+---@field hand_on Data For game.handed_on in the room's next round. By default, what this one was handed.
 
 ---The one table that is saved. All that changes during a round goes here.
 ---@type table

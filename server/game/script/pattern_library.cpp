@@ -129,7 +129,9 @@ void append_template(lua_State* lua, std::string& out, std::string_view text, Fo
   const std::string_view form = text_at(lua, 3);
   Sandbox::of(lua).charge(std::ssize(form));
   for (std::size_t i = 0; i < form.size(); ++i) {
-    if (form[i] != '%' || form.substr(++i).starts_with('%')) {
+    const bool is_escaped = form[i] == '%';
+    if (is_escaped) ++i;
+    if (!is_escaped || form.substr(i).starts_with('%')) {
       out += form[i];
       continue;
     }

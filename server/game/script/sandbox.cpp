@@ -96,7 +96,8 @@ void Sandbox::check_time() {
 }
 
 void Sandbox::charge_spawns(std::size_t count) {
-  if ((spawns_ += count) > kMaxSpawnsPerTick)
+  spawns_ += count;
+  if (spawns_ > kMaxSpawnsPerTick)
     abort("the script spawns more than " + std::to_string(kMaxSpawnsPerTick) + " fragments in one tick");
 }
 

@@ -52,7 +52,9 @@ class Sandbox {
 
   // Only within run.
   void charge(std::int64_t steps) {
-    if (is_metered_ && (steps_left_ -= steps) < check_below_) check_budget();
+    if (!is_metered_) return;
+    steps_left_ -= steps;
+    if (steps_left_ < check_below_) check_budget();
   }
   void charge_bytes(std::size_t bytes) { charge(static_cast<std::int64_t>(bytes) / kBytesPerStep); }
   void charge_spawns(std::size_t count);

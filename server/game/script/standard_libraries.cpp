@@ -79,7 +79,8 @@ int math_random(lua_State* lua) {
   }
   const std::uint64_t span = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
   const auto offset = static_cast<std::uint64_t>(share * (static_cast<double>(span) + 1));
-  lua_pushinteger(lua, static_cast<lua_Integer>(static_cast<std::uint64_t>(low) + std::min(offset, span)));
+  const std::uint64_t drawn = static_cast<std::uint64_t>(low) + std::min(offset, span);
+  lua_pushinteger(lua, static_cast<lua_Integer>(drawn));
   return 1;
 }
 

@@ -54,7 +54,7 @@ void game_touching(const Call& call) {
     ids.insert(ids.end(), touching.begin(), touching.end());
   }
   std::ranges::sort(ids);
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
   give_fragments(call, ids);
 }
 

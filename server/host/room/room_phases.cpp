@@ -182,8 +182,7 @@ void Room::resume_after(const MatchResult& result) {
             .match = result.match,
             .seed = result.seed,
             .handed_on = state_.handed_on};
-  keep(result.ending == Ending::kFinished ? result.conclusion
-                                          : Conclusion{.hand_on = Value::parse(state_.handed_on)});
+  keep(result.conclusion);
   set_match(new_match());
   enter(Phase::kResults, state_.tick + ticks_in(spec_.arena->results_seconds));
 }
@@ -312,7 +311,7 @@ const TickReport& Room::play(Instant now) {
 void Room::keep(const Conclusion& conclusion) {
   state_.outcome = conclusion.outcome;
   state_.next = conclusion.next;
-  state_.hand_on = stored_json(conclusion.hand_on);
+  state_.hand_on = conclusion.hand_on.is_null() ? state_.handed_on : conclusion.hand_on.json();
 }
 
 void Room::finish_round(Ending ending, const std::string& message) {
@@ -326,9 +325,7 @@ void Room::finish_round(Ending ending, const std::string& message) {
     answer({stroke.player, stroke.ticket, StrokeOutcome::kNotPlaying});
   }
   storage_.finish(*match_, *broadcast_, ending, message);
-  // A round that was cut short is played again with what it had been handed.
-  keep(ending == Ending::kFinished ? match_->conclusion()
-                                   : Conclusion{.hand_on = match_->game().handed_on()});
+  keep(ending == Ending::kFinished ? match_->conclusion() : Conclusion{});
   ended_at_ = state_.tick;
   enter(Phase::kResults, 0);
 }
