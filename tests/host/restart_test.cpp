@@ -220,8 +220,7 @@ TEST(EditedArena, IsPlayedFromTheNextRoundOnByThoseWhoStillHaveASeat) {
   crash_and_restart(world);
   EXPECT_EQ(plank_area(), before / 2);
   ASSERT_TRUE(world.run_until([&] { return bots[0]->mirror().round().number == 3; }, 30s));
-  EXPECT_EQ(bots[0]->client().counts().connections,
-            4U);  // An arena that is the same sends nobody round again.
+  EXPECT_EQ(bots[0]->client().counts().connections, 3U);  // One more for each restart, and no other.
   EXPECT_EQ(bots[0]->client().counts().desyncs, 0U);
   expect_all_proved(world, 2);
 }

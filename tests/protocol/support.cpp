@@ -254,7 +254,8 @@ std::vector<ClientMessage> sample_client_messages() {
           Resync{},
           ModeInput{{9, 8, 7}},
           Leave{},
-          ShowParts{true}};
+          ShowParts{true},
+          Press{"retry"}};
 }
 
 }  // namespace kerf::test

@@ -427,7 +427,8 @@ TEST(ResultJson, HasItsDocumentedFormAndReadsBack) {
             R"("public":false,"arena":"a",)"
             R"("mode":"m","round":2,"seed":"18446744073709551615","started_at":10,"ended_at":20,)"
             R"("ticks":30,"cuts":40,"ending":"closed","message":"\"bye\"\n","interruptions":1,"build":"b",)"
-            R"("metadata":{"cup":[1]},"team_scores":[{"team":1,"points":-4}],"ranking":[{"player":5,)"
+            R"("metadata":{"cup":[1]},"outcome":null,"data":null,"next":null,"hand_on":null,)"
+            R"("team_scores":[{"team":1,"points":-4}],"ranking":[{"player":5,)"
             R"("name":"Zoë","account":"z","team":1,"points":-4,"rank":0,"left":true}]})");
   EXPECT_TRUE(parse_result(json) == result);
   EXPECT_EQ(parse_result(result_json({.message = "\xff", .metadata = "no json"})).metadata, "\"no json\"");

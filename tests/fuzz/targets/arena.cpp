@@ -80,17 +80,13 @@ Bytes mutate_arena(ByteView input, unsigned seed) {
     return all;
   }();
   std::minstd_rand rng{seed};
-  const auto line_around = [&](std::string_view text) {
-    const std::size_t begin = text.rfind('\n', rng() % text.size()) + 1;
-    return std::pair{begin, std::min(text.find('\n', begin), text.size()) - begin};
-  };
   std::string text = as_text(input);
   if (text.empty()) return {};
-  const auto [at, size] = line_around(text);
+  const auto [at, size] = line_around(text, rng);
   if (const auto kind = rng() % 8; kind == 0) {
     text.erase(at, size);
   } else if (kind == 1) {
-    const auto [from, count] = line_around(lines);
+    const auto [from, count] = line_around(lines, rng);
     text.insert(at, lines.substr(from, count) + "\n");
   } else if (kind == 2) {
     const std::size_t table = lines.find("\n[", rng() % lines.size());

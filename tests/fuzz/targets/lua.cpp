@@ -113,18 +113,14 @@ Bytes mutate_lua(ByteView input, unsigned seed) {
                                       "setmetatable({}, { __index = game.reset_fragments })"};
   static const std::string lines = as_text(lua_seeds().front());
   std::minstd_rand rng{seed};
-  const auto line_around = [&](std::string_view text) {
-    const std::size_t begin = text.rfind('\n', rng() % text.size()) + 1;
-    return std::pair{begin, std::min(text.find('\n', begin), text.size()) - begin};
-  };
   std::string text = as_text(input);
   if (text.empty()) return {};
-  const auto [at, size] = line_around(text);
+  const auto [at, size] = line_around(text, rng);
   const std::size_t value = text.find_first_of("0123456789\"", rng() % text.size());
   if (const auto kind = rng() % 8; kind == 0) {
     text.erase(at, size);
   } else if (kind == 1) {
-    const auto [from, count] = line_around(lines);
+    const auto [from, count] = line_around(lines, rng);
     text.insert(at, lines.substr(from, count) + "\n");
   } else if (value != std::string::npos) {
     const std::size_t end =

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <random>
 
 #include "server/replay/framing.hpp"
 #include "tests/fuzz/targets/target.hpp"
@@ -21,6 +22,12 @@ inline void require(bool holds, std::string_view property) {
 
 /// The copy has no spare capacity, so that AddressSanitizer sees a read past its end.
 inline Bytes copied(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
+
+/// Where a random line of a text starts, and its size.
+inline std::pair<std::size_t, std::size_t> line_around(std::string_view text, std::minstd_rand& rng) {
+  const std::size_t begin = text.rfind('\n', rng() % text.size()) + 1;
+  return {begin, std::min(text.find('\n', begin), text.size()) - begin};
+}
 
 /// Reads choices from any bytes. Past their end, it reads zeros.
 class Script {
