@@ -24,6 +24,7 @@ struct Checked {
 
   [[nodiscard]] std::vector<std::string> cures() const {
     std::vector<std::string> keys;
+    keys.reserve(warnings.size());
     for (const SettingFault& warning : warnings)
       keys.push_back(std::to_string(warning.line) + ' ' + warning.key);
     return keys;

@@ -130,12 +130,14 @@ TEST(Rope, Holds100KgWithin10CmFromLightPiecesBetweenRopes) {
       for (int i = 0; i < pieces; ++i) {
         const std::string name = "'p" + std::to_string(i) + "'";
         places += ", { name = " + name + ", shape = 'piece', at = [0, " + std::to_string(6 - i) + "] }";
+        // NOLINTNEXTLINE(performance-inefficient-string-concatenation)
         ropes += "{ " + from + ", to = " + name + ", to_at = [0.02, 0.05] }, ";
         from = "from = " + name + ", from_at = [0, -0.05]";
       }
       Match match = probed(
           "shape = [{ name = 'load', box = [1, 1], density = 100 }, { name = 'piece', box = [0.25, 0.1] }]\n"
           "place = [" +
+          // NOLINTNEXTLINE(performance-inefficient-string-concatenation)
           places + "]\nrope = [" + ropes + "{ " + from + ", to = 'load' }]");
       EXPECT_NEAR(the(match, "p0").mass, 0.025, 1e-5);
       EXPECT_LT(deepest_dip(match, "load", 2, 3), 0.1) << pieces << " pieces, pushed at " << push;
@@ -207,6 +209,7 @@ TEST(Joint, BreaksJustPastItsForce) {
        {"rope = [{ from = [0, 8], to = 'box'", "joint = [{ kind = 'hinge', a = 'box'",
         "joint = [{ kind = 'weld', a = 'box'", "joint = [{ kind = 'slider', a = 'box'"}) {
     for (const auto& [force, breaks] : {std::pair{"9.5", true}, std::pair{"10.5", false}}) {
+      // NOLINTNEXTLINE(performance-inefficient-string-concatenation)
       Match match = probed(kBob + "place = [{ name = 'box', shape = 'box', at = [0, 5] }]\n" + joint +
                            ", name = 'j', break_force = " + force + " }]");
       run(match, 30);

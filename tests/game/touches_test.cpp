@@ -91,6 +91,7 @@ TEST(Sensors, NoticeWhatPassesAtAnySpeedAndStopNothing) {
                  std::to_string(-5 + i / 50.0) +
                  ", 5.2] },"
                  " { name = 'miss', shape = 'ball', velocity = [60, 0], at = [-5, 4.6] }, { name = 's', "
+                 // NOLINTNEXTLINE(performance-inefficient-string-concatenation)
                  "shape = 'star', at = [0, 5]" +
                  held + " }]");
       run(match, 10);

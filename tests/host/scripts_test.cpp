@@ -26,8 +26,7 @@ TEST(Scripts, APrivatePromptReachesOnlyItsPlayerAlsoAfterARejoin) {
     World world;
     open_for(world, "r", "relay", {.rounds = 1});
     const auto enter = [&](SeatRequest seat) -> RawClient& {
-      RawClient& client =
-          world.add<RawClient>(world.admit("r", std::move(seat)), Choice{.encoding = encoding});
+      auto& client = world.add<RawClient>(world.admit("r", std::move(seat)), Choice{.encoding = encoding});
       EXPECT_TRUE(client.await(Phase::kPlay));
       world.run_for(200ms);
       return client;
