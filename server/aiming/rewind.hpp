@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <optional>
@@ -21,6 +22,9 @@ namespace kerf {
 /// A fragment's recent poses, rounded and sampled as clients get them, so that it gives the pose they drew.
 class PoseHistory {
  public:
+  /// What is read of every fragment lies within so many bytes of its start.
+  static constexpr std::size_t kHeadBytes = 32;
+
   /// Call it at the end of the tick of the fragment's birth, before any of the calls below it.
   void start(Tick tick, const WirePose& pose, const WireVelocity& velocity) {
     track_.emplace(tick, pose, velocity);
@@ -39,6 +43,11 @@ class PoseHistory {
     top_speed_ = std::max(top_speed_, tick - newest_tick_ == 1 ? moved : (moved + 1) / 2);
     newest_ = {pose.x, pose.y};
     newest_tick_ = tick;
+  }
+
+  /// Where `add` will write, to prefetch it.
+  [[nodiscard]] const PoseTrack::Sample* next_sample() const {
+    return started_ ? &(*track_)[track_->size()] : nullptr;
   }
 
   [[nodiscard]] Pose at(Moment moment) const { return track_->at(moment); }

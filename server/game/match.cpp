@@ -26,6 +26,8 @@ std::vector<StrokeReport> Match::abandon_waiting() {
   return reports;
 }
 
+void Match::prefetch() const { simulation_->prefetch(); }
+
 void Match::observe(StepObserver* observer) { simulation_->observe(observer); }
 
 const Game& Match::game() const { return *simulation_; }

@@ -66,6 +66,9 @@ class Match {
   /// finished, only the physics goes on. Strokes get kNotPlaying then, and from a player who has not joined.
   const TickReport& step(const Inputs& inputs);
 
+  /// Asks the CPU for the memory that the next step will read.
+  void prefetch() const;
+
   /// Answers the strokes that still wait their turn: kNotPlaying, or kCut for one that got part of the way.
   /// Call it when a round ends.
   std::vector<StrokeReport> abandon_waiting();

@@ -82,6 +82,7 @@ struct FragmentState {
   const FragmentInfo* info = nullptr;  // Valid until the next step.
   WirePose pose;
   WireVelocity velocity;
+  FragmentId id{};  // The same as in `info`, which may have left the cache.
 };
 
 }  // namespace kerf

@@ -11,10 +11,11 @@ enum class SimulationVersion : std::uint32_t {
   k1 = 1,  // Also that of a file which names none.
   k2 = 2,  // Players take turns, the hash covers unfinished strokes, and a tick reports less.
   k3 = 3,  // What a mode forbids has the outcome kRefused, and one body's contacts are limited.
+  k4 = 4,  // The physics takes its shortcuts.
 };
 
 /// New matches are played with this one.
-inline constexpr SimulationVersion kNewestSimulation = SimulationVersion::k3;
+inline constexpr SimulationVersion kNewestSimulation = SimulationVersion::k4;
 
 [[nodiscard]] constexpr bool is_known(SimulationVersion version) {
   return version >= SimulationVersion::k1 && version <= kNewestSimulation;

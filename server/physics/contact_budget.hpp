@@ -37,7 +37,9 @@ class ContactBudget {
   ContactBudget(PhysicsWorld& world, std::size_t new_parts, std::size_t all_parts, bool limits_each_body)
       : world_{world},
         limits_each_body_{limits_each_body},
-        may_refuse_{world.contacts() + new_parts * all_parts > budget::kContactsAtBirth} {}
+        may_refuse_{world.contacts() + new_parts * all_parts > budget::kContactsAtBirth} {
+    if (may_refuse_) world.land_all();  // Or the new bodies' contacts with flyers would not be counted.
+  }
 
   /// Whether `add` may refuse a body. If so, add the most valuable ones first.
   [[nodiscard]] bool may_refuse() const { return may_refuse_; }

@@ -14,26 +14,34 @@
 #include "server/physics/hull.hpp"
 #include "server/physics/specs.hpp"
 
-class b2Body;     // NOLINT(readability-identifier-naming): Box2D's name.
-class b2Contact;  // NOLINT(readability-identifier-naming): Box2D's name.
-class b2World;    // NOLINT(readability-identifier-naming): Box2D's name.
+class b2Body;   // NOLINT(readability-identifier-naming): Box2D's name.
+class b2World;  // NOLINT(readability-identifier-naming): Box2D's name.
 
 namespace kerf {
 
 struct BodyTable;
 class ContactListener;
+class Flight;
 class JointTable;
 
 /// Box2D stops a body exactly at a wall by looking through every contact again for each impact, which in a
 /// crowd can take ten times the rest of the step. With more contacts than this, a body that would sink over
 /// 3 cm into a wall is put back where it was instead. That is the wall guard.
 inline constexpr std::size_t kMaxSweptContacts = 1536;
+/// With shortcuts, the wall guard also serves from this many contacts on, unless something fast nears a wall.
+inline constexpr std::size_t kContactsOfAPile = 128;
+
+/// Keeping bodies that fly alone out of Box2D, a quicker test of two polygons, and the one above. No
+/// collision is missed, but sums are rounded otherwise and Box2D meets its bodies in another order, so the
+/// bits differ.
+enum class Shortcuts : std::uint8_t { kNone, kTaken };
 
 class PhysicsWorld {
  public:
-  explicit PhysicsWorld(Vec2 gravity);
+  explicit PhysicsWorld(Vec2 gravity, Shortcuts shortcuts = Shortcuts::kNone);
   ~PhysicsWorld();
 
+  /// With shortcuts, the hull of a body that is not fixed is borrowed until the body is removed.
   BodyId add(const Hull& hull, const BodySpec& spec);
   /// Wakes whatever may have leant on it.
   void remove(BodyId id);
@@ -52,12 +60,18 @@ class PhysicsWorld {
   /// For a restored world: what `touching` gave.
   void restore_touching(std::vector<BodyPair> pairs);
 
+  /// See os::prefetch.
+  void prefetch() const;
   /// Advances one tick. No body passes through a fixed one, however fast or thin.
   void step();
 
+  /// Whether the body is out of Box2D now.
+  [[nodiscard]] bool flies(BodyId id) const;
   /// Pairs of parts that are near each other. A step's cost goes with their number.
   [[nodiscard]] std::size_t contacts() const;
-  /// Finds the contacts of new bodies now. Otherwise they are not counted until the next step.
+  /// Puts every flyer into Box2D for the next few steps, and finds its contacts.
+  void land_all();
+  /// Finds the contacts of new and flying bodies now. Otherwise they are not counted until the next step.
   void find_contacts();
   /// Walks through the body's contacts to count them.
   [[nodiscard]] std::size_t contacts_of(BodyId id) const;
@@ -81,22 +95,34 @@ class PhysicsWorld {
 
  private:
   class ContactCounter;
+  /// What a flyer's Box2D body is made from.
+  struct Recipe {
+    const Hull* hull = nullptr;
+    BodySpec spec;
+  };
 
   [[nodiscard]] b2Body& body_of(BodyId id) const;
+  void make_body(BodyId id, const Hull& hull, const BodySpec& spec);
+  void land(BodyId id);
+  void list_memory();
+  bool step_flyers();
   void note_departures();
-  void put_back_from(b2Body& wall);
 
   std::unique_ptr<ContactCounter> counter_;
   std::unique_ptr<b2World> world_;
   std::unique_ptr<BodyTable> table_;
   std::unique_ptr<ContactListener> listener_;
   std::unique_ptr<JointTable> joints_;  // Made with the first joint.
+  std::unique_ptr<Flight> flight_;      // Only with shortcuts, as is the next.
+  std::vector<Recipe> recipes_;         // By id.
   std::vector<BodyId> free_ids_;
   std::size_t unyielding_bodies_ = 0;  // Those that stop others, and that nothing pushes.
   std::size_t largest_crowd_ = 0;
   bool has_layers_ = false;
-  std::vector<b2Body*> walls_;                   // For the wall guard.
-  std::vector<const b2Contact*> last_contacts_;  // As the last step left them. Only to be prefetched.
+  bool has_joints_ = false;
+  std::vector<b2Body*> walls_;         // For the wall guard.
+  std::vector<ByteView> step_memory_;  // What a recent step read. Only to be prefetched.
+  std::uint32_t steps_ = 0;
 };
 
 }  // namespace kerf

@@ -10,6 +10,7 @@ namespace {
 constexpr SimulationVersion kFirst = SimulationVersion::k1;
 constexpr SimulationVersion kSecond = SimulationVersion::k2;
 constexpr SimulationVersion kThird = SimulationVersion::k3;
+constexpr SimulationVersion kFourth = SimulationVersion::k4;
 
 // Users' replays hold these numbers. If one changes, so has play: make that change a new version.
 TEST(Fingerprint, IsWhatStoredReplaysHoldForEachVersion) {
@@ -19,13 +20,14 @@ TEST(Fingerprint, IsWhatStoredReplaysHoldForEachVersion) {
   EXPECT_EQ(fingerprint("frenzy", kFirst), (Fingerprint{1, 0x6ce892ae1c7779de, kFirst}));
   EXPECT_EQ(fingerprint("frenzy", kSecond), (Fingerprint{1, 0xbd6b6fb1e2c8aaec, kSecond}));
   EXPECT_EQ(fingerprint("frenzy", kThird).scene_hash, 0xfe8e6ad570f6d074U);
+  EXPECT_EQ(fingerprint("frenzy", kFourth).scene_hash, 0x1556c06b0ad92e5eU);
   EXPECT_EQ(fingerprint("quarry", kFirst).scene_hash, 0x6ce892ae1c7779deU);
 }
 
 TEST(SimulationVersion, IsKeptByARestoredMatch) {
   const auto arena = checked(empty_space());
-  EXPECT_EQ((Match{arena, 1}.version()), kThird);
-  for (const SimulationVersion version : {kFirst, kSecond, kThird}) {
+  EXPECT_EQ((Match{arena, 1}.version()), kFourth);
+  for (const SimulationVersion version : {kFirst, kSecond, kThird, kFourth}) {
     const Match restored = Match::restore(arena, Match{arena, 1, version}.save());
     EXPECT_EQ(restored.version(), version);
     EXPECT_EQ(restored.fingerprint(), fingerprint("sandbox", version));
@@ -35,7 +37,7 @@ TEST(SimulationVersion, IsKeptByARestoredMatch) {
 TEST(SimulationVersion, IsRefusedByNumberIfItIsUnknown) {
   const auto arena = checked(empty_space());
   const auto names_it = testing::ThrowsMessage<std::invalid_argument>(
-      testing::HasSubstr("needs simulation version 77, and this build has versions up to 3"));
+      testing::HasSubstr("needs simulation version 77, and this build has versions up to 4"));
   EXPECT_THAT([&] { Match(arena, 1, SimulationVersion{77}); }, names_it);
 
   Bytes saved = Match{arena, 1}.save();

@@ -1,1 +1,1 @@
-kerf_test(physics kerf_physics)
+kerf_test(physics kerf_physics box2d::box2d)

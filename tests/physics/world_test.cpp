@@ -2,14 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "server/geometry/shape.hpp"
+#include "tests/physics/hulls.hpp"
 
 namespace kerf {
 namespace {
-
-Hull hull_from(const RawShape& rings) { return hull_of(std::get<Shape>(make_shape(rings))); }
-
-Hull box_hull(double x, double y) { return hull_from({{{-x, -y}, {x, -y}, {x, y}, {-x, y}}}); }
 
 void run(PhysicsWorld& world, int ticks) {
   for (int i = 0; i < ticks; ++i) world.step();

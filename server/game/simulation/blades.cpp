@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "protocol/system/prefetch.hpp"
 #include "server/aiming/blade_path.hpp"
 #include "server/aiming/rewind.hpp"
 #include "server/game/simulation/budgets.hpp"
@@ -456,6 +457,10 @@ void Blades::retarget_to_pieces(Job& job, const FragmentEntry& parent) {
   for (std::uint32_t i = 0; i < parent.piece_count; ++i) {
     job.targets.push_back({FragmentId{parent.first_piece + i}, target.first, target.size});
   }
+}
+
+void Blades::prefetch() const {
+  os::prefetch_items(blades_, jobs_, fatigue_.spent(), whole_strokes_.open(), descendants_);
 }
 
 }  // namespace kerf

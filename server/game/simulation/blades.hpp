@@ -42,6 +42,7 @@ class Blades final : private StrokeWorker {
   void enqueue(std::span<const StrokeInput> strokes, std::uint64_t seed);
   /// Applies what the tick's budget allows.
   void work();
+  void prefetch() const;
   /// Answers every stroke that waits or is in progress.
   void abandon(std::vector<StrokeReport>& reports);
   void forget(PlayerId player);

@@ -16,8 +16,8 @@ int worth_of(const FragmentEntry& entry) {
 }
 
 // Old fragments go before young ones, and small before large. Those that a game is built around come last, so
-// they go only if they alone are over a budget.
-std::vector<FragmentEntry*> in_order_of_eviction(const FragmentStore& store, Tick tick) {
+// they go only if they alone are over a budget. It gives the first `count`.
+std::vector<FragmentEntry*> in_order_of_eviction(const FragmentStore& store, Tick tick, std::size_t count) {
   using Key = std::tuple<int, bool, double, FragmentId>;
   std::vector<std::pair<Key, FragmentEntry*>> keyed;
   keyed.reserve(store.live_count());
@@ -26,7 +26,9 @@ std::vector<FragmentEntry*> in_order_of_eviction(const FragmentStore& store, Tic
     const bool young = tick - entry->born <= budget::kYouth;
     keyed.emplace_back(Key{worth_of(*entry), young, entry->hull->area, entry->info.id}, entry);
   }
-  std::ranges::sort(keyed, {}, &std::pair<Key, FragmentEntry*>::first);
+  std::ranges::partial_sort(keyed, keyed.begin() + static_cast<std::ptrdiff_t>(count), {},
+                            &std::pair<Key, FragmentEntry*>::first);
+  keyed.resize(count);
   std::vector<FragmentEntry*> order(keyed.size());
   std::ranges::transform(keyed, order.begin(), &std::pair<Key, FragmentEntry*>::second);
   return order;
@@ -51,7 +53,8 @@ BodySpec body_spec_of(const FragmentEntry& entry, const Material& material) {
 void evict_over_counts(FragmentStore& store, std::size_t max_fragments, Tick tick) {
   const auto over = [&] { return store.live_count() > max_fragments || store.live_parts() > budget::kParts; };
   if (!over()) return;
-  for (FragmentEntry* entry : in_order_of_eviction(store, tick)) {
+  const std::size_t most = store.live_count() - (store.live_parts() > budget::kParts ? 0 : max_fragments);
+  for (FragmentEntry* entry : in_order_of_eviction(store, tick, most)) {
     store.remove(*entry, GoneReason::kDebris);
     if (!over()) return;
   }
@@ -59,7 +62,7 @@ void evict_over_counts(FragmentStore& store, std::size_t max_fragments, Tick tic
 
 void evict_over_contacts(FragmentStore& store, ContactBudget& contacts, Tick tick) {
   if (!contacts.is_exceeded(tick)) return;
-  const std::vector<FragmentEntry*> order = in_order_of_eviction(store, tick);
+  const std::vector<FragmentEntry*> order = in_order_of_eviction(store, tick, store.live_count());
   std::vector<BodyId> bodies(order.size());
   std::ranges::transform(order, bodies.begin(), &FragmentEntry::body);
   for (const std::size_t index : contacts.evict(bodies)) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "protocol/system/prefetch.hpp"
 #include "server/aiming/paths.hpp"
 #include "server/aiming/pieces.hpp"
 #include "server/game/allowed.hpp"
@@ -65,6 +66,7 @@ void pass_joints_to_pieces(const FragmentEntry& parent, const Split& split, Join
 // This writes to `state` directly. Returning a copy would make a store-forwarding stall for each fragment.
 void write_state(const FragmentEntry& entry, const WirePose& pose, FragmentState& state) {
   state.info = &entry.info;
+  state.id = entry.info.id;
   state.pose = pose;
   state.velocity = to_wire(entry.motion.velocity);
 }
@@ -84,7 +86,7 @@ Field::Field(const Arena& arena, SimulationVersion version, TickReport& report)
       version_{version},
       changes_{report.changes},
       attachments_{report.attachments},
-      world_{arena.gravity},
+      world_{arena.gravity, version >= SimulationVersion::k4 ? Shortcuts::kTaken : Shortcuts::kNone},
       store_{world_, changes_},
       joints_{arena, store_, world_, changes_, attachments_},
       last_step_{changes_.tick},
@@ -295,6 +297,9 @@ void Field::step_physics() {
       if (entry->drive && entry->alive()) follow_path(*entry);
     }
   }
+  if (changes_.tick % kTicksPerSnapshot == 0) {
+    for (const FragmentEntry* entry : store_.entries()) os::prefetch(entry->history.next_sample());
+  }
   world_.step();
   last_step_ = changes_.tick;
 }
@@ -354,6 +359,15 @@ void Field::end_tick() {
   hash.add(raw(store_.next_id()));
   for (const double area : {totals.spawned, totals.debris, totals.removed}) hash.add_real(area);
   hash_ = hash.value();
+}
+
+void Field::prefetch() const {
+  os::prefetch_items(store_.entries(), states_, strays_);
+  world_.prefetch();
+  for (const FragmentEntry* entry : store_.entries()) {
+    os::prefetch_until(entry, &entry->history);
+    os::prefetch(&entry->history, PoseHistory::kHeadBytes);
+  }
 }
 
 }  // namespace kerf

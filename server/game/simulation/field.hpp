@@ -48,6 +48,7 @@ class Field {
   /// Adds a checkpoint's fragment, whose `hull` is null. Call it in order of id.
   void restore(FragmentEntry entry);
 
+  void prefetch() const;
   /// Gives new fragments their bodies, and enforces the budgets.
   void prepare_physics();
   void step_physics();

@@ -71,6 +71,7 @@ std::uint64_t run_scene(SimulationVersion version) {
   hash.add(budget::kRimMeetings, kMaxSweptContacts);
   if (version > SimulationVersion::k1) hash.add(raw(version));
   if (version >= SimulationVersion::k3) hash.add(run_mechanics_scene(version) + budget::kContactsOfOneBody);
+  if (version >= SimulationVersion::k4) hash.add(kContactsOfAPile);
   return hash.value();
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "protocol/system/prefetch.hpp"
 #include "server/aiming/paths.hpp"
 #include "server/game/script/script_mode.hpp"
 #include "server/game/simulation/report_limits.hpp"
@@ -342,6 +343,17 @@ std::int32_t Simulation::end_stroke(const WholeStroke& stroke) {
   const std::int64_t before = points_of(stroke.player);
   mode_->on_stroke(*this, stroke);
   return saturated(points_of(stroke.player) - before);
+}
+
+void Simulation::prefetch() const {
+  os::prefetch(this);
+  os::prefetch(arena_.get());
+  os::prefetch(mode_.get());
+  field_.prefetch();
+  blades_.prefetch();
+  const Changes& changes = report_.changes;
+  os::prefetch_items(spawn_credits_, arena_->spawners, players(), changes.born, changes.gone, changes.slashes,
+                     changes.awards, changes.scores, report_.strokes);
 }
 
 }  // namespace kerf

@@ -34,6 +34,7 @@ class Simulation final : public Game, private Referee {
                                                            ByteView bytes);
 
   const TickReport& step(const Inputs& inputs);
+  void prefetch() const;
   void observe(StepObserver* observer) { observer_ = observer; }
 
   [[nodiscard]] SimulationVersion version() const { return version_; }
