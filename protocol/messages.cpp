@@ -20,4 +20,9 @@ Fall Fall::of(Vec2 gravity) {
   return {steps(gravity.x), steps(gravity.y)};
 }
 
+std::string_view name_of(Encoding encoding) {
+  constexpr std::array<std::string_view, 3> kNames{"plain", "packed", "dense"};
+  return kNames.at(raw(encoding));
+}
+
 }  // namespace kerf

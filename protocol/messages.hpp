@@ -16,7 +16,7 @@ namespace kerf {
 
 inline constexpr std::uint16_t kProtocolVersion = 1;
 
-enum class Encoding : std::uint8_t { kPlain, kPacked };
+enum class Encoding : std::uint8_t { kPlain, kPacked, kDense };  // Each is denser than the one before.
 enum class Epoch : std::uint8_t {};  // Rises with each Reset on a connection, and wraps.
 
 enum class GoodbyeReason : std::uint8_t {
@@ -42,6 +42,8 @@ struct Goodbye {
 
 /// Such as "too_slow", for logs and JSON.
 [[nodiscard]] std::string_view name_of(GoodbyeReason reason);
+/// Such as "dense".
+[[nodiscard]] std::string_view name_of(Encoding encoding);
 
 struct Hello {
   std::vector<std::uint16_t> versions;
@@ -101,7 +103,7 @@ inline constexpr std::uint32_t kAll = kRefusals | kFurtherWelcomes | kCommands;
 
 struct Choice {
   std::uint16_t version = kProtocolVersion;
-  Encoding encoding = Encoding::kPacked;
+  Encoding encoding = Encoding::kDense;
   std::uint32_t features = feature::kAll;
 };
 

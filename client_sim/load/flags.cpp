@@ -322,8 +322,13 @@ class CommandLine {
                   throw BadSetup{"--transport takes udp, websocket or auto, not \"" + given + '"'};
                 group_.transport = *transport;
               });
-    bots.either("--encoding", "The encoding that they ask for (packed)", "packed", "plain",
-                [this](bool packed) { group_.encoding = packed ? Encoding::kPacked : Encoding::kPlain; });
+    bots.text("--encoding", "dense|packed|plain", "The encoding that they ask for (dense)",
+              [this](const std::string& given) {
+                const std::optional<Encoding> encoding = encoding_named(given);
+                if (!encoding)
+                  throw BadSetup{"--encoding takes dense, packed or plain, not \"" + given + '"'};
+                group_.encoding = *encoding;
+              });
     const FlagGroup links{app_, "Each bot's link, each way"};
     add_link_flags(links, link_);
     links.either("--only", "Spoil one way only; up is towards the server", "up", "down",

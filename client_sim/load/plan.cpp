@@ -113,6 +113,13 @@ std::string Group::link_refusal() const {
   return "";
 }
 
+std::optional<Encoding> encoding_named(const std::string& word) {
+  for (const Encoding encoding : {Encoding::kDense, Encoding::kPacked, Encoding::kPlain}) {
+    if (name_of(encoding) == lower_cased(word)) return encoding;
+  }
+  return std::nullopt;
+}
+
 std::optional<Transport> transport_named(const std::string& word) {
   for (const Transport transport : {Transport::kUdp, Transport::kWebSocket, Transport::kAuto}) {
     if (name_of(transport) == lower_cased(word)) return transport;

@@ -39,7 +39,7 @@ struct Group {
   double least_skill = 0.7;  // Each bot draws its own.
   double most_skill = 0.7;
   double strokes_per_second = 2;
-  Encoding encoding = Encoding::kPacked;
+  Encoding encoding = Encoding::kDense;
   Transport transport = Transport::kUdp;
   LinkProfile up;
   LinkProfile down;
@@ -105,6 +105,7 @@ struct TargetLoad {
 
 /// For "udp", "websocket" or "auto", in any letter case.
 [[nodiscard]] std::optional<Transport> transport_named(const std::string& word);
+[[nodiscard]] std::optional<Encoding> encoding_named(const std::string& word);
 
 /// The run cannot be made. Its text is one line for the user.
 struct BadSetup : std::runtime_error {

@@ -86,6 +86,12 @@ AddressChange read_address_change(const Setting& table) {
   return change;
 }
 
+Encoding read_encoding(const Setting& setting) {
+  const std::optional<Encoding> encoding = encoding_named(setting.text());
+  if (!encoding) setting.refuse(R"(must be "dense", "packed" or "plain", not )" + in_quotes(setting.text()));
+  return *encoding;
+}
+
 Transport read_transport(const Setting& setting) {
   const std::optional<Transport> transport = transport_named(setting.text());
   if (!transport) setting.refuse(R"(must be "udp", "websocket" or "auto", not )" + in_quotes(setting.text()));
@@ -268,8 +274,7 @@ class ScenarioReader {
     group.least_skill = skill.low;
     group.most_skill = skill.high;
     table.read("stroke_rate", group.strokes_per_second, {0, Bot::kMaxStrokesPerSecond});
-    if (const Setting* encoding = table.find("encoding"))
-      group.encoding = says_first(*encoding, "packed", "plain") ? Encoding::kPacked : Encoding::kPlain;
+    if (const Setting* encoding = table.find("encoding")) group.encoding = read_encoding(*encoding);
     if (const Setting* transport = table.find("transport")) group.transport = read_transport(*transport);
     if (const Setting* link = table.find("link")) {
       read_link(link->is(Kind::kTable) ? *link : named_link(*link), group);

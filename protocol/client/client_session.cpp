@@ -1,12 +1,15 @@
 #include "protocol/client/client_session.hpp"
 
+#include <algorithm>
+
 #include "protocol/codec/byte_io.hpp"
+#include "protocol/codec/dense_packet.hpp"
 #include "protocol/codec/message_codec.hpp"
 
 namespace kerf {
 
 bool ClientSession::receive(ByteView payload, Instant now) {
-  std::optional<Packet> packet = read_packet(payload);
+  std::optional<Packet> packet = read_server_packet(payload);
   if (!packet) return false;
   if (packet->goodbye && !goodbye_) goodbye_ = std::move(packet->goodbye);
   if (goodbye_) return true;
@@ -30,11 +33,7 @@ void ClientSession::read_stream() {
     while (const std::optional<Record> record = channel_.next_record()) {
       const std::optional<ServerMessage> message = mirror_.read(*record);
       if (!message) continue;
-      // If the server lacks what we choose, it says so in a goodbye.
-      if (std::holds_alternative<Hello>(*message)) {
-        has_hello_ = true;
-        release_unsent();
-      }
+      if (const auto* hello = std::get_if<Hello>(&*message); hello && !has_hello_) greet(*hello);
       if (const auto* result = std::get_if<StrokeResult>(&*message))
         results_.push_back({*result, mirror_.newest_id()});
       if (const auto* denial = std::get_if<Denial>(&*message)) denials_.push_back(*denial);
@@ -42,6 +41,17 @@ void ClientSession::read_stream() {
   } catch (const Malformed& error) {
     goodbye_ = Goodbye{GoodbyeReason::kBadMessage, error.what()};
   }
+}
+
+// If the server lacks what we choose, it says so in a goodbye.
+void ClientSession::greet(const Hello& hello) {
+  has_hello_ = true;
+  if (choice_.encoding == Encoding::kDense && std::ranges::count(hello.encodings, Encoding::kDense) == 0)
+    choice_.encoding = Encoding::kPacked;
+  Bytes record;
+  append_message(record, choice_);
+  channel_.send(record);
+  release_unsent();
 }
 
 // Acknowledging every second snapshot halves the datagrams that a server must read. All clients pick the same

@@ -18,7 +18,8 @@ struct StrokeAnswer : StrokeResult {
 
 class ClientSession {
  public:
-  explicit ClientSession(Choice choice = {}) { send(choice); }
+  /// From a server that has no dense encoding, it asks for the packed one instead.
+  explicit ClientSession(Choice choice = {}) : choice_{choice} {}
 
   /// False for a payload that is no packet.
   bool receive(ByteView payload, Instant now);
@@ -54,9 +55,11 @@ class ClientSession {
 
  private:
   void read_stream();
+  void greet(const Hello& hello);
   void release_unsent();
   void schedule_ack(const Packet& packet, bool after_gap, Instant now);
 
+  Choice choice_;
   bool has_hello_ = false;
   Mirror mirror_;
   PlaybackClock clock_;
@@ -65,7 +68,7 @@ class ClientSession {
   std::optional<Goodbye> goodbye_;
   std::optional<Instant> ack_at_;
   std::uint64_t resynced_at_ = 0;  // The count of desyncs when the last Resync was sent.
-  Bytes unsent_;                   // Records that wait for the Hello, the Choice first.
+  Bytes unsent_;                   // Records that wait for the Hello.
   Channel channel_{kUpstream, kDownstream};
 };
 

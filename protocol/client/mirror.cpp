@@ -39,7 +39,8 @@ std::optional<ServerMessage> Mirror::read(const Record& record) {
                           [this](FragmentId id) {
                             const MirrorFragment* fragment = find(id);
                             return fragment && fragment->alive() ? &fragment->info : nullptr;
-                          }};
+                          },
+                          &trail_};
   std::optional<ServerMessage> message;
   try {
     message = record.packed ? read_packed(record.body, known) : read_server_message(record.body);
@@ -107,6 +108,7 @@ void Mirror::take(Reset reset) {
   alive_checks_ = 0;
   newest_id_ = {};
   early_.clear();
+  trail_ = {};
   decoder_->reset(reset_.fall);
   newest_poses_.reset();
   waiting_.clear();
@@ -170,6 +172,7 @@ std::optional<PosedJoint> Mirror::posed(const JointInfo& joint, Moment moment,
 void Mirror::take(Changes changes) {
   if (state_ != State::kAwaitingState && state_ != State::kInStep) return;
   for (const Birth& birth : changes.born) take_birth(birth, changes.tick);
+  if (desynced()) return;
   awaited_anchors_.clear();
   early_.erase(early_.begin(), std::ranges::upper_bound(early_, newest_id_, {}, &EarlyPose::id));
   for (const Gone& gone : changes.gone) {
@@ -183,6 +186,7 @@ void Mirror::take(Changes changes) {
     alive_checks_ -= fragments_[index]->check;
   }
   take_scores(changes);
+  trail_.follow(changes.tick, changes);
 
   if (state_ == State::kAwaitingState) {
     state_ = State::kInStep;
@@ -205,6 +209,11 @@ void Mirror::take_birth(const Birth& birth, Tick tick) {
                      MirrorFragment::kAlive, PoseTrack{tick, birth.pose, birth.velocity}});
   const auto early = std::ranges::lower_bound(early_, id, {}, &EarlyPose::id);
   if (early != early_.end() && early->id == id) fragment->track.add(early->sample.tick, early->sample.pose);
+  try {
+    decoder_->note_birth(tick, birth, fragment->track);
+  } catch (const Malformed&) {
+    desync();
+  }
   if (birth.fragment.anchored) {
     const auto own = std::ranges::find(awaited_anchors_, id, &Anchors::fragment);
     if (own != awaited_anchors_.end()) {
@@ -237,7 +246,7 @@ void Mirror::take(Digest digest) {
 
 Mirror::PoseUpdate Mirror::read(Tick tick, const PoseBlock& poses) {
   PoseUpdate update;
-  if (poses.empty() || poses.epoch != reset_.epoch || state_ == State::kEmpty || desynced()) return update;
+  if (poses.empty() || !poses.is_of(reset_.epoch) || state_ == State::kEmpty || desynced()) return update;
   std::span<const BodyPose> bodies;
   try {
     bodies = decoder_->read(tick, poses);
@@ -258,7 +267,7 @@ Mirror::PoseUpdate Mirror::read(Tick tick, const PoseBlock& poses) {
       keep_early_pose(body.id, tick, body.pose);
     }
   }
-  if (poses.packed.empty()) hold_unlisted(tick, poses);
+  if (poses.to != FragmentId::kNone) hold_unlisted(tick, poses);
 
   update.motion = moving > 0;
   counts_.moving_bodies += moving;

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "protocol/codec/changes_trail.hpp"
 #include "protocol/messages.hpp"
 
 namespace kerf {
@@ -156,6 +157,7 @@ class Mirror {
   std::vector<EarlyPose> early_;  // Poses may overtake the births of their fragments. In order of id.
   std::unique_ptr<PoseDecoder> decoder_;
   std::optional<Tick> newest_poses_;
+  ChangesTrail trail_;
 
   std::vector<JointInfo> joints_;
   std::vector<Anchors> awaited_anchors_;  // For the births of the next Changes.

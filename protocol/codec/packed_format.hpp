@@ -9,6 +9,7 @@ namespace kerf::packed {
 
 inline constexpr std::uint8_t kChangesKind = 1;
 inline constexpr std::uint8_t kStrokeResultKind = 2;
+inline constexpr std::uint8_t kDenseChangesKind = 3;
 
 inline constexpr std::int32_t kGridPerEffectStep = kGridPerMetre / kPoseStepsPerMetre;
 

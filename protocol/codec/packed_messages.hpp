@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "protocol/codec/changes_trail.hpp"
 #include "protocol/messages.hpp"
 
 namespace kerf {
@@ -14,6 +15,7 @@ namespace kerf {
 struct KnownShapes {
   std::span<const Model> models;
   std::function<const FragmentInfo*(FragmentId)> find;  // Null for a fragment that is not alive.
+  const ChangesTrail* trail = nullptr;
 };
 
 /// Each appends one packed record. `tick` is the room's, and is sent instead of the match's tick in

@@ -17,9 +17,11 @@ inline constexpr std::size_t kMaxGoodbyeBytes = 1000;  // A longer message is cu
 struct BodyPose {
   FragmentId id{};
   WirePose pose;
+
+  friend bool operator==(const BodyPose&, const BodyPose&) = default;
 };
 
-/// One packet's poses, in either encoding. It borrows them.
+/// One packet's poses, in any encoding. It borrows them.
 struct PoseBlock {
   Epoch epoch{};
   std::uint16_t check = 0;
@@ -27,9 +29,22 @@ struct PoseBlock {
   std::span<const BodyPose> plain;
   FragmentId from{};  // The plain poses cover every id from here to `to`, which is kNone without them.
   FragmentId to{};
+  ByteView dense;
+  // It came in a dense packet. That has only the low bits of the epoch and the check, and later dense blocks
+  // may build on its poses.
+  bool is_brief = false;
 
-  [[nodiscard]] bool empty() const { return packed.empty() && to == FragmentId::kNone; }
-  [[nodiscard]] std::size_t bytes() const { return packed.size() + plain.size() * kPlainPoseBytes; }
+  [[nodiscard]] bool is_of(Epoch current) const {
+    return epoch == (is_brief ? Epoch{static_cast<std::uint8_t>(raw(current) % 16)} : current);
+  }
+  [[nodiscard]] bool passes_check(std::uint32_t sum) const {
+    return check == (sum & (is_brief ? 0xffU : 0xffffU));
+  }
+
+  [[nodiscard]] bool empty() const { return packed.empty() && dense.empty() && to == FragmentId::kNone; }
+  [[nodiscard]] std::size_t bytes() const {
+    return packed.size() + dense.size() + plain.size() * kPlainPoseBytes;
+  }
 };
 
 struct Packet {

@@ -97,7 +97,10 @@ std::string Address::ip_string() const {
                  : inet_ntop(AF_INET6, ip_.data(), text.data(), text.size());
 }
 
-bool Address::is_v4() const { return std::memcmp(ip_.data(), Address{}.ip_.data(), 12) == 0; }
+bool Address::is_v4() const {
+  static constexpr std::array<std::uint8_t, 12> kMappedPrefix{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+  return std::memcmp(ip_.data(), kMappedPrefix.data(), kMappedPrefix.size()) == 0;
+}
 
 bool Address::is_loopback() const {
   return is_v4() ? v4()[0] == 127 : ip_ == V6{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};

@@ -28,7 +28,7 @@ class FieldWriter {
     rest_ = rest_.subspan(sizeof value);
   }
   void put_one(ByteView bytes) {
-    std::ranges::copy(bytes, rest_.begin());
+    std::copy_n(bytes.data(), bytes.size(), rest_.data());
     rest_ = rest_.subspan(bytes.size());
   }
 

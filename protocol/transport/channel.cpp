@@ -4,6 +4,9 @@
 #include <bit>
 #include <utility>
 
+#include "protocol/codec/dense_packet.hpp"
+#include "protocol/system/prefetch.hpp"
+
 namespace kerf {
 namespace {
 
@@ -48,7 +51,7 @@ ByteView Channel::write(Packet packet, Instant now) {
     record.stream_bytes = static_cast<std::uint16_t>(chunk.bytes.size());
   }
   last_new_bytes_ = static_cast<std::size_t>(sender_.sent() - sent_before);
-  const ByteView payload = write_packet(packet);
+  const ByteView payload = is_dense_ && !packet.goodbye ? write_dense_packet(packet) : write_packet(packet);
   record.bytes = static_cast<std::uint16_t>(payload.size());
   return payload;
 }
@@ -160,6 +163,12 @@ void Channel::detect_losses(Instant now) {
     }
     sender_.lose(record.range());
   }
+}
+
+void Channel::prefetch() const {
+  sender_.prefetch();
+  for (const std::uint64_t number : {oldest_in_flight_, next_number_})
+    os::prefetch(&sent_[number % kSentPackets]);
 }
 
 }  // namespace kerf

@@ -15,7 +15,7 @@ inline constexpr Duration kMaxAckDelay = std::chrono::milliseconds{70};
 /// Clients acknowledge the snapshots of ticks at multiples of this, and any packet whose contents are this
 /// large.
 inline constexpr Tick kTicksPerAck = 2 * kTicksPerSnapshot;
-inline constexpr std::size_t kLargePacketBytes = 400;
+inline constexpr std::size_t kLargePacketBytes = 300;
 
 class Channel {
  public:
@@ -32,6 +32,9 @@ class Channel {
 
   Channel(StreamLimits outgoing, StreamLimits incoming) : sender_{outgoing}, receiver_{incoming} {}
 
+  /// Asks the CPU for what the next packet each way will read.
+  void prefetch() const;
+
   /// Queues whole records, from append_record.
   void send(ByteView records) { sender_.append(records); }
 
@@ -41,6 +44,9 @@ class Channel {
   /// After a recent loss, new stream bytes are sent in two packets in a row, so that most losses need no
   /// retransmission. A sender that is short of bandwidth turns that off.
   void allow_repeats(bool allowed) { repeats_allowed_ = allowed; }
+
+  /// From now on, packets with no goodbye are written in the dense envelope.
+  void use_dense_envelope() { is_dense_ = true; }
 
   /// Numbers `packet`, adds the acks and as much of the stream as fits beside its poses, and writes it.
   /// The poses must fit in kPacketCapacity. A packet with a goodbye carries no poses or stream.
@@ -64,6 +70,9 @@ class Channel {
   [[nodiscard]] Duration round_trip() const { return round_trip_; }
   /// When the oldest packet in flight will count as lost, unless an ack comes first.
   [[nodiscard]] std::optional<Instant> next_timeout() const;
+
+  /// Its members before this are read for every packet.
+  [[nodiscard]] const void* end_of_head() const { return &newly_acked_[4]; }
 
  private:
   static constexpr std::size_t kSentPackets = 128;  // Four seconds of snapshots; older ones count as lost.
@@ -97,6 +106,7 @@ class Channel {
   std::uint64_t repeat_until_ = 0;      // Packets numbered below this repeat new stream bytes.
   std::size_t last_new_bytes_ = 0;      // The stream bytes that the last packet sent for the first time.
   bool repeats_allowed_ = true;
+  bool is_dense_ = false;
   bool has_round_trip_ = false;
   Duration round_trip_ = std::chrono::milliseconds{100};
   Duration round_trip_variation_ = std::chrono::milliseconds{10};

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "protocol/codec/record.hpp"
+#include "protocol/system/prefetch.hpp"
 #include "protocol/transport/range_set.hpp"
 #include "protocol/units.hpp"
 
@@ -31,6 +32,8 @@ class StreamSender {
 
   /// Queues whole records, from append_record.
   void append(ByteView records);
+
+  void prefetch() const { os::prefetch_end(buffer_, 1); }
 
   [[nodiscard]] bool has_chunk() const { return !lost_.empty() || sent_ < sendable_end(); }
   /// Returns up to `capacity` bytes: the oldest lost ones, or else new ones. They are valid until the next

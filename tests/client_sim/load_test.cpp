@@ -180,7 +180,7 @@ TEST(SimProgram, NamesWhatIsWrongWithAFlagInOneLine) {
            {"--clients=0", "there are no bots"},
            {"--outage=5", "AT:LENGTH"},
            {"--outage=5:3:2", "never ends"},
-           {"--encoding=zip", "packed or plain"},
+           {"--encoding=zip", "dense, packed or plain"},
            {"--json=" + folder.path + "/no/such.json", "cannot write"}}) {
     expect_bad_setup({"--server", "", flag}, cause);
   }

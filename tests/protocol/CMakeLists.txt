@@ -1,1 +1,1 @@
-kerf_test(protocol kerf_protocol)
+kerf_test(protocol kerf_protocol kerf_wire_schema)

@@ -14,15 +14,17 @@ async function record(server: RealServer, arena: string, encoding: Encoding, sec
   const frames: Uint8Array[] = [];
   let count = 0;
   let held: Uint8Array[] = [];
+  // On a WebSocket, each dense block builds on the one before, so none may be lost or late.
+  const isLossy = encoding !== "dense";
   const platform: Platform = {
     ...server.platform,
     openSocket: (url, events) =>
       server.platform.openSocket(url, {
         ...events,
         message(frame) {
-          if (++count % 17 === 0) return;
+          if (isLossy && ++count % 17 === 0) return;
           held.unshift(frame);
-          if (count % 11 === 0) return;
+          if (isLossy && count % 11 === 0) return;
           frames.push(...held);
           for (const each of held) events.message(each);
           held = [];
@@ -59,6 +61,8 @@ const bots = ["frenzy", "pile"].map((arena) =>
 );
 await sleep(25_000); // For the pile to fill.
 await Promise.all([
+  record(server, "frenzy", "dense", 8),
+  record(server, "pile", "dense", 3),
   record(server, "frenzy", "packed", 6),
   record(server, "frenzy", "plain", 2),
   record(server, "pile", "packed", 2),

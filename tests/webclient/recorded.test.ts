@@ -11,6 +11,7 @@ import { TICK_MS } from "kerf-client/units";
 
 import { dataPath, lottery, recordedFrames } from "./streams.js";
 
+const ENCODINGS = ["dense", "packed", "plain"];
 const TOLERANCE = [0, 0, 0, 0, 1e-4, 0.01, 1e-4];
 
 const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
@@ -57,7 +58,7 @@ function sessionAfter(frames: Uint8Array[]): Session {
   return session;
 }
 
-for (const name of ["frenzy_packed", "frenzy_plain", "pile_packed", "pile_plain"]) {
+for (const name of ["frenzy", "pile"].flatMap((arena) => ENCODINGS.map((each) => `${arena}_${each}`))) {
   test(`${name}: the mirror follows the C++ mirror's trace`, () => {
     const session = new Session("packed");
     const trace = traceOf(recordedFrames(name), session);
@@ -78,9 +79,10 @@ for (const name of ["frenzy_packed", "frenzy_plain", "pile_packed", "pile_plain"
   test(`${name}: the mirror notices a wrong byte in the poses`, () => {
     const frames = recordedFrames(name);
     const spoilt = frames.slice((frames.length * 3) / 4).some((frame) => {
-      const { packed, plain: [first] = [] } = readPacket(frame).poses ?? {};
+      const { dense, packed, plain: [first] = [] } = readPacket(frame).poses ?? {};
+      const block = dense?.length ? dense : packed;
       let at = -1;
-      if (packed && packed.length >= 16) at = packed.byteOffset + 4;
+      if (block && block.length >= 16) at = block.byteOffset + 4;
       else if (first)
         at = Buffer.from(frame).indexOf(new Uint8Array(Int32Array.of(first.id, first.x).buffer)) + 4;
       if (at >= 0) frame[at] = (frame[at] ?? 0) ^ 0x10;
@@ -111,7 +113,7 @@ test("no damage to a connection's frames makes the session throw", (context) => 
   context.diagnostic(`KERF_TEST_SEED=${seed}`);
   const draw = lottery(seed);
   let noticed = 0;
-  for (const name of ["frenzy_packed", "frenzy_plain"]) {
+  for (const name of ENCODINGS.map((each) => `frenzy_${each}`)) {
     const sound = recordedFrames(name).slice(0, 80);
     for (let round = 0; round < 100; ++round) {
       const frames = sound.map((frame) => {

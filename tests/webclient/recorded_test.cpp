@@ -8,6 +8,7 @@
 #include "protocol/checks.hpp"
 #include "protocol/client/client_session.hpp"
 #include "protocol/codec/byte_io.hpp"
+#include "protocol/codec/dense_packet.hpp"
 
 namespace kerf {
 namespace {
@@ -69,7 +70,7 @@ std::vector<TraceRow> trace_of(const std::vector<Bytes>& frames, ClientSession& 
   Instant now{};
   double effects = 0;
   for (std::size_t i = 0; i < frames.size(); ++i) {
-    const Tick tick = read_packet(frames[i]).value_or(Packet{}).tick;
+    const Tick tick = read_server_packet(frames[i]).value_or(Packet{}).tick;
     now = std::max(now, Instant{} + tick * kTickPeriod + std::chrono::milliseconds{i * 7 % 23});
     session.receive(frames[i], now);
     session.advance(now);
@@ -104,21 +105,22 @@ TEST_P(Recorded, TheMirrorFollowsTheTrace) {
 TEST_P(Recorded, TheMirrorNoticesAWrongByteInThePoses) {
   std::vector<Bytes> frames = recorded_frames(GetParam());
   const auto has_poses = [](const Bytes& frame) {
-    return read_packet(frame).value_or(Packet{}).poses.bytes() >= kPlainPoseBytes;
+    return read_server_packet(frame).value_or(Packet{}).poses.bytes() >= kPlainPoseBytes;
   };
   const auto frame = std::find_if(frames.begin() + std::ssize(frames) * 3 / 4, frames.end(), has_poses);
   ASSERT_NE(frame, frames.end());
-  Packet packet = read_packet(*frame).value_or(Packet{});
-  Bytes packed{packet.poses.packed.begin(), packet.poses.packed.end()};
+  Packet packet = read_server_packet(*frame).value_or(Packet{});
+  ByteView& coded = packet.poses.dense.empty() ? packet.poses.packed : packet.poses.dense;
+  Bytes block{coded.begin(), coded.end()};
   std::vector<BodyPose> plain{packet.poses.plain.begin(), packet.poses.plain.end()};
-  if (packed.empty()) {
+  if (block.empty()) {
     plain.at(0).pose.x ^= 0x10;
   } else {
-    packed.at(4) ^= 0x10U;
+    block.at(4) ^= 0x10U;
   }
-  packet.poses.packed = packed;
+  coded = block;
   packet.poses.plain = plain;
-  const ByteView spoilt = write_packet(packet);
+  const ByteView spoilt = packet.poses.is_brief ? write_dense_packet(packet) : write_packet(packet);
   frame->assign(spoilt.begin(), spoilt.end());
 
   ClientSession session;
@@ -127,7 +129,8 @@ TEST_P(Recorded, TheMirrorNoticesAWrongByteInThePoses) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Streams, Recorded,
-                         testing::Values("frenzy_packed", "frenzy_plain", "pile_packed", "pile_plain"),
+                         testing::Values("frenzy_dense", "pile_dense", "frenzy_packed", "frenzy_plain",
+                                         "pile_packed", "pile_plain"),
                          [](const auto& each) { return each.param; });
 
 }  // namespace

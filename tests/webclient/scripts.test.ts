@@ -80,7 +80,7 @@ await test("scripts on a real server", async (suite) => {
     assert.deepEqual([watch, faults], [false, []]);
   });
 
-  for (const encoding of ["packed", "plain"] as const) {
+  for (const encoding of ["dense", "packed", "plain"] as const) {
     await suite.test(`each kind of prompt arrives, in the ${encoding} encoding`, async (context) => {
       const game = await enter(context, { room: await ownRoom(), encoding });
       const [news, spot, fuse, deck, button] = game.prompts;

@@ -44,6 +44,11 @@ export class Channel {
     this.unsent = this.unsent.concat(records);
   }
 
+  /** Queues a record before all others. Nothing may have been written yet. */
+  sendFirst(record: readonly number[]): void {
+    this.unsent = record.concat(this.unsent);
+  }
+
   /** It changes whenever more of the other end's stream is whole. */
   get streamReceived(): number {
     return this.receiver.whole;

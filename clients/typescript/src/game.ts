@@ -48,7 +48,7 @@ class LiveGame extends RoomView implements Game {
 
   constructor(private readonly options: GameOptions) {
     super(new Lobby(options));
-    const { platform, encoding = "packed" } = options;
+    const { platform, encoding = "dense" } = options;
     const now = platform.now();
     this.platform = platform;
     this.wiring = { platform, encoding, down: new Traffic(now), up: new Traffic(now), poll: () => this.poll() };

@@ -8,6 +8,7 @@ const KNOWS_REFUSALS = 1; // Other clients are told "missed".
 const TAKES_FURTHER_WELCOMES = 2; // Other clients must rejoin when the room moves to another arena.
 const SENDS_COMMANDS = 4; // Other clients are never made the host.
 const FEATURES = KNOWS_REFUSALS | TAKES_FURTHER_WELCOMES | SENDS_COMMANDS;
+const ENCODINGS = { plain: wire.Encoding.Plain, packed: wire.Encoding.Packed, dense: wire.Encoding.Dense };
 
 function writeStroke(builder: Builder, { id, viewTime, points, swipe, lifts }: Stroke): number {
   wire.Stroke.startPointsVector(builder, points.length);
@@ -31,7 +32,7 @@ function writeBody(builder: Builder, message: ClientMessage): [wire.Body, number
     case "stroke":
       return [wire.Body.Stroke, writeStroke(builder, message)];
     case "choice": {
-      const encoding = message.encoding === "plain" ? wire.Encoding.Plain : wire.Encoding.Packed;
+      const encoding = ENCODINGS[message.encoding];
       return [wire.Body.Choice, wire.Choice.createChoice(builder, PROTOCOL_VERSION, encoding, FEATURES)];
     }
     case "modeInput": {

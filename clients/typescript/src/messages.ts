@@ -197,7 +197,8 @@ export type ServerMessage =
   | Welcome
   | Reset
   | StrokeResult
-  | { readonly kind: "hello" | "skipped" }
+  | { readonly kind: "hello"; readonly offersDense: boolean }
+  | { readonly kind: "skipped" }
   | { readonly kind: "roster"; readonly roster: Roster }
   | { readonly kind: "round"; readonly round: Round }
   | { readonly kind: "denial"; readonly denial: Denial }

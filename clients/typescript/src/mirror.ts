@@ -20,7 +20,7 @@ import { PoseTrack, type Sample } from "./pose_track.js";
 import { PromptBoard } from "./prompt_board.js";
 import { unlessMalformed } from "./readers.js";
 import type { StreamRecord } from "./stream.js";
-import type { GoneReason, Roster, Round, Score, TeamScore } from "./types.js";
+import type { GoneReason, Roster, Round, Score, TeamScore, Vec2 } from "./types.js";
 import { MAX_FRAGMENTS, MAX_UNSHOWN_TICKS, type Point, type Shape } from "./units.js";
 
 const MAX_EARLY_POSES = 8 * MAX_FRAGMENTS;
@@ -99,6 +99,9 @@ export class Mirror {
   private early = new Map<number, Sample>();
   private decoder = new PoseDecoder(this.reset.fall);
   private newestPoses: number | null = null;
+  /** These two are what dense Changes take from earlier ones. */
+  private lastTick: number | null = null;
+  private tips = new Map<number, Vec2>();
   private waiting: Changes[] = [];
   private waitingSounds: readonly SoundCue[] = [];
   /** For the births of the next Changes. */
@@ -111,6 +114,7 @@ export class Mirror {
     for (const [id, fragment] of this.fragments)
       copy.fragments.set(id, { ...fragment, track: fragment.track.copy() });
     copy.early = new Map(this.early);
+    copy.tips = new Map(this.tips);
     copy.decoder = this.decoder.copy();
     copy.waiting = [...this.waiting];
     copy.joints = this.joints.copy();
@@ -119,7 +123,12 @@ export class Mirror {
 
   /** Applies a record, and gives its message. One that is malformed counts as a desync. */
   read({ packed, body }: StreamRecord): ServerMessage | null {
-    const known = { models: this.welcome?.models ?? [], living: (id: number) => this.living(id)?.info };
+    const known = {
+      models: this.welcome?.models ?? [],
+      living: (id: number) => this.living(id)?.info,
+      lastTick: this.lastTick,
+      tips: this.tips,
+    };
     const message = unlessMalformed(() => (packed ? readPacked(body, known) : readPlain(body)));
     if (message) this.apply(message);
     else this.desync();
@@ -163,7 +172,7 @@ export class Mirror {
 
   /** Returns the previous snapshot's tick if this snapshot is the newest and moves something, or else null. */
   readPoses(tick: number, block: PoseBlock): number | null {
-    if (block.epoch !== this.reset.epoch || !this.listening()) return null;
+    if (block.epoch !== this.reset.epoch % (block.brief ? 16 : 256) || !this.listening()) return null;
     const bodies = unlessMalformed(() => this.decoder.read(tick, block));
     if (!bodies) {
       this.desync();
@@ -171,7 +180,7 @@ export class Mirror {
     }
     let motion = false;
     for (const body of bodies) motion = this.takePose(tick, body) || motion;
-    if (block.packed.length === 0) this.holdUnlisted(tick, block);
+    if (block.to > 0) this.holdUnlisted(tick, block);
 
     const follows = this.newestPoses;
     if (follows !== null && tick <= follows) return null;
@@ -238,6 +247,8 @@ export class Mirror {
     this.early.clear();
     this.decoder = new PoseDecoder(reset.fall);
     this.newestPoses = null;
+    this.lastTick = null;
+    this.tips.clear();
     this.waiting = [];
     this.joints = new JointTable();
     this.awaitedAnchors = null;
@@ -263,11 +274,14 @@ export class Mirror {
     const { tick, left } = changes;
     const whole = this.state === "awaiting_state";
     for (const birth of changes.born) {
-      if (birth.info.id <= this.newestId) {
+      const earlier =
+        birth.info.id > this.newestId && unlessMalformed(() => this.decoder.dense.noteBirth(tick, birth));
+      if (!earlier) {
         this.desync();
         return;
       }
-      this.takeBirth(birth, tick, whole ? 0 : tick);
+      const { track } = this.takeBirth(birth, tick, whole ? 0 : tick);
+      for (const sample of earlier) track.add(sample);
     }
     this.awaitedAnchors = null;
     for (const id of this.early.keys()) if (id <= this.newestId) this.early.delete(id);
@@ -283,6 +297,7 @@ export class Mirror {
     this.scores = updated(this.scores, changes.scores, ({ player }) => player);
     this.teamScores = updated(this.teamScores, changes.teamScores, ({ team }) => team);
     this.modeState = changes.modeState ?? this.modeState;
+    this.followSwipes(changes);
 
     this.state = "in_step";
     if (whole) return;
@@ -290,14 +305,26 @@ export class Mirror {
     this.waiting.push(changes);
   }
 
-  private takeBirth({ info, pose, velocity }: Birth, tick: number, born: number): void {
+  private takeBirth({ info, pose, velocity }: Birth, tick: number, born: number): MirrorFragment {
     const track = new PoseTrack({ tick, pose }, velocity);
     const early = this.early.get(info.id);
     if (early) track.add(early);
     this.newestId = info.id;
     const held = this.awaitedAnchors?.get(info.id) ?? this.fragments.get(info.parent)?.anchors;
     const anchors = info.anchored && held ? held : [];
-    this.fragments.set(info.id, { info, born, gone: null, track, parts: [], anchors });
+    const fragment = { info, born, gone: null, track, parts: [], anchors };
+    this.fragments.set(info.id, fragment);
+    return fragment;
+  }
+
+  private followSwipes({ tick, effects }: Changes): void {
+    this.lastTick = tick;
+    for (const effect of effects) {
+      if (effect.kind !== "slash") continue;
+      const tip = effect.continues ? effect.points[effect.points.length - 1] : undefined;
+      if (tip) this.tips.set(effect.player, { ...tip });
+      else this.tips.delete(effect.player);
+    }
   }
 
   /** Whether it moves a fragment. */

@@ -1,7 +1,7 @@
 // A packed block turns one view, its baseline, into the next. This must match protocol/codec/packed_poses.cpp to
 // the bit: `| 0` stands where C++ divides integers.
 import type { BodyPose } from "./messages.js";
-import { BitReader, Malformed, present, unzigzag } from "./readers.js";
+import { bitLength, BitReader, Malformed, present, unzigzag } from "./readers.js";
 import { ANGLE_STEPS, inRange, MAX_FRAGMENTS, MAX_POSE_STEPS, type Point, turnBetween } from "./units.js";
 
 const OP = { move: 0, drop: 1, add: 2, sleep: 3, end: 4 };
@@ -37,7 +37,7 @@ export interface ViewEntry extends BodyPose {
 }
 
 function orderFor(size: number): number {
-  return Math.min(32 - Math.clz32(size), 12);
+  return Math.min(bitLength(size), 12);
 }
 
 function checked(entry: ViewEntry): ViewEntry {

@@ -346,7 +346,10 @@ export function readPlain(record: Uint8Array): ServerMessage {
     present(message.body(table) as Table | null, "a message has no body");
   switch (message.bodyType()) {
     case wire.Body.Hello:
-      return { kind: "hello" };
+      return {
+        kind: "hello",
+        offersDense: body(new wire.Hello()).encodingsArray()?.includes(wire.Encoding.Dense) ?? false,
+      };
     case wire.Body.Welcome:
       return welcomeOf(body(new wire.Welcome()));
     case wire.Body.Roster:

@@ -9,6 +9,10 @@ export function unzigzag(value: number): number {
   return (value >>> 1) ^ -(value & 1);
 }
 
+export function bitLength(value: number): number {
+  return 32 - Math.clz32(value);
+}
+
 export class ByteReader {
   private at = 0;
 
@@ -56,11 +60,19 @@ export class BitReader {
 
   constructor(private readonly source: Uint8Array) {}
 
+  get left(): number {
+    return this.source.length * 8 - this.at;
+  }
+
+  flag(): boolean {
+    return this.bits(1) === 1;
+  }
+
   /** At most 30. */
   bits(count: number): number {
     const value = this.peek() & ((1 << count) - 1);
     this.at += count;
-    if (this.at > this.source.length * 8) throw new Malformed("the poses end early");
+    if (this.at > this.source.length * 8) throw new Malformed("the bits end early");
     return value;
   }
 
@@ -71,6 +83,16 @@ export class BitReader {
     if (lowBits > 27) throw new Malformed("a code is too long");
     this.at += zeros + 1;
     return this.bits(lowBits) + (1 << lowBits) - (1 << order);
+  }
+
+  /** As golomb, for any value of 32 bits. */
+  number(order: number): number {
+    let lowBits = order;
+    while (!this.flag()) if (++lowBits > 32) throw new Malformed("a code is too long");
+    const low = this.bits(Math.min(lowBits, 16)) + this.bits(Math.max(lowBits - 16, 0)) * 0x10000;
+    const value = low + 2 ** lowBits - 2 ** order;
+    if (value > 0xffffffff) throw new Malformed("a number is out of range");
+    return value;
   }
 
   wide(): number {

@@ -29,9 +29,7 @@ export class Session {
   private ackAt = Infinity;
   private resyncedAt = 0;
 
-  constructor(encoding: Encoding) {
-    this.send({ kind: "choice", encoding });
-  }
+  constructor(private readonly encoding: Encoding) {}
 
   /** Gives the results that came with it. A frame that is no packet is ignored. */
   receive(frame: Uint8Array, now: number): StrokeAnswer[] {
@@ -74,13 +72,19 @@ export class Session {
     return this.denials.splice(0);
   }
 
+  private greet(offersDense: boolean): void {
+    this.hasHello = true;
+    const encoding = this.encoding === "dense" && !offersDense ? "packed" : this.encoding;
+    this.channel.sendFirst(writeRecord({ kind: "choice", encoding }));
+  }
+
   private readStream(): StrokeAnswer[] {
     const records = unlessMalformed(() => this.channel.records());
     if (!records) this.goodbye = { reason: wire.GoodbyeReason.BadMessage, message: "" };
     const results: StrokeAnswer[] = [];
     for (const record of records ?? []) {
       const message = this.mirror.read(record);
-      if (message?.kind === "hello") this.hasHello = true;
+      if (message?.kind === "hello" && !this.hasHello) this.greet(message.offersDense);
       if (message?.kind === "denial") this.denials.push(message.denial);
       if (message?.kind === "result") results.push({ ...message, newestFragment: this.mirror.newestId });
     }

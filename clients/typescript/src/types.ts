@@ -302,7 +302,7 @@ export interface Team {
 
 export type Phase = "lobby" | "countdown" | "play" | "results" | "unknown";
 export type Role = "player" | "spectator";
-export type Encoding = "plain" | "packed";
+export type Encoding = "plain" | "packed" | "dense";
 
 export interface Member {
   readonly player: number;
@@ -422,7 +422,7 @@ export interface JoinRequest {
 export interface GameOptions extends Endpoint, JoinRequest {
   /** From your backend, instead of the first join. */
   readonly ticket?: Ticket;
-  /** "packed" unless told. */
+  /** "dense" unless told, or "packed" from a server that lacks that. */
   readonly encoding?: Encoding;
   /** Shows the player's own cuts in the next frame, as provisional pieces that the server's then replace. */
   readonly predict?: boolean;

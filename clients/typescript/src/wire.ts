@@ -12,6 +12,7 @@ export { Encoding } from "kerf-wire/encoding";
 export { Extent } from "kerf-wire/extent";
 export { GoodbyeReason } from "kerf-wire/goodbye-reason";
 export { Header } from "kerf-wire/header";
+export { Hello } from "kerf-wire/hello";
 export { Joint } from "kerf-wire/joint";
 export { JointEnd } from "kerf-wire/joint-end";
 export { Leave } from "kerf-wire/leave";

@@ -1,8 +1,10 @@
 // What every client of a room is told of one match, encoded once for all of them.
 #pragma once
 
+#include <array>
 #include <memory>
 
+#include "protocol/codec/changes_trail.hpp"
 #include "server/game/match.hpp"
 #include "server/host/replication/snapshot.hpp"
 
@@ -19,10 +21,12 @@ class Broadcast {
   /// Call once for each of the room's ticks. `report` is null if the match did not step.
   void advance(Tick tick, const TickReport* report);
 
+  void prefetch() const;
+
   /// The records of this tick; often none.
   [[nodiscard]] ByteView tick_records(Encoding encoding);
   /// The records that bring a client up to this tick, from nothing.
-  [[nodiscard]] Bytes whole_state(Encoding encoding, Epoch epoch) const;
+  [[nodiscard]] Bytes whole_state(Encoding encoding, Epoch epoch);
 
   [[nodiscard]] Tick tick() const { return tick_; }
   /// Null at odd ticks.
@@ -30,6 +34,8 @@ class Broadcast {
 
  private:
   void remember(const Changes& changes);
+  void forget_gone();
+  [[nodiscard]] const FragmentInfo* find_known(FragmentId id) const;
   [[nodiscard]] Digest digest() const;
 
   const Match& match_;
@@ -37,14 +43,16 @@ class Broadcast {
   const Scenery& scenery_;
   Tick tick_;
   Snapshot snapshot_;
-  std::vector<FragmentInfo> known_;  // What clients have, which packed births refer to. In order of id.
+  std::vector<FragmentInfo> known_;  // What clients have, which births refer to. In order of id.
+  std::vector<FragmentId> gone_;     // Those of them that went in this tick.
+  ChangesTrail trail_;               // What clients know before this tick, and after it.
+  ChangesTrail next_trail_;
 
   const Changes* changes_ = nullptr;
   const Attachments* attachments_ = nullptr;
   Bytes prompts_;  // This tick's record of those for everyone.
   std::optional<Digest> digest_;
-  Bytes packed_;
-  Bytes plain_;
+  std::array<Bytes, 3> records_;  // By encoding; each is made when it is first asked for.
 };
 
 }  // namespace kerf::host

@@ -14,11 +14,17 @@ constexpr Duration kOutageSilence = std::chrono::milliseconds{700};
 
 }  // namespace
 
-Session::Session(PayloadSink& sink, Instant now)
-    : sink_{sink}, opened_at_{now}, heard_at_{now}, progress_at_{now}, congestion_{now} {
+Session::Session(PayloadSink& sink, Instant now, bool is_reliable)
+    : sink_{sink},
+      is_reliable_{is_reliable},
+      opened_at_{now},
+      heard_at_{now},
+      progress_at_{now},
+      congestion_{now} {
   Bytes hello;
-  append_message(hello,
-                 Hello{{kProtocolVersion}, {Encoding::kPlain, Encoding::kPacked}, std::string{build_name()}});
+  append_message(hello, Hello{{kProtocolVersion},
+                              {Encoding::kPlain, Encoding::kPacked, Encoding::kDense},
+                              std::string{build_name()}});
   channel_.send(hello);
   has_answers_ = true;
 }
@@ -75,15 +81,16 @@ std::optional<ClientMessage> Session::next_message() {
 
 void Session::choose(const Choice& choice) {
   if (greeted()) return;
-  if (choice.version != kProtocolVersion || choice.encoding > Encoding::kPacked) {
+  if (choice.version != kProtocolVersion || choice.encoding > Encoding::kDense) {
     end(GoodbyeReason::kWrongVersion,
         "this server speaks protocol version " + std::to_string(kProtocolVersion) +
-            ", plain or packed; the client chose version " + std::to_string(choice.version) + ", encoding " +
-            std::to_string(raw(choice.encoding)));
+            ", plain, packed or dense; the client chose version " + std::to_string(choice.version) +
+            ", encoding " + std::to_string(raw(choice.encoding)));
     return;
   }
   encoding_ = choice.encoding;
   features_ = choice.features;
+  if (encoding_ == Encoding::kDense) channel_.use_dense_envelope();
 }
 
 bool Session::is_current(Epoch epoch) const {
@@ -99,7 +106,7 @@ void Session::answer(StrokeResult result) {
   }
   static thread_local Bytes record;
   record.clear();
-  if (encoding_ == Encoding::kPacked && result.reason.empty()) {
+  if (encoding_ >= Encoding::kPacked && result.reason.empty()) {
     append_packed(record, result);
   } else {
     append_message(record, result);
@@ -119,7 +126,7 @@ bool Session::follow(Broadcast& broadcast, Instant now) {
   }
   epoch_ = Epoch{static_cast<std::uint8_t>(raw(epoch_) + 1)};
   if (!following()) match_epoch_ = epoch_;
-  snapshots_ = SnapshotSender::make(*encoding_);
+  snapshots_ = SnapshotSender::make(*encoding_, is_reliable_);
   wants_state_ = false;
 
   const Bytes state = broadcast.whole_state(*encoding_, epoch_);
@@ -177,7 +184,10 @@ void Session::flush(Broadcast& broadcast, Instant now) {
 
 void Session::send_snapshot(Snapshot& snapshot, Instant now) {
   do {
-    PoseBlock poses = snapshots_->next(snapshot, channel_.next_number());
+    const StreamSender& stream = channel_.stream();
+    PoseBlock poses =
+        snapshots_->next(snapshot, channel_.next_number(),
+                         {stream.appended(), is_reliable_ ? stream.sent() : stream.delivered()});
     poses.epoch = epoch_;
     transmit(snapshot.tick(), poses, now);
   } while (snapshots_->has_more() && congestion_.allows(now));

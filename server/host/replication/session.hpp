@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "protocol/system/prefetch.hpp"
 #include "protocol/transport/channel.hpp"
 #include "server/host/limits.hpp"
 #include "server/host/replication/broadcast.hpp"
@@ -27,8 +28,15 @@ class Session {
  public:
   enum class Intake : std::uint8_t { kTaken, kNotAPacket, kTooFrequent };
 
-  /// Queues the Hello. `sink` is borrowed.
-  Session(PayloadSink& sink, Instant now);
+  /// Queues the Hello. `sink` is borrowed, and is reliable if it loses and reorders nothing.
+  Session(PayloadSink& sink, Instant now, bool is_reliable = false);
+
+  /// Asks the CPU for what a tick will read: first of the session itself, and then of what that points to.
+  void prefetch_head() const { os::prefetch_until(this, channel_.end_of_head()); }
+  void prefetch_rest() const {
+    channel_.prefetch();
+    os::prefetch(snapshots_.get(), SnapshotSender::kHeadBytes);
+  }
 
   Intake receive(ByteView payload, Instant now);
   /// The next message for the room. The greeting, resyncs and what cannot be read are dealt with here.
@@ -84,6 +92,7 @@ class Session {
   std::unique_ptr<SnapshotSender> snapshots_;
   Epoch epoch_{};
   Epoch match_epoch_{};  // The first of this match.
+  bool is_reliable_;
   bool wants_state_ = false;
   bool has_answers_ = false;
   bool stream_waits_ = false;    // The last snapshot crowded out some of the stream.

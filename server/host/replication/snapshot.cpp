@@ -1,8 +1,10 @@
 #include "server/host/replication/snapshot.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "protocol/checks.hpp"
+#include "protocol/system/prefetch.hpp"
 
 namespace kerf::host {
 namespace {
@@ -18,26 +20,52 @@ bool same_view(const SentView* a, const SentView* b) {
 void Snapshot::capture(Tick tick, std::span<const FragmentState> fragments) {
   tick_ = tick;
   for (std::size_t i = 0; i < block_count_; ++i) blocks_[i].baseline = blocks_[i].view = nullptr;
-  block_count_ = 0;
+  block_count_ = dense_count_ = 0;
 
-  bodies_.swap(previous_bodies_);
-  still_since_.swap(previous_still_since_);
-  bodies_.resize(fragments.size());
-  still_since_.resize(fragments.size());
-  if (bodies_.size() != previous_bodies_.size()) last_change_ = tick;
+  std::vector<BodyPose>& bodies = *archive_.place_for(tick);
+  bodies.resize(fragments.size());
   check_ = 0;
-  std::size_t old = 0;
   for (std::size_t i = 0; i < fragments.size(); ++i) {
-    BodyPose& body = bodies_[i];
-    body.id = fragments[i].info->id;
-    body.pose = fragments[i].pose;
-    while (old < previous_bodies_.size() && previous_bodies_[old].id < body.id) ++old;
-    const bool still = old < previous_bodies_.size() && previous_bodies_[old].id == body.id &&
-                       previous_bodies_[old].pose == body.pose;
-    if (!still) last_change_ = tick;
-    still_since_[i] = still ? previous_still_since_[old] : tick;
-    check_ += check_of(body.id, body.pose);
+    bodies[i].id = fragments[i].id;
+    bodies[i].pose = fragments[i].pose;
+    check_ += check_of(fragments[i].id, fragments[i].pose);
   }
+  const std::span<const BodyPose> previous = std::exchange(bodies_, bodies);
+  if (!std::ranges::equal(previous, bodies_)) last_change_ = tick;
+  if (tracks_stillness_) track_stillness(previous);
+}
+
+// Ids only rise, so a body never moves to a later place in the list.
+void Snapshot::track_stillness(std::span<const BodyPose> previous) {
+  still_since_.resize(std::max(previous.size(), bodies_.size()));
+  std::size_t old = 0;
+  for (std::size_t i = 0; i < bodies_.size(); ++i) {
+    while (old < previous.size() && previous[old].id < bodies_[i].id) ++old;
+    still_since_[i] = old < previous.size() && previous[old] == bodies_[i] ? still_since_[old] : tick_;
+  }
+  still_since_.resize(bodies_.size());
+}
+
+std::span<const Tick> Snapshot::still_since() {
+  if (!std::exchange(tracks_stillness_, true)) still_since_.assign(bodies_.size(), tick_);
+  return still_since_;
+}
+
+PoseBlock Snapshot::dense(const ReferenceAges& ages) {
+  for (const DenseBlock& made : std::span{dense_blocks_}.first(dense_count_)) {
+    if (made.ages == ages) return {.check = made.check, .dense = made.bytes};
+  }
+  const std::optional<References> references = archive_.references(tick_, ages);
+  if (!references) return {};
+  if (dense_count_ == dense_blocks_.size()) dense_blocks_.emplace_back();
+  DenseBlock& block = dense_blocks_[dense_count_++];
+  block.ages = ages;
+  const std::size_t older = encode_dense_poses(tick_, bodies_, *references, births_, fall_, block.bytes);
+  // A client may not know the newborn's poses yet, so they are checked only once they are referred to.
+  std::uint32_t check = check_;
+  for (const BodyPose& body : bodies_.subspan(older)) check -= check_of(body.id, body.pose);
+  block.check = static_cast<std::uint16_t>(check);
+  return {.check = block.check, .dense = block.bytes};
 }
 
 const PackedBlock& Snapshot::packed(const std::shared_ptr<const SentView>& baseline, FragmentId from,
@@ -85,6 +113,19 @@ std::uint16_t Snapshot::check_of_run(std::span<const BodyPose> run) const {
   std::uint32_t sum = 0;
   for (const BodyPose& body : run) sum += check_of(body.id, body.pose);
   return static_cast<std::uint16_t>(sum);
+}
+
+void Snapshot::prefetch() const {
+  const Tick next = tick_ + kTicksPerSnapshot;
+  const auto prefetch_age = [&](Tick age) {
+    if (const std::vector<BodyPose>* bodies = archive_.find(next - age)) os::prefetch_items(*bodies);
+  };
+  // The last snapshot, the one whose memory is used again, and those that the last blocks built on.
+  prefetch_age(kTicksPerSnapshot);
+  prefetch_age(kMaxReferenceAge + kTicksPerSnapshot);
+  if (dense_count_ > 0) std::ranges::for_each(dense_blocks_.front().ages, prefetch_age);
+  for (const auto& view : std::span{views_}.first(std::min<std::size_t>(views_.size(), 3)))
+    os::prefetch_items(view->view.entries);
 }
 
 }  // namespace kerf::host

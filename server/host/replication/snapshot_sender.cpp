@@ -1,7 +1,9 @@
 #include "server/host/replication/snapshot_sender.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
+#include <utility>
 
 #include "protocol/checks.hpp"
 #include "protocol/transport/channel.hpp"
@@ -11,18 +13,22 @@ namespace {
 
 class PackedSender final : public SnapshotSender {
  public:
-  PoseBlock next(Snapshot& snapshot, std::uint64_t packet) override {
+  PoseBlock next(Snapshot& snapshot, std::uint64_t packet, StreamProgress /*stream*/) override {
     const auto stale = [&](const auto& sent) { return snapshot.tick() - sent->view.tick > kMaxBaselineAge; };
     if (baseline_ && stale(baseline_)) baseline_ = nullptr;
-    if (!in_flight_.empty() && stale(in_flight_.front().view)) in_flight_.erase(in_flight_.begin());
+    while (!in_flight_.empty() && stale(in_flight_.front().view)) in_flight_.erase(in_flight_.begin());
 
     const PackedBlock& block = snapshot.packed(baseline_, resume_at_, kPacketCapacity);
     resume_at_ = block.resume_at;
+    was_whole_ = block.view->whole_blocks > 0;
     in_flight_.push_back({packet, block.view,
                           snapshot.tick() % kTicksPerAck != 0 && block.view->whole_blocks > 0 &&
                               block.bytes.size() < kLargePacketBytes});
     return {.check = block.check, .packed = block.bytes};
   }
+
+  /// Whether its last block had every body.
+  [[nodiscard]] bool was_whole() const { return was_whole_; }
 
   // A second block would need the first as its baseline.
   [[nodiscard]] bool has_more() const override { return false; }
@@ -57,18 +63,108 @@ class PackedSender final : public SnapshotSender {
   std::shared_ptr<const SentView> baseline_;
   std::vector<InFlight> in_flight_;  // Oldest first.
   FragmentId resume_at_{};
+  bool was_whole_ = false;
+};
+
+// A dense block has every body, and builds on snapshots that the client has. While it has none, or a snapshot
+// does not fit one packet, it is sent packed blocks.
+class DenseSender final : public SnapshotSender {
+ public:
+  explicit DenseSender(bool is_reliable) : is_reliable_{is_reliable} {}
+
+  PoseBlock next(Snapshot& snapshot, std::uint64_t packet, StreamProgress stream) override {
+    hold_arrived(stream.arrived);
+    const Tick tick = snapshot.tick();
+    const ReferenceAges ages = overflows_ ? ReferenceAges{} : choose_references(tick);
+    PoseBlock block = ages[0] > 0 ? snapshot.dense(ages) : PoseBlock{};
+    overflows_ = overflows_ || block.dense.size() > kPacketCapacity;
+    if (overflows_ || block.dense.empty()) {
+      block = packed_.next(snapshot, packet, stream);
+      packed_until_ = packet + 1;
+      if (!packed_.was_whole()) return block;
+      // It goes back only with room to spare, since each change to packed blocks starts from no baseline.
+      overflows_ = overflows_ && block.packed.size() > kPacketCapacity * 7 / 8;
+    }
+    if (sent_.size() > kMaxReferenceAge / kTicksPerSnapshot) sent_.erase(sent_.begin());
+    sent_.push_back({packet, stream.queued, tick, block.dense.empty(), is_reliable_});
+    if (is_reliable_) acked_end_ = packet + 1;
+    return block;
+  }
+
+  [[nodiscard]] bool has_more() const override { return false; }
+
+  void acknowledge(std::span<const std::uint64_t> packets) override {
+    if (packets.empty()) return;
+    if (packets.front() < packed_until_) packed_.acknowledge(packets);
+    if (packets.back() < acked_end_) return;
+    acked_end_ = packets.back() + 1;
+    for (Sent& sent : sent_) {
+      if (sent.packet >= acked_end_) break;
+      // The client may have skipped a packed block that came after a later one.
+      sent.was_read |=
+          sent.is_packed ? sent.packet == packets.back() : std::ranges::binary_search(packets, sent.packet);
+    }
+  }
+
+  [[nodiscard]] bool settled(const Snapshot& snapshot) const override {
+    return held_ != 0 && newest_held_ > snapshot.last_change();
+  }
+
+ private:
+  struct Sent {
+    std::uint64_t packet = 0;
+    std::uint64_t births_end = 0;  // In the stream.
+    Tick tick = 0;
+    bool is_packed = false;
+    bool was_read = false;
+  };
+
+  // The client has a whole snapshot once it has its block, and the births that the block leans on.
+  void hold_arrived(std::uint64_t stream_arrived) {
+    auto next = sent_.begin();
+    for (; next != sent_.end() && next->packet < acked_end_ && next->births_end <= stream_arrived; ++next) {
+      if (!next->was_read) continue;
+      const Tick ahead = next->tick - std::exchange(newest_held_, next->tick);
+      held_ = (ahead > kMaxReferenceAge ? 0 : held_ << ahead) | 1U;
+    }
+    sent_.erase(sent_.begin(), next);
+  }
+
+  [[nodiscard]] ReferenceAges choose_references(Tick tick) const {
+    const Tick newest_age = tick - newest_held_;
+    if (newest_age > kMaxReferenceAge) return {};
+    // Bit n is the snapshot n ticks before this one.
+    const std::uint64_t held = (held_ << newest_age) & ((std::uint64_t{2} << kMaxReferenceAge) - 2);
+    const auto newest_from = [held](Tick age) {
+      const std::uint64_t older = age > kMaxReferenceAge ? 0 : held >> age << age;
+      return older == 0 ? 0 : static_cast<Tick>(std::countr_zero(older));
+    };
+    const Tick first = newest_from(1);
+    const Tick second = first == 0 ? 0 : newest_from(first + 1);
+    return {first, second, second == 0 ? 0 : newest_from(std::max(second + 1, first + kLongSpanTicks))};
+  }
+
+  bool is_reliable_;
+  bool overflows_ = false;
+  Tick newest_held_ = 0;
+  std::uint64_t held_ = 0;  // Bit n is set if the client has the snapshot n ticks before newest_held_.
+  std::uint64_t packed_until_ = 0;  // One past the last packet with a packed block.
+  std::uint64_t acked_end_ = 0;
+  std::vector<Sent> sent_;  // Oldest first.
+  PackedSender packed_;
 };
 
 class PlainSender final : public SnapshotSender {
  public:
-  PoseBlock next(Snapshot& snapshot, std::uint64_t packet) override {
+  PoseBlock next(Snapshot& snapshot, std::uint64_t packet, StreamProgress /*stream*/) override {
     if (snapshot.tick() != tick_) follow(snapshot);
     const std::span<const BodyPose> bodies = snapshot.bodies();
+    const std::span<const Tick> still_since = snapshot.still_since();
     PoseBlock block{.from = resume_at_, .to = kLastId};
     std::uint32_t check = 0;
     poses_.clear();
     for (auto i = first_at(resume_at_); i < bodies.size(); ++i) {
-      if (known_[i].acked >= snapshot.still_since()[i]) continue;
+      if (known_[i].acked >= still_since[i]) continue;
       if (poses_.size() == kPacketCapacity / kPlainPoseBytes) {
         block.to = poses_.back().id;
         break;
@@ -144,7 +240,8 @@ class PlainSender final : public SnapshotSender {
 
 }  // namespace
 
-std::unique_ptr<SnapshotSender> SnapshotSender::make(Encoding encoding) {
+std::unique_ptr<SnapshotSender> SnapshotSender::make(Encoding encoding, bool is_reliable) {
+  if (encoding == Encoding::kDense) return std::make_unique<DenseSender>(is_reliable);
   if (encoding == Encoding::kPacked) return std::make_unique<PackedSender>();
   return std::make_unique<PlainSender>();
 }

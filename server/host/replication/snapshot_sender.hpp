@@ -8,14 +8,23 @@
 
 namespace kerf::host {
 
+/// Offsets in the client's stream.
+struct StreamProgress {
+  std::uint64_t queued = 0;   // The end of this tick's records.
+  std::uint64_t arrived = 0;  // The client will have all before this when it reads the next packet.
+};
+
 /// It serves one epoch.
 class SnapshotSender {
  public:
-  [[nodiscard]] static std::unique_ptr<SnapshotSender> make(Encoding encoding);
+  static constexpr std::size_t kHeadBytes = 64;  // What is read of each, for every snapshot.
+
+  /// On a reliable transport, whatever is sent arrives, in order.
+  [[nodiscard]] static std::unique_ptr<SnapshotSender> make(Encoding encoding, bool is_reliable);
   virtual ~SnapshotSender() = default;
 
   /// The block for the packet with this number, valid until the next call.
-  virtual PoseBlock next(Snapshot& snapshot, std::uint64_t packet) = 0;
+  virtual PoseBlock next(Snapshot& snapshot, std::uint64_t packet, StreamProgress stream) = 0;
   /// Whether the snapshot that it last gave a block of has another.
   [[nodiscard]] virtual bool has_more() const = 0;
   /// Takes the numbers of the packets that one ack confirmed, oldest first.

@@ -6,7 +6,7 @@
 
 namespace kerf::host {
 
-SpectatorStreamWriter::SpectatorStreamWriter(const Welcome& welcome, Epoch epoch, const Broadcast& broadcast)
+SpectatorStreamWriter::SpectatorStreamWriter(const Welcome& welcome, Epoch epoch, Broadcast& broadcast)
     : epoch_{epoch} {
   append_message(records_, welcome);
   add(broadcast.whole_state(Encoding::kPacked, epoch));

@@ -8,7 +8,7 @@ namespace kerf::host {
 class SpectatorStreamWriter {
  public:
   /// Starts with the welcome and the whole state.
-  SpectatorStreamWriter(const Welcome& welcome, Epoch epoch, const Broadcast& broadcast);
+  SpectatorStreamWriter(const Welcome& welcome, Epoch epoch, Broadcast& broadcast);
 
   void add(ByteView records) { records_.insert(records_.end(), records.begin(), records.end()); }
   [[nodiscard]] bool has_records() const { return !records_.empty(); }

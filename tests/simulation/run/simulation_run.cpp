@@ -119,7 +119,8 @@ class SimulationRun {
     if (bots_.size() >= kMaxBots) return;
     sim::BotSetup setup{.client = {{"bot", pick_arena()}, std::move(ticket)}};
     if (luck_.happens(0.1)) setup.client.join.role = Role::kSpectator;
-    if (luck_.happens(0.2)) setup.client.choice.encoding = Encoding::kPlain;
+    if (luck_.happens(0.3))
+      setup.client.choice.encoding = luck_.happens(0.5) ? Encoding::kPlain : Encoding::kPacked;
     setup.client.transport = luck_.happens(0.15) ? Transport::kWebSocket : Transport::kAuto;
     setup.client.predict = luck_.happens(0.3);
     setup.strokes_per_second = luck_.between(0.2, 3.0);
