@@ -16,8 +16,6 @@
 
 namespace kerf::host {
 
-enum class ConnectionId : std::uint64_t {};
-
 /// Work that a shard hands to the front, which runs it on its own thread with its own time.
 using Task = std::function<void(Instant)>;
 
@@ -58,11 +56,6 @@ struct Connect {
   std::optional<Goodbye> refusal;  // If set, the client is let in only to be told this.
 };
 
-/// The peer has closed its WebSocket.
-struct HangUp {
-  ConnectionId id{};
-};
-
 /// Checkpoints every room, and says goodbye to everyone. The shard must go on running until `on_stopped`.
 struct Stop {
   Task on_stopped;
@@ -70,7 +63,7 @@ struct Stop {
 
 }  // namespace order
 
-using ShardOrder = std::variant<order::OpenRoom, order::AskRoom, order::Connect, order::HangUp, order::Stop>;
+using ShardOrder = std::variant<order::OpenRoom, order::AskRoom, order::Connect, order::Stop>;
 
 class ShardPort {
  public:
@@ -78,8 +71,8 @@ class ShardPort {
 
   /// Orders are carried out in the order posted, and never from within this call.
   virtual void post(ShardOrder order) = 0;
-  /// Hands over a datagram or a WebSocket frame, which the shard may overwrite. False if the shard is too far
-  /// behind to take it.
+  /// Hands over a datagram, which the shard may overwrite. False if the shard is too far behind to take it.
+  /// A shard with a thread of its own takes them from any thread.
   virtual bool deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant now) = 0;
   /// How long ago its thread last looked for work. A healthy thread looks several times a second.
   [[nodiscard]] virtual Duration stalled_for(Instant now) const = 0;

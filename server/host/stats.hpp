@@ -25,7 +25,8 @@ struct HostStats {
   Counter physics_time;
   Counter load_permille;  // The thread's recent busy time, in thousandths.
 
-  Counter frames_sent;  // On WebSockets.
+  Counter frames_sent;       // On WebSockets.
+  Counter frame_bytes_sent;  // Without the frames' own headers.
   Counter frames_received;
   std::array<Counter, netcode::kDropCount> dropped;  // By netcode::Drop.
   Counter dropped_not_a_packet;

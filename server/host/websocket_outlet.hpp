@@ -1,15 +1,22 @@
 #pragma once
 
 #include "protocol/messages.hpp"
+#include "server/net/websocket_poller.hpp"
 
 namespace kerf::host {
 
-/// A WebSocket. Only the front's thread calls it.
+enum class ConnectionId : std::uint64_t {};
+
+/// A WebSocket. The front calls it to refuse its token. Otherwise only the thread of its shard does.
 class WebSocketOutlet {
  public:
   virtual ~WebSocketOutlet() = default;
-  virtual void send(ByteView payload) = 0;
-  /// After what was sent.
+
+  // These two return false if the connection is lost.
+  /// Has the poller of the shard's wiring read it from now on.
+  virtual bool start(net::WebSocketPoller* poller, ConnectionId id) = 0;
+  virtual bool send(ByteView payload) = 0;
+  /// After what was sent. It is the last call.
   virtual void close(GoodbyeReason reason) = 0;
 };
 

@@ -1,1 +1,1 @@
-kerf_library(net PUBLIC kerf_netcode)
+kerf_library(net PUBLIC kerf_netcode PRIVATE Boost::headers)

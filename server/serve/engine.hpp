@@ -1,10 +1,13 @@
 #pragma once
 
+#include <deque>
 #include <memory>
+#include <optional>
 
 #include "server/host/shard/local_shard.hpp"
 #include "server/host/shard/worker.hpp"
 #include "server/net/udp_socket.hpp"
+#include "server/serve/datagram_exchange.hpp"
 #include "server/serve/serve_settings.hpp"
 #include "server/web/event_loop.hpp"
 
@@ -26,18 +29,30 @@ class Engine {
   [[nodiscard]] std::vector<const host::HostStats*> shard_stats() const;
 
  private:
-  host::ShardWiring wiring_for(net::DatagramOutlet& datagrams, const Logger& log);
+  /// One thread's ways to the network.
+  struct Sockets {
+    explicit Sockets(net::UdpSocket& socket) : incoming{socket}, outgoing{socket} {}
+
+    net::ReceiveBatch incoming;
+    net::SendBatch outgoing;
+    net::WebSocketPoller websockets;
+  };
+
+  host::ShardWiring wiring_for(Sockets& sockets, const Logger& log);
+  void start_workers(std::size_t count, net::UdpSocket& socket, const Logger& log);
+  [[nodiscard]] bool workers_read_socket(Instant now) const;
   void pump();
+  std::size_t take_turns(Instant start);
   std::size_t receive(Instant now);
   void await_work(std::size_t received, Instant now);
 
   StorageQueue& storage_;
   EventLoop& loop_;
-  net::ReceiveBatch incoming_;
-  net::SendBatch outgoing_;
+  Sockets sockets_;
   Timer timer_;
   ReadableWatch readable_;
-  std::vector<std::unique_ptr<net::SendBatch>> worker_batches_;
+  std::optional<DatagramExchange> exchange_;  // Only with workers.
+  std::deque<Sockets> worker_sockets_;
   std::vector<std::unique_ptr<host::Worker>> workers_;
   std::unique_ptr<host::LocalShard> local_;
   std::vector<host::ShardPort*> shards_;

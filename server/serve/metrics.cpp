@@ -65,6 +65,7 @@ void add_counts(std::vector<Metric>& out, const Totals& total) {
   add("kerf_physics_seconds_total", "Time inside b2World::Step.", &host::HostStats::physics_time,
       kSecondsPerNanosecond);
   add("kerf_frames_sent_total", "WebSocket frames sent.", &host::HostStats::frames_sent);
+  add("kerf_frame_bytes_sent_total", "WebSocket payload sent.", &host::HostStats::frame_bytes_sent);
   add("kerf_frames_received_total", "WebSocket frames received.", &host::HostStats::frames_received);
   add("kerf_bad_messages_total", "Messages skipped as malformed or over a limit.",
       &host::HostStats::bad_messages);

@@ -6,6 +6,7 @@
 
 #include "server/agones/link.hpp"
 #include "server/base/build.hpp"
+#include "server/base/thread_load.hpp"
 #include "server/serve/arena_reloader.hpp"
 #include "server/serve/background_writer.hpp"
 #include "server/serve/engine.hpp"
@@ -167,7 +168,11 @@ class Server {
                 "Connections and requests refused at a limit, malformed or too slow.",
                 http.refused + http.bad_requests + http.timeouts),
         {"kerf_http_connections", "Open on the game port, WebSockets included.", Metric::Kind::kGauge,
-         static_cast<double>(http.open)}};
+         static_cast<double>(http.open)},
+        {"kerf_front_load", "The share of a core that the thread of HTTP and handshakes has lately used.",
+         Metric::Kind::kGauge, front_load_.share()},
+        {"kerf_storage_load", "The share of a core that the thread of the disk has lately used.",
+         Metric::Kind::kGauge, storage_->load()}};
     std::ranges::move(metrics_of(storage_->storage().stats()), std::back_inserter(others));
     host::Front& front = engine_->front();
     std::ranges::move(metrics_of(front), std::back_inserter(others));
@@ -180,6 +185,9 @@ class Server {
 
   void monitor() {
     const Instant now = std::chrono::steady_clock::now();
+    front_load_.update(now);
+    // A lone worker is the front's thread, and its own load has the front's in it.
+    directory().set_shared_load(std::max(settings_.threads > 1 ? front_load_.share() : 0, storage_->load()));
     const bool healthy = !directory().has_stalled_worker(now);
     if (healthy != std::exchange(was_healthy_, healthy)) {
       log_(healthy ? LogLine{LogLevel::kInfo, "every worker ticks again"}
@@ -323,6 +331,7 @@ class Server {
   std::optional<ArenaReloader> reloader_;
   std::optional<agones::Link> agones_;
   std::optional<Address> agones_address_;  // As last checked.
+  ThreadLoad front_load_;
   bool was_healthy_ = true;
   bool storage_refused_rooms_ = false;
   bool rooms_stopped_ = false;

@@ -24,6 +24,7 @@ void StorageThread::work() {
   pthread_setname_np(pthread_self(), "kerf-disk");
   while (!stopping_) {
     storage_.work(std::chrono::steady_clock::now(), std::time(nullptr));
+    load_.update(std::chrono::steady_clock::now());
     waker_.wait(kPeriod);
   }
   lost_results_ = storage_.close(std::chrono::steady_clock::now(), std::time(nullptr));

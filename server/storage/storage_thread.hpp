@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "server/base/thread_load.hpp"
 #include "server/base/waker.hpp"
 #include "server/storage/storage_queue.hpp"
 
@@ -20,12 +21,14 @@ class StorageThread {
   std::size_t stop();
 
   [[nodiscard]] StorageQueue& storage() { return storage_; }
+  [[nodiscard]] double load() const { return load_.share(); }
   [[nodiscard]] std::vector<RecoveredRoom> take_recovered() { return std::move(recovered_); }
 
  private:
   void work();
 
   Waker waker_;
+  ThreadLoad load_;
   StorageQueue storage_;
   std::vector<RecoveredRoom> recovered_;
   std::atomic<bool> stopping_{false};

@@ -1,24 +1,19 @@
-// The server's end of a WebSocket that carries binary frames. It belongs to the loop's thread.
+// A WebSocket on the event loop's thread: from its upgrade until it is lent to another thread, and while it
+// closes.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string_view>
 
-#include "protocol/units.hpp"
+#include "server/net/websocket_stream.hpp"
 
 namespace kerf {
 
-enum class WebSocketEnd {
-  kClosedHere,    // By close().
-  kClosedByPeer,  // With a close frame.
-  kLost,          // With no close frame, or evicted before its first frame.
-  kBadFrame,      // Too large, text, or against the protocol.
-  kSilent,        // No first frame in time, or none for too long.
-  kBacklog,       // The peer did not read what it was sent.
-};
+using net::WebSocketEnd;
 
 struct WebSocketCallbacks {
-  /// One whole message, aligned for FlatBuffers and valid during the call.
+  /// One whole message, valid during the call.
   std::function<void(ByteView frame)> on_frame;
   /// Called once, however it ends, and never from within a call to the socket; but not if the server is
   /// destroyed. Both callbacks are destroyed then, so they may own the socket.
@@ -28,20 +23,21 @@ struct WebSocketCallbacks {
 /// The server keeps it open whether or not anyone holds it. Calls after its end do nothing.
 class WebSocket {
  public:
-  // Codes of RFC 6455. Those from 4000 to 4999 are the application's.
-  static constexpr std::uint16_t kNormal = 1000;
-  static constexpr std::uint16_t kGoingAway = 1001;
-  static constexpr std::uint16_t kUnsupportedData = 1003;
-  static constexpr std::uint16_t kPolicyViolation = 1008;
+  struct Loan {
+    std::shared_ptr<net::WebSocketStream> stream;
+    /// Call it once, from any thread, and leave the stream alone from then on.
+    std::function<void()> give_back;
+  };
 
   virtual ~WebSocket() = default;
 
-  /// Queues a binary frame. One that takes the backlog past its limit ends the connection instead.
-  virtual void send(Bytes frame) = 0;
-  /// Bytes that are queued, and not yet passed to the kernel.
-  [[nodiscard]] virtual std::size_t backlog() const = 0;
-  /// Closes after what is queued has gone. `reason` is UTF-8, and is cut to 123 bytes.
+  // These two are WebSocketStream's.
+  virtual void send(ByteView frame) = 0;
   virtual void close(std::uint16_t code, std::string_view reason) = 0;
+
+  /// Call it from `on_frame`. The loop does not touch the stream until it is given back, nor time it out, but
+  /// it still counts as a connection.
+  [[nodiscard]] virtual Loan lend() = 0;
 };
 
 }  // namespace kerf

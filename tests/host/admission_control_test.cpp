@@ -6,9 +6,11 @@ namespace kerf::host {
 namespace {
 
 // The worker's number, or the refusal's code.
-std::string placed(const std::vector<WorkerState>& workers, const std::vector<RoomProgress>& rooms = {}) {
+std::string placed(const std::vector<WorkerState>& workers, const std::vector<RoomProgress>& rooms = {},
+                   double shared_load = 0) {
   const AdmissionControl admission{{.max_rooms = 20, .max_load = 0.8}};
-  if (const auto refusal = admission.refuse_at_once(rooms.size(), workers)) return refusal->error;
+  if (const auto refusal = admission.refuse_at_once(rooms.size(), workers, shared_load))
+    return refusal->error;
   const Refusable<std::size_t> chosen = admission.choose(workers, rooms);
   return chosen.index() == 0 ? std::to_string(std::get<0>(chosen)) : std::get<Refusal>(chosen).error;
 }
@@ -17,6 +19,11 @@ TEST(AdmissionControl, TakesTheLeastBusyWorkerUnlessAllAreOverTheLimit) {
   EXPECT_EQ(placed({{0.5}, {0.2}, {0.9}}), "1");
   EXPECT_EQ(placed({{0.81}, {0.8}}), "1");
   EXPECT_EQ(placed({{0.81}, {0.9}}), "server_full");
+}
+
+TEST(AdmissionControl, RefusesWhileAThreadThatAllRoomsShareIsOverTheLimit) {
+  EXPECT_EQ(placed({{0.1}}, {}, 0.8), "0");
+  EXPECT_EQ(placed({{0.1}}, {}, 0.81), "server_busy");
 }
 
 TEST(AdmissionControl, CountsWhatNewRoomsWillCostAndStopsAtTheLimitOfRooms) {

@@ -25,7 +25,7 @@ void watch(World& world, RawClient& client, int frames, const std::function<void
 }
 
 TEST(Mechanics, ClientsSeeRopesFollowCutsInEveryFrameInBothEncodings) {
-  for (const Encoding encoding : {Encoding::kPlain, Encoding::kPacked}) {
+  for (const Encoding encoding : {Encoding::kPlain, Encoding::kPacked, Encoding::kDense}) {
     World world;
     auto& ada = world.add<RawClient>(world.join({"Ada", "mobile"}), Choice{.encoding = encoding});
     ASSERT_TRUE(ada.await(Phase::kPlay));

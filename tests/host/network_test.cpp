@@ -11,8 +11,7 @@ struct Trial {
 };
 
 void PrintTo(const Trial& trial, std::ostream* out) {
-  *out << trial.arena << (trial.encoding == Encoding::kPlain ? "_plain" : "_packed")
-       << (trial.bad_link ? "_bad" : "_clean");
+  *out << trial.arena << '_' << name_of(trial.encoding) << (trial.bad_link ? "_bad" : "_clean");
 }
 
 sim::LinkProfile bad_link() {
@@ -20,7 +19,7 @@ sim::LinkProfile bad_link() {
 }
 
 SimBot& add_watcher(World& world, const std::string& room, const sim::LinkProfile& link,
-                    Encoding encoding = Encoding::kPacked) {
+                    Encoding encoding = Encoding::kDense) {
   return world.add_bot({.client = {.join = {.name = "late", .room = room}, .choice = {.encoding = encoding}},
                         .strokes_per_second = 0},
                        link, link);
@@ -58,9 +57,10 @@ TEST_P(Playing, KeepsEveryMirrorInStepAndAnswersEveryStrokeOnce) {
 
 INSTANTIATE_TEST_SUITE_P(
     Arenas, Playing,
-    testing::Values(Trial{"frenzy", Encoding::kPacked, false}, Trial{"frenzy", Encoding::kPacked, true},
+    testing::Values(Trial{"frenzy", Encoding::kDense, false}, Trial{"frenzy", Encoding::kDense, true},
+                    Trial{"pile", Encoding::kDense, true}, Trial{"frenzy", Encoding::kPacked, true},
                     Trial{"frenzy", Encoding::kPlain, true}, Trial{"pile", Encoding::kPacked, true},
-                    Trial{"pile", Encoding::kPlain, false}, Trial{"quarry", Encoding::kPacked, true},
+                    Trial{"pile", Encoding::kPlain, false}, Trial{"quarry", Encoding::kDense, true},
                     Trial{"sandbox", Encoding::kPlain, true}));
 
 TEST(Network, AnswersWithinTheRoundTripAnd25Milliseconds) {
@@ -158,7 +158,7 @@ TEST(Network, GivesALateJoiner512FragmentsWithinTwoSeconds) {
 }
 
 TEST(Network, TakesTurnsWhenAFrameDoesNotFitAPacket) {
-  for (const Encoding encoding : {Encoding::kPacked, Encoding::kPlain}) {
+  for (const Encoding encoding : {Encoding::kDense, Encoding::kPacked, Encoding::kPlain}) {
     World world;
     SimBot& late = add_watcher(world, fill_crowd(world).room(), {.loss = 0.05, .latency = 50ms}, encoding);
     world.run_for(5s);
@@ -174,7 +174,7 @@ TEST(Network, TakesTurnsWhenAFrameDoesNotFitAPacket) {
 }
 
 TEST(Network, BringsEveryPoseToRestAndThenSendsNextToNothing) {
-  for (const Encoding encoding : {Encoding::kPacked, Encoding::kPlain}) {
+  for (const Encoding encoding : {Encoding::kDense, Encoding::kPacked, Encoding::kPlain}) {
     World world;
     auto& cutter = world.add<RawClient>(world.join({"a", "plank"}), Choice{.encoding = encoding});
     SimBot& lossy =

@@ -200,7 +200,12 @@ TEST(Reconnect, PlaysByUdpWherePacketsOver1200BytesAreDropped) {
 
 TEST(Reconnect, FallsBackWhereOnlyTheHandshakeIsSmallEnough) {
   World world;
-  SimBot& bot = add_player(world, Transport::kAuto, {.max_datagram = 1120});
+  // A full dense packet is hardly larger than the handshake's.
+  const sim::LinkProfile link{.latency = 10ms, .max_datagram = 1120};
+  SimBot& bot = world.add_bot({.client = {.join = {"bot", "frenzy"},
+                                          .choice = {.encoding = Encoding::kPacked},
+                                          .transport = Transport::kAuto}},
+                              link, link);
   ASSERT_TRUE(play_within(world, {&bot}, 1, 5s));
   EXPECT_THAT(bot.client().fallback_reason(), HasSubstr("large datagrams"));
   world.add<RawClient>(world.join({.seat = bot.client().ticket().seat}));

@@ -22,7 +22,7 @@ bool reaches_level(World& world, const std::function<const Mirror&()>& mirror, c
 }
 
 TEST(Scripts, APrivatePromptReachesOnlyItsPlayerAlsoAfterARejoin) {
-  for (const Encoding encoding : {Encoding::kPlain, Encoding::kPacked}) {
+  for (const Encoding encoding : {Encoding::kPlain, Encoding::kPacked, Encoding::kDense}) {
     World world;
     open_for(world, "r", "relay", {.rounds = 1});
     const auto enter = [&](SeatRequest seat) -> RawClient& {

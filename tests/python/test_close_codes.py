@@ -49,9 +49,8 @@ def close_code_after(server, sent):
 
 
 def codes_closed_with_in_the_source():
-    source = "".join(file.read_text() for file in (ROOT / "server/web").glob("*.[ch]pp"))
-    constants = re.findall(r"uint16_t (k\w+) = (10\d\d);", source)
-    return {int(code) for name, code in constants if re.search(rf"close\([^;]*\b{name}\b", source)}
+    source = (ROOT / "server/net/websocket_frames.hpp").read_text()
+    return {int(code) for code in re.findall(r"uint16_t k\w+ = (10\d\d);", source)}
 
 
 class CloseCodes(unittest.TestCase):

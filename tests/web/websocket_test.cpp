@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "server/net/websocket_poller.hpp"
 #include "tests/web/web_rig.hpp"
 
 namespace kerf {
@@ -31,7 +32,11 @@ class WebSockets : public testing::Test {
     rig.emplace(limits, [this, at_once](const HttpRequest&, const HttpReply& reply) {
       const auto echo = [this](ByteView bytes) {
         if (!bytes.empty() && bytes[0] == '!') throw std::runtime_error("broken");
-        socket->send({bytes.begin(), bytes.end()});
+        if (!bytes.empty() && bytes[0] == '>') {
+          loan = socket->lend();
+          return;
+        }
+        socket->send(bytes);
       };
       if (auto made = reply.accept_websocket({echo, [this](WebSocketEnd end) { ends.push_back(end); }})) {
         socket = std::move(made);
@@ -70,6 +75,7 @@ class WebSockets : public testing::Test {
   std::optional<WebRig> rig;
   std::optional<TcpPeer> peer;
   std::shared_ptr<WebSocket> socket;
+  WebSocket::Loan loan;  // Taken at a message that starts with ">".
   std::vector<WebSocketEnd> ends;
 };
 
@@ -87,11 +93,10 @@ TEST_F(WebSockets, CarryBinaryFramesJoinFragmentsAndAnswerPings) {
 TEST_F(WebSockets, CloseAfterWhatIsQueuedWithAReasonCutBetweenCharacters) {
   const std::string kept(122, 'r');
   open({}, [&] {
-    socket->send({'a'});
-    socket->send({'b', 'c'});
-    EXPECT_EQ(socket->backlog(), 3U);
+    socket->send(Bytes{'a'});
+    socket->send(Bytes{'b', 'c'});
     socket->close(4001, kept + "é");
-    socket->send({'d'});
+    socket->send(Bytes{'d'});
     EXPECT_TRUE(ends.empty());
   });
   EXPECT_EQ(next(), Frame(kBinary, "a"));
@@ -103,8 +108,48 @@ TEST_F(WebSockets, CloseAfterWhatIsQueuedWithAReasonCutBetweenCharacters) {
   expect_end(WebSocketEnd::kClosedHere);
 }
 
+struct Heard final : net::WebSocketPoller::Listener {
+  void on_message(std::uint64_t id, std::span<std::uint8_t> message, Instant /*now*/) override {
+    said += std::to_string(id) + ":" + std::string{message.begin(), message.end()} + " ";
+  }
+  void on_end(std::uint64_t id) override { said += std::to_string(id) + " ended"; }
+
+  std::string said;
+};
+
+TEST_F(WebSockets, AreLentToAnotherThreadWithWhatWasAlreadyReadAndCloseWhenGivenBack) {
+  open({});
+  peer->write(frame(kBinary, ">") + frame(kBinary, "early"));
+  ASSERT_TRUE(eventually([&] { return rig->on_loop([&] { return loan.stream != nullptr; }); }));
+  net::WebSocketPoller poller;
+  ASSERT_TRUE(poller.add(*loan.stream, 7));
+  Heard heard;
+  const auto hears = [&](const std::string& expected) {
+    return eventually([&] {
+      poller.poll(heard, {});
+      return heard.said == expected;
+    });
+  };
+  EXPECT_TRUE(hears("7:early ")) << heard.said;
+  loan.stream->send(Bytes{'a'});
+  EXPECT_EQ(next(), Frame(kBinary, "a"));
+  peer->write(frame(kBinary, "late") + frame(kText, "bad"));
+  EXPECT_TRUE(hears("7:early 7:late 7 ended")) << heard.said;
+  EXPECT_EQ(rig->counts().open, 1U);
+  poller.remove(*loan.stream);
+  loan.give_back();
+  expect_close(closing(1003, "frames must be binary"), WebSocketEnd::kBadFrame);
+}
+
+TEST_F(WebSockets, SendABacklogWholeOnceThePeerReads) {
+  constexpr std::size_t kBytes = 900'000;
+  open({.first_frame_timeout = 1h}, [&] { socket->send(Bytes(kBytes, 'x')); });
+  EXPECT_EQ(peer->read(10), std::string("\x82\x7f\0\0\0\0\0\x0d\xbb\xa0", 10));
+  EXPECT_EQ(peer->read(kBytes), std::string(kBytes, 'x'));
+}
+
 TEST_F(WebSockets, DoNotWaitForEverForTheAnswerToAClose) {
-  open({.write_timeout = 200ms}, [&] { socket->close(WebSocket::kGoingAway, ""); });
+  open({.write_timeout = 200ms}, [&] { socket->close(net::close_code::kNormal, ""); });
   expect_end(WebSocketEnd::kClosedHere);
 }
 
@@ -151,7 +196,6 @@ TEST_F(WebSockets, EndWhenTheBacklogPassesItsLimit) {
   EXPECT_TRUE(eventually([&] {
     return rig->on_loop([&] {
       socket->send(Bytes(30'000));
-      EXPECT_LE(socket->backlog(), 100'000U);
       return !ends.empty();
     });
   }));
@@ -178,8 +222,8 @@ TEST_F(WebSockets, AreNotEvictedAfterItAndCloseWithNoCallbackWhenTheServerIsDest
   EXPECT_THAT(TcpPeer{rig->address}.read_response(), testing::HasSubstr("server_full"));
   rig->on_loop([&] {
     rig->server.reset();
-    socket->send({'b'});
-    socket->close(WebSocket::kNormal, "");
+    socket->send(Bytes{'b'});
+    socket->close(net::close_code::kNormal, "");
   });
   EXPECT_TRUE(peer->ended());
   EXPECT_TRUE(rig->on_loop([&] { return ends.empty(); }));

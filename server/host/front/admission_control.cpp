@@ -5,7 +5,8 @@
 namespace kerf::host {
 
 std::optional<Refusal> AdmissionControl::refuse_at_once(std::size_t rooms,
-                                                        std::span<const WorkerState> workers) const {
+                                                        std::span<const WorkerState> workers,
+                                                        double shared_load) const {
   if (rooms >= limits_.max_rooms) {
     return Refusal{503, "server_full",
                    "the server is full: it has its limit of " + std::to_string(limits_.max_rooms) + " rooms"};
@@ -16,6 +17,8 @@ std::optional<Refusal> AdmissionControl::refuse_at_once(std::size_t rooms,
         return worker.stalled() || worker.load > limits_.max_load;
       }))
     return Refusal{503, "server_full", "the server is full: another room would slow the running ones"};
+  if (shared_load > limits_.max_load)
+    return Refusal{503, "server_busy", "the server is busy with requests or its disk; try again shortly"};
   return std::nullopt;
 }
 

@@ -33,8 +33,9 @@ class AdmissionControl {
   explicit AdmissionControl(RoomLimits limits) : limits_{limits} {}
 
   /// The refusals that need no look at each room, so that a full server answers cheaply. Ask this first.
-  [[nodiscard]] std::optional<Refusal> refuse_at_once(std::size_t rooms,
-                                                      std::span<const WorkerState> workers) const;
+  /// `shared_load` is that of the busiest thread that all rooms share.
+  [[nodiscard]] std::optional<Refusal> refuse_at_once(std::size_t rooms, std::span<const WorkerState> workers,
+                                                      double shared_load) const;
   /// The worker that will be least busy once its rooms have filled.
   [[nodiscard]] Refusable<std::size_t> choose(std::span<const WorkerState> workers,
                                               std::span<const RoomProgress> rooms) const;

@@ -78,7 +78,8 @@ std::optional<Refusal> Directory::storage_refusal(Instant now) const {
 Refusable<std::size_t> Directory::choose_shard(Instant now) const {
   if (std::optional<Refusal> refusal = storage_refusal(now)) return *refusal;
   const std::vector<WorkerState> workers = worker_states(now);
-  if (std::optional<Refusal> refusal = admission_.refuse_at_once(rooms_.size(), workers)) return *refusal;
+  if (std::optional<Refusal> refusal = admission_.refuse_at_once(rooms_.size(), workers, shared_load_))
+    return *refusal;
   std::vector<RoomProgress> rooms;
   rooms.reserve(rooms_.size());
   for (const auto& [key, entry] : rooms_) {

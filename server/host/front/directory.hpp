@@ -76,6 +76,8 @@ class Directory {
   /// `storage` is borrowed. No room opens while it could not keep that room's results.
   void watch(const StorageQueue& storage) { storage_ = &storage; }
   [[nodiscard]] std::optional<Refusal> storage_refusal(Instant now) const;
+  /// The share of a core that the busier of the front and the storage thread has lately used.
+  void set_shared_load(double load) { shared_load_ = load; }
   /// Whether the limits, or the disk, allow no further room.
   [[nodiscard]] bool full(Instant now) const { return std::holds_alternative<Refusal>(choose_shard(now)); }
   [[nodiscard]] bool has_stalled_worker(Instant now) const;
@@ -134,6 +136,7 @@ class Directory {
   std::map<std::string, Removal, std::less<>> removals_;  // By the room's id.
   std::uint64_t opened_ = 0;
   const StorageQueue* storage_ = nullptr;
+  double shared_load_ = 0;
   OpeningGate gate_;
   Service service_ = Service::kOpen;
 };

@@ -38,7 +38,8 @@ Bytes Router::mint(SeatId seat, const Address& server, Instant now) {
 
 void Router::receive(std::span<std::uint8_t> datagram, const net::Peer& from, Instant now) {
   if (const auto known = handles_->find(from.address); known != handles_->end()) {
-    deliver(known->second, datagram, now);
+    const auto [shard, id] = known->second;
+    if (!shard->deliver(id, datagram, now)) stats_.dropped_queue_full.add();
     return;
   }
   const netcode::Verdict verdict = gate_.receive(datagram, from.address, now);
@@ -47,7 +48,9 @@ void Router::receive(std::span<std::uint8_t> datagram, const net::Peer& from, In
     std::ranges::copy(verdict.answer, datagrams_.buffer().begin());
     datagrams_.commit(verdict.answer.size(), from);
   }
-  if (verdict.admission) (*handles_)[from.address] = admit(*verdict.admission, from.route, nullptr);
+  if (!verdict.admission) return;
+  const ConnectionHandle handle = (*handles_)[from.address] = admit(*verdict.admission, from.route, nullptr);
+  if (routes_) routes_->add(from.address, handle);
 }
 
 std::optional<ConnectionHandle> Router::open_socket(ByteView token, const Address& from,
@@ -80,6 +83,7 @@ ConnectionHandle Router::admit(const netcode::Admission& admission, const net::R
   Task on_end = [this, udp = !socket, address = admission.address, client = admission.client_id](Instant) {
     gate_.release(client);
     if (udp) handles_->erase(address);
+    if (udp && routes_) routes_->remove(address);
   };
   order::Connect client{handle.id,        seat, admission, route, std::move(socket), std::move(on_leave),
                         std::move(on_end)};
@@ -87,20 +91,5 @@ ConnectionHandle Router::admit(const netcode::Admission& admission, const net::R
   handle.shard->post(std::move(client));
   return handle;
 }
-
-void Router::receive(ConnectionHandle handle, std::span<std::uint8_t> frame, Instant now) {
-  stats_.frames_received.add();
-  if (frame.size() > kMaxPayloadBytes) {
-    stats_.dropped_not_a_packet.add();
-    return;
-  }
-  deliver(handle, frame, now);
-}
-
-void Router::deliver(ConnectionHandle handle, std::span<std::uint8_t> bytes, Instant now) {
-  if (!handle.shard->deliver(handle.id, bytes, now)) stats_.dropped_queue_full.add();
-}
-
-void Router::hang_up(ConnectionHandle handle) { handle.shard->post(order::HangUp{handle.id}); }
 
 }  // namespace kerf::host

@@ -7,14 +7,9 @@
 #include "protocol/netcode/gate.hpp"
 #include "server/host/front/address_limits.hpp"
 #include "server/host/front/directory.hpp"
+#include "server/host/route_table.hpp"
 
 namespace kerf::host {
-
-/// Names a connection and the shard that has it.
-struct ConnectionHandle {
-  ShardPort* shard = nullptr;
-  ConnectionId id{};
-};
 
 class Router {
  public:
@@ -29,11 +24,13 @@ class Router {
   /// Answers to handshakes go to the outlet, which the caller flushes.
   void receive(std::span<std::uint8_t> datagram, const net::Peer& from, Instant now);
 
-  /// Takes a WebSocket's first frame. If that is refused, the socket is told why and closed.
+  /// Takes a WebSocket's first frame. If that is refused, the socket is told why and closed. Otherwise its
+  /// shard reads the rest.
   std::optional<ConnectionHandle> open_socket(ByteView token, const Address& from,
                                               std::shared_ptr<WebSocketOutlet> socket, Instant now);
-  void receive(ConnectionHandle handle, std::span<std::uint8_t> frame, Instant now);
-  static void hang_up(ConnectionHandle handle);
+
+  /// Keeps the table, which is borrowed, up to date from now on.
+  void publish_routes(RouteTable& routes) { routes_ = &routes; }
 
   [[nodiscard]] const HostStats& stats() const { return stats_; }
   [[nodiscard]] std::uint64_t connections_made() const { return connections_made_; }
@@ -43,7 +40,6 @@ class Router {
 
   ConnectionHandle admit(const netcode::Admission& admission, const net::Route& route,
                          std::shared_ptr<WebSocketOutlet> socket);
-  void deliver(ConnectionHandle handle, std::span<std::uint8_t> bytes, Instant now);
 
   const Directory& directory_;
   AddressLimits& limits_;
@@ -51,6 +47,7 @@ class Router {
   net::DatagramOutlet& datagrams_;
   netcode::Gate gate_;
   std::unique_ptr<HandlesByAddress> handles_;
+  RouteTable* routes_ = nullptr;
   std::uint64_t connections_made_ = 0;
   HostStats stats_;
 };

@@ -37,6 +37,8 @@ class Room {
   void read_messages(PlayerId player, Instant now);
 
   void tick(Instant now);
+  /// Asks the CPU for the memory that the next tick will read.
+  void prefetch() const;
   [[nodiscard]] bool snapshot_is_next() const { return (state_.tick + 1) % kTicksPerSnapshot == 0; }
 
   /// Closes it for good, after something has thrown. A round in play gets a result that says so.

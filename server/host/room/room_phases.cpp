@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "protocol/codec/message_codec.hpp"
+#include "protocol/system/prefetch.hpp"
 #include "server/game/arena_check.hpp"
 #include "server/game/arena_views.hpp"
 #include "server/game/mode.hpp"
@@ -220,6 +221,13 @@ void Room::enter(Phase phase, Tick ends_at) {
   note_change();
 }
 
+void Room::prefetch() const {
+  for (const Seat& seat : seats_.all()) os::prefetch_until(&seat, &seat.holder.name);
+  if (!broadcast_) return;
+  match_->prefetch();
+  broadcast_->prefetch();
+}
+
 void Room::tick(Instant now) {
   last_ticked_at_ = now;
   if (pause_) end_pause_if_due();
@@ -326,7 +334,9 @@ void Room::tell_match_of_seats() {
     const bool is_away = seat.is_away(state_.tick);
     if (!std::exchange(seat.in_match, true)) {
       inputs_.joins.push_back(join_match(seat, state_.leavers));
-    } else if (is_away != game.is_away(seat.player) || seat.holder.name != game.profile(seat.player).name) {
+      seat.told_away.reset();
+    } else if (std::exchange(seat.told_away, is_away) != is_away &&
+               (is_away != game.is_away(seat.player) || seat.holder.name != game.profile(seat.player).name)) {
       inputs_.updates.push_back({seat.player, seat.holder.name, is_away});
     }
   }

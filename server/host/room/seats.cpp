@@ -17,18 +17,18 @@ Seats::Seats(const RoomCheckpoint& saved)
     : last_{saved.last_player}, kicked_{saved.kicked}, occupied_at_{saved.tick}, had_player_at_{saved.tick} {
   for (const SavedSeat& seat : saved.seats) {
     seats_.push_back({.player = seat.player,
-                      .nonce = seat.nonce,
+                      .claimed = seat.claimed,
+                      .awaited = seat.role == Role::kPlayer && seat.claimed && !seat.dropped,
+                      .in_match = seat.in_match,
+                      .waits_until = saved.tick + kSeatWaitTicks,
                       .holder = {.role = seat.role,
                                  .name = seat.name,
                                  .account = seat.account,
                                  .team = seat.team,
                                  .data = seat.data,
                                  .origin = seat.origin},
-                      .colour = seat.colour,
-                      .claimed = seat.claimed,
-                      .awaited = seat.role == Role::kPlayer && seat.claimed && !seat.dropped,
-                      .in_match = seat.in_match,
-                      .waits_until = saved.tick + kSeatWaitTicks});
+                      .nonce = seat.nonce,
+                      .colour = seat.colour});
   }
 }
 
@@ -88,10 +88,10 @@ Refusable<SeatId> Seats::reserve(SeatRequest request, std::uint64_t nonce, const
   last_ = PlayerId{raw(last_) + 1};
   if (request.name.empty()) request.name = "Player " + std::to_string(raw(last_));
   seats_.push_back({.player = last_,
-                    .nonce = nonce,
+                    .waits_until = now + kUnclaimedSeatTicks,
                     .holder = std::move(request),
-                    .colour = plays ? free_colour() : Colour{},
-                    .waits_until = now + kUnclaimedSeatTicks});
+                    .nonce = nonce,
+                    .colour = plays ? free_colour() : Colour{}});
   return SeatId{spec.key, last_, nonce};
 }
 
@@ -118,6 +118,7 @@ void Seats::remove(PlayerId player) {
 
 void Seats::rename(Seat& seat, std::string name) {
   seat.holder.name = std::move(name);
+  seat.told_away.reset();
   roster_changed_ = true;
 }
 

@@ -16,10 +16,8 @@ namespace kerf::host {
 class Session;
 
 struct Seat {
+  // What each tick reads comes first, so that it takes one cache line.
   PlayerId player{};
-  std::uint64_t nonce = 0;
-  SeatRequest holder;
-  Colour colour{};
   bool claimed = false;   // Someone has been welcomed to it.
   bool present = false;   // Its session has been welcomed.
   bool awaited = false;   // Its player was connected when the server ended, and is not back yet.
@@ -27,11 +25,16 @@ struct Seat {
   bool can_host = true;   // Its last client could send commands.
   bool wants_parts = false;
   bool has_parts = false;  // It has been sent those of every fragment so far.
-  TokenBucket all_parts{kWholeStateRate};
-  TokenBucket commands{kCommandRate};
+  std::optional<bool>
+      told_away;  // What the match last heard. Empty if that, or its name, may be out of date.
   Tick away_at = 0;
   Tick waits_until = 0;  // When it expires, if it has no session by then.
   Session* session = nullptr;
+  SeatRequest holder;
+  std::uint64_t nonce = 0;
+  Colour colour{};
+  TokenBucket all_parts{kWholeStateRate};
+  TokenBucket commands{kCommandRate};
 
   [[nodiscard]] bool plays() const { return holder.role == Role::kPlayer; }
   [[nodiscard]] bool is_away(Tick now) const { return !present && !awaited && now >= away_at; }

@@ -23,9 +23,13 @@ Connection::Connection(order::Connect client, std::uint32_t index, ConnectionCon
       seat_{client.seat},
       on_leave_{std::move(client.on_leave)},
       on_end_{std::move(client.on_end)},
-      session_{*this, now} {
+      session_{*this, now, socket_ != nullptr} {
   constexpr std::uint32_t kSlots = kMaxPlayers + kMaxSpectators;
-  if (!socket_) netcode_.emplace(client.admission, netcode::ClientSlot{index % kSlots, kSlots}, now);
+  if (socket_) {
+    hung_up_ = !socket_->start(context_.websockets, id_);
+  } else {
+    netcode_.emplace(client.admission, netcode::ClientSlot{index % kSlots, kSlots}, now);
+  }
 }
 
 bool Connection::receive(std::span<std::uint8_t> bytes, Instant now) {
@@ -49,8 +53,8 @@ bool Connection::receive(std::span<std::uint8_t> bytes, Instant now) {
 void Connection::send(ByteView payload, Instant now) {
   if (socket_) {
     context_.stats.frames_sent.add();
-    context_.for_front.emplace_back(
-        [socket = socket_, frame = Bytes{payload.begin(), payload.end()}](Instant) { socket->send(frame); });
+    context_.stats.frame_bytes_sent.add(payload.size());
+    if (!socket_->send(payload)) hang_up();
     return;
   }
   net::DatagramOutlet& out = context_.datagrams;
@@ -91,10 +95,7 @@ void Connection::disconnect() {
 }
 
 void Connection::finish() {
-  if (socket_) {
-    const GoodbyeReason reason = session_.goodbye() ? session_.goodbye()->reason : GoodbyeReason::kUnknown;
-    context_.for_front.emplace_back([socket = socket_, reason](Instant) { socket->close(reason); });
-  }
+  if (socket_) socket_->close(session_.goodbye() ? session_.goodbye()->reason : GoodbyeReason::kUnknown);
   context_.for_front.push_back(std::move(on_end_));
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "protocol/netcode/connection.hpp"
+#include "protocol/system/prefetch.hpp"
 #include "server/host/replication/session.hpp"
 #include "server/host/shard_port.hpp"
 
@@ -12,6 +13,7 @@ namespace kerf::host {
 /// What the connections of one shard share.
 struct ConnectionContext {
   net::DatagramOutlet& datagrams;
+  net::WebSocketPoller* websockets;
   HostStats& stats;
   std::vector<Task>& for_front;
 };
@@ -26,6 +28,14 @@ class Connection final : private PayloadSink {
   bool receive(std::span<std::uint8_t> bytes, Instant now);
   /// The peer has closed its WebSocket. It is over at the next update, so its last frames still count.
   void hang_up() { hung_up_ = true; }
+
+  /// See Session::prefetch_head.
+  void prefetch_head() const {
+    constexpr std::size_t kNetcodeHeadBytes = 192;  // All but its window against replays.
+    os::prefetch_until(this, &netcode_);
+    os::prefetch(&netcode_, kNetcodeHeadBytes);
+    session_.prefetch_head();
+  }
 
   /// Call each tick: it keeps the connection alive, notices silence, and repeats a goodbye.
   void update(Instant now);

@@ -4,6 +4,8 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "protocol/system/prefetch.hpp"
+
 namespace kerf::host {
 namespace {
 
@@ -48,7 +50,7 @@ Shard::Shard(ShardWiring wiring)
 Shard::~Shard() = default;
 
 void Shard::carry_out(ShardOrder order, Instant now) {
-  if (!next_turn()) scheduler_.restart(now);
+  if (!next_turn()) scheduler_.restart(ran_at_ = now);
   std::visit([&](auto& each) { handle(std::move(each), now); }, order);
 }
 
@@ -95,7 +97,8 @@ void Shard::handle(order::Connect order, Instant now) {
                        : Goodbye{GoodbyeReason::kRoomClosed, "the room has closed"};
   Attached& attached = (*connections_)[order.id];
   attached.connection = std::make_unique<Connection>(
-      std::move(order), index, ConnectionContext{wiring_.datagrams, stats_, for_front_}, now);
+      std::move(order), index, ConnectionContext{wiring_.datagrams, wiring_.websockets, stats_, for_front_},
+      now);
   Connection& connection = *attached.connection;
   if (refusal) {
     connection.session().end(refusal->reason, refusal->message);
@@ -106,11 +109,6 @@ void Shard::handle(order::Connect order, Instant now) {
   attached.inbox = hosted->inbox;
   hosted->connections.push_back(&connection);
   guarded(*hosted->room, [&] { hosted->room->attach(seat, connection.session()); });
-}
-
-void Shard::handle(order::HangUp order, Instant) {
-  if (const auto found = connections_->find(order.id); found != connections_->end())
-    found->second.connection->hang_up();
 }
 
 void Shard::handle(order::Stop order, Instant now) {
@@ -158,6 +156,24 @@ void Shard::receive(ConnectionId id, std::span<std::uint8_t> bytes, Instant now)
   if (inbox->full()) read_all(*inbox);
 }
 
+void Shard::read_websockets(Instant now) {
+  if (wiring_.websockets) wiring_.websockets->poll(*this, now);
+}
+
+void Shard::on_message(std::uint64_t id, std::span<std::uint8_t> frame, Instant now) {
+  stats_.frames_received.add();
+  if (frame.size() > kMaxPayloadBytes) {
+    stats_.dropped_not_a_packet.add();
+  } else {
+    receive(ConnectionId{id}, frame, now);
+  }
+}
+
+void Shard::on_end(std::uint64_t id) {
+  if (const auto found = connections_->find(ConnectionId{id}); found != connections_->end())
+    found->second.connection->hang_up();
+}
+
 void Shard::read(Inbox& inbox, std::span<const Inbox::Entry> entries) {
   for (const Inbox::Entry& entry : entries) {
     Connection& connection = *entry.connection;
@@ -174,19 +190,22 @@ void Shard::read_all(Inbox& inbox) {
 }
 
 std::optional<Instant> Shard::next_turn() const {
-  return rooms_.empty() && closing_.empty() && deferred_.empty() ? std::nullopt
-                                                                 : std::optional{scheduler_.due()};
+  if (rooms_.empty() && closing_.empty() && deferred_.empty()) return std::nullopt;
+  // A round trip is timed by when its ack is read, so the sockets are read between periods too.
+  const Duration wait = scheduler_.opens_at() - ran_at_;
+  return wait > TurnScheduler::kTurnPeriod * 3 / 2 ? ran_at_ + TurnScheduler::kTurnPeriod
+                                                   : scheduler_.opens_at();
 }
 
 void Shard::run() {
   const Instant now = wiring_.clock();
-  if (next_turn() && now >= scheduler_.due()) take_turn(now);
+  if (next_turn() && now >= scheduler_.opens_at()) take_turn(now);
   if (on_stopped_) report_stop_if_done(now);
   hand_over();
   if (next_turn()) {
-    const Instant end = wiring_.clock();
-    scheduler_.add_busy_time(end - now);
-    scheduler_.measure_load(end);
+    ran_at_ = wiring_.clock();
+    scheduler_.add_busy_time(ran_at_ - now);
+    scheduler_.measure_load(ran_at_);
   }
   stats_.load_permille.set(next_turn() ? scheduler_.load_permille() : 0);
 }
@@ -209,6 +228,7 @@ Instant Shard::tick_group(Group& group, bool in_pairs, Instant now) {
   if (!in_pairs && std::ranges::none_of(group.rooms, owes_tick)) return now;
   group.inbox.sort_by_room();
   for (Hosted* hosted : group.rooms) {
+    prefetch(*hosted);
     read(group.inbox, group.inbox.entries_for(*hosted->room));
     hosted->next_period = std::max(hosted->next_period, scheduler_.period());
     for (; owes_tick(hosted); ++hosted->next_period) {
@@ -222,6 +242,13 @@ Instant Shard::tick_group(Group& group, bool in_pairs, Instant now) {
   group.inbox.clear();
   remove_closed(group);
   return now;
+}
+
+void Shard::prefetch(const Hosted& hosted) {
+  os::prefetch(hosted.room.get());
+  for (const Connection* connection : hosted.connections) connection->prefetch_head();
+  hosted.room->prefetch();
+  for (Connection* connection : hosted.connections) connection->session().prefetch_rest();
 }
 
 void Shard::tick(Hosted& hosted, Instant now) {

@@ -27,9 +27,11 @@ struct ShardWiring {
   Logger log;  // Called on the front's thread.
   /// From this share of its thread's time, in thousandths, rooms take their ticks in pairs.
   std::uint64_t pairing_load = 700;
+  /// Borrowed, and used only on the shard's thread. Null where WebSockets have no real sockets.
+  net::WebSocketPoller* websockets = nullptr;
 };
 
-class Shard final : private StepObserver {
+class Shard final : private StepObserver, public net::WebSocketPoller::Listener {
  public:
   explicit Shard(ShardWiring wiring);
   ~Shard() override;
@@ -37,8 +39,12 @@ class Shard final : private StepObserver {
   void carry_out(ShardOrder order, Instant now);
   /// Queues a datagram or a WebSocket frame, to be decrypted and read at its room's next tick.
   void receive(ConnectionId id, std::span<std::uint8_t> bytes, Instant now);
+  /// Queues what has arrived on its WebSockets.
+  void read_websockets(Instant now);
+  void on_message(std::uint64_t id, std::span<std::uint8_t> frame, Instant now) override;
+  void on_end(std::uint64_t id) override;
 
-  /// When the next turn is due. Empty while there is nothing to tick.
+  /// When to read the sockets and call run again. Empty while there is nothing to tick.
   [[nodiscard]] std::optional<Instant> next_turn() const;
   /// Takes the next turn if it is due, and then hands over what is owed to the front.
   void run();
@@ -46,6 +52,7 @@ class Shard final : private StepObserver {
   void add_busy_time(Duration time) { scheduler_.add_busy_time(time); }
 
   [[nodiscard]] const HostStats& stats() const { return stats_; }
+  [[nodiscard]] HostStats& stats() { return stats_; }
   /// Null if there is none, or it has closed.
   [[nodiscard]] const Room* find(RoomKey key);
 
@@ -75,7 +82,6 @@ class Shard final : private StepObserver {
   void handle(order::OpenRoom order, Instant now);
   void handle(order::AskRoom order, Instant now);
   void handle(order::Connect order, Instant now);
-  void handle(order::HangUp order, Instant now);
   void handle(order::Stop order, Instant now);
 
   [[nodiscard]] Hosted* find_room(RoomKey key);
@@ -83,6 +89,7 @@ class Shard final : private StepObserver {
   void read_all(Inbox& inbox);
   void take_turn(Instant now);
   Instant tick_group(Group& group, bool in_pairs, Instant now);
+  static void prefetch(const Hosted& hosted);
   void tick(Hosted& hosted, Instant now);
   void report_status(Hosted& hosted);
   void update_connections(Hosted& hosted, Instant now);
@@ -104,6 +111,7 @@ class Shard final : private StepObserver {
   DeferredAnswers deferred_;
   std::optional<Instant> stop_by_;  // Set once it has been told to stop.
   Task on_stopped_;
+  Instant ran_at_;
   Instant physics_start_;
 };
 

@@ -1,7 +1,8 @@
 // Decides when a shard's rooms tick. It knows no room and reads no clock.
 //
-// Each tick's period is cut into four turns, and rooms are dealt into eight groups, two for each turn. So
-// their packets do not leave in one burst, and a stroke does not wait for every other room.
+// Rooms are dealt into eight groups, two for each of a period's four turns. The sockets are read before each
+// turn and written after it, so a stroke does not wait for every other room. A turn is due a quarter of a
+// period after the one before, but starts as soon as that is done, while their code is still in the cache.
 //
 // Bringing a room into the CPU's cache is a third of the cost of its tick. So on a busy thread the two groups
 // of a turn have it alternately, and a room takes two ticks at once: the one with a snapshot, and then the
@@ -29,7 +30,11 @@ class TurnScheduler {
   /// Starts again after a time with nothing to tick, which is neither owed nor counted as load.
   void restart(Instant now);
 
-  /// When the present turn is due.
+  /// From when the present turn may be taken, which is the start of its period.
+  [[nodiscard]] Instant opens_at() const {
+    return due_ - static_cast<int>(turn_ % kTurnsPerTick) * kTurnPeriod;
+  }
+  /// Its lateness counts from here.
   [[nodiscard]] Instant due() const { return due_; }
   /// The tick period that the present turn lies in, counted from the first.
   [[nodiscard]] std::uint64_t period() const { return turn_ / kTurnsPerTick; }

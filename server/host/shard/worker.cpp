@@ -6,12 +6,13 @@
 
 namespace kerf::host {
 
-Worker::Worker(ShardWiring wiring) : shard_{std::move(wiring)}, thread_{[this] { work(); }} {}
+Worker::Worker(ShardWiring wiring, SocketReader read_socket)
+    : shard_{std::move(wiring)}, read_socket_{std::move(read_socket)}, thread_{[this] { work(); }} {}
 
-Worker::~Worker() {
+void Worker::stop() {
   stopping_ = true;
   waker_.wake();
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
 void Worker::post(ShardOrder order) {
@@ -23,23 +24,30 @@ bool Worker::deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant now
     slot.id = id;
     slot.arrived = now;
     slot.size = bytes.size();
-    std::ranges::copy(bytes, slot.bytes.begin());
+    std::copy_n(bytes.data(), bytes.size(), slot.bytes.data());
   });
 }
 
 void Worker::work() {
   pthread_setname_np(pthread_self(), "kerf-worker");
+  bool is_flooded = false;
+  Instant newest_arrival;
   for (bool is_last_pass = false; !is_last_pass;) {
-    sleep();
+    if (!is_flooded) sleep();
     is_last_pass = stopping_;  // Read before the orders, so that none posted earlier is missed.
     const Instant now = std::chrono::steady_clock::now();
     woke_at_ = now;
+    is_flooded = read_socket_ && read_socket_(shard_.stats(), now);
     orders_.take_all([&](ShardOrder& order) { shard_.carry_out(std::move(order), now); });
     deliveries_.take_all([&](Delivery& slot) {
-      shard_.receive(slot.id, std::span{slot.bytes}.first(slot.size), slot.arrived);
+      // Two threads may deliver in another order than they read the clock in.
+      newest_arrival = std::max(newest_arrival, slot.arrived);
+      shard_.receive(slot.id, std::span{slot.bytes}.first(slot.size), newest_arrival);
     });
+    shard_.read_websockets(now);
     shard_.add_busy_time(std::chrono::steady_clock::now() - now);
     shard_.run();
+    has_turns_ = shard_.next_turn().has_value();
   }
 }
 
@@ -47,7 +55,8 @@ void Worker::sleep() const {
   // An idle worker still wakes now and then, so that it is not taken for a stalled one.
   constexpr Duration kIdleSleep = std::chrono::milliseconds{250};
   const std::optional<Instant> due = shard_.next_turn();
-  waker_.wait(due ? *due - std::chrono::steady_clock::now() : kIdleSleep);
+  const Duration left = due ? *due - std::chrono::steady_clock::now() : kIdleSleep;
+  if (left > Duration{}) waker_.wait(left);
 }
 
 }  // namespace kerf::host

@@ -3,7 +3,7 @@ if(NOT KERF_SANITIZE MATCHES "fuzzer")
 endif()
 
 add_custom_target(fuzzers)
-foreach(name arena channel checkpoint cut http lua netcode poses replay session sprite)
+foreach(name arena channel checkpoint cut dense http lua netcode poses replay session sprite websocket)
   add_executable(${name}_fuzz main.cpp)
   target_compile_definitions(${name}_fuzz PRIVATE KERF_FUZZ_TARGET=${name}_target)
   target_link_libraries(${name}_fuzz PRIVATE kerf_fuzz_targets)

@@ -3,6 +3,7 @@
 
 #include "protocol/checks.hpp"
 #include "protocol/client/client_session.hpp"
+#include "protocol/codec/dense_packet.hpp"
 #include "protocol/codec/message_codec.hpp"
 #include "protocol/codec/packed_messages.hpp"
 #include "protocol/codec/packed_poses.hpp"
@@ -213,6 +214,7 @@ Bytes conversation_in(const std::shared_ptr<const Arena>& arena, Encoding encodi
   write(seed, Saying::kPlainPoses, 1, 90, std::int16_t{5}, std::int16_t{900}, 3, 1, 99);
   write(seed, Saying::kSilence, 20U, Saying::kDigest);
   write(seed, Saying::kPayload, copied(write_packet({.goodbye = Goodbye{GoodbyeReason::kKicked, "bye"}})));
+  write(seed, Saying::kPayload, copied(write_dense_packet({.stream = seed})));
   return seed;
 }
 
@@ -222,7 +224,7 @@ std::vector<Bytes> channel_seeds() {
   write(seeds[0], kQueue, 0, 200, kQueue, 1, 9, kWrite, 0, 0, kWrite, 0, 100, kWrite, 0, 30, kLose, 0, 0,
         kRepeat, 0, 1, kDeliver, 0, 0, kWrite, 1, 0, kPause, 0, 50, kDeliver, 1, 0, kWrite, 0, 0);
   for (const auto& arena : small_arenas()) {
-    for (const Encoding encoding : {Encoding::kPlain, Encoding::kPacked})
+    for (const Encoding encoding : {Encoding::kPlain, Encoding::kPacked, Encoding::kDense})
       seeds.push_back(conversation_in(arena, encoding));
   }
   return seeds;

@@ -53,7 +53,7 @@ class FuzzedRoom {
   }
 
  private:
-  Encoding encoding() { return in_.flag() ? Encoding::kPacked : Encoding::kPlain; }
+  Encoding encoding() { return static_cast<Encoding>(in_.below(3)); }
 
   void act(ClientAction action) {
     switch (action) {

@@ -23,6 +23,7 @@ Target arena_target();
 Target channel_target();
 Target checkpoint_target();
 Target cut_target();
+Target dense_target();
 Target http_target();
 Target lua_target();
 Target netcode_target();
@@ -30,11 +31,12 @@ Target poses_target();
 Target replay_target();
 Target session_target();
 Target sprite_target();
+Target websocket_target();
 
 inline std::vector<Target> all_targets() {
-  return {arena_target(),  channel_target(), checkpoint_target(), cut_target(),
-          http_target(),   lua_target(),     netcode_target(),    poses_target(),
-          replay_target(), session_target(), sprite_target()};
+  return {arena_target(),   channel_target(), checkpoint_target(), cut_target(),   dense_target(),
+          http_target(),    lua_target(),     netcode_target(),    poses_target(), replay_target(),
+          session_target(), sprite_target(),  websocket_target()};
 }
 
 }  // namespace kerf::fuzz

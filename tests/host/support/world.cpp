@@ -196,7 +196,10 @@ bool World::run_server() {
   }
   up_.clear();
   if (std::exchange(woken_, false)) {
-    for (const auto& shard : shards_) shard->run(now_);
+    for (const auto& shard : shards_) {
+      shard->run(now_);
+      woken_ = woken_ || shard->shard().next_turn().value_or(Instant::max()) <= now_;
+    }
   }
   for (const Task& task : std::exchange(tasks_, {})) task(now_);
   return woken_;
@@ -214,6 +217,7 @@ void World::send(const Address& from, ByteView datagram) {
 }
 
 void World::commit(std::size_t size, const net::Peer& to) {
+  datagram_bytes_sent += size;
   down_.push_back({to.address, {buffer_.data(), buffer_.data() + size}});
 }
 
@@ -286,7 +290,7 @@ void SimWebSocket::send_to_server(ByteView frame) {
       [this, self = shared_from_this(), bytes = Bytes{frame.begin(), frame.end()}](Instant now) mutable {
         if (has_ended_) return;
         if (handle_) {
-          world_.front_->router().receive(*handle_, bytes, now);
+          shard().on_message(raw(handle_->id), bytes, now);
         } else {
           handle_ = world_.front_->router().open_socket(bytes, client_, self, now);
         }
@@ -296,12 +300,13 @@ void SimWebSocket::send_to_server(ByteView frame) {
 void SimWebSocket::hang_up() {
   world_.unbind(client_);
   world_.tasks_.emplace_back([this, self = shared_from_this()](Instant) {
-    if (!std::exchange(has_ended_, true) && handle_) Router::hang_up(*handle_);
+    if (!std::exchange(has_ended_, true) && handle_) shard().on_end(raw(handle_->id));
   });
 }
 
-void SimWebSocket::send(ByteView payload) {
+bool SimWebSocket::send(ByteView payload) {
   if (!has_ended_) world_.down_.push_back({client_, {payload.begin(), payload.end()}});
+  return !has_ended_;
 }
 
 void SimWebSocket::end(std::uint16_t code) {

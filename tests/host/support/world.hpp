@@ -85,6 +85,7 @@ class World final : private net::DatagramOutlet {
   void stall_server(Duration time) { stalled_until_ = now_ + time; }
   /// How many joins have reached the server.
   std::size_t joins = 0;
+  std::uint64_t datagram_bytes_sent = 0;  // By the server.
   /// Added to the server's wall clock, so that a change is a jump.
   UnixSeconds clock_offset = 0;
   /// What the server offers from its next start.
@@ -166,7 +167,9 @@ class SimWebSocket final : public WebSocketOutlet, public std::enable_shared_fro
   void reset() { end(0); }
 
  private:
-  void send(ByteView payload) override;
+  bool start(net::WebSocketPoller* /*poller*/, ConnectionId /*id*/) override { return !has_ended_; }
+  bool send(ByteView payload) override;
+  [[nodiscard]] Shard& shard() const { return static_cast<LocalShard*>(handle_->shard)->shard(); }
   void close(GoodbyeReason reason) override { end(4000 + raw(reason)); }
   void end(std::uint16_t code);
 

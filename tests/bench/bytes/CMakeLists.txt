@@ -1,0 +1,1 @@
+kerf_bench(bytes kerf_sim_world)
