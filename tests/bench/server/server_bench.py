@@ -1,6 +1,6 @@
 """The server under load from kerf-sim, with encryption, replays and checkpoints on.
 
-With names as arguments, only those parts run. "soak" takes 20 minutes, and runs only when it is named.
+With names as arguments, only those parts run. "soak" and "compare" run only when they are named.
 """
 
 import json
@@ -16,8 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from measure import Stretch, cpu_seconds, measure, measure_with_floor
-from plot import Step, plot
+from measure import Stretch, measure, thread_seconds
 
 from harness import ROOT, Bots, Server, fetch, kerf_sim, run, wait_until
 
@@ -42,12 +41,10 @@ def loaded(server: Server, arena: str, players: int, warm_up: float, *flags: str
 
 
 def show_cost(server: Server, seconds: float) -> Stretch:
-    stretch, datagrams = measure_with_floor(server, seconds)
+    stretch = measure(server, seconds)
     packets = stretch.grown["kerf_datagrams_sent_total"] / stretch.seconds / stretch.last["kerf_players"]
     show("datagrams to a client", f"{packets:.1f} a second")
-    show("server CPU", f"{stretch.cpu:.1%} of a core")
-    show("  inside Box2D; the same datagrams in a bare loop", f"{stretch.physics:.1%}; {datagrams:.1%}")
-    show("server CPU ÷ floor", f"{stretch.cpu / (stretch.physics + datagrams):.2f}")
+    show("server CPU; of that, in the physics", f"{stretch.cpu:.1%}; {stretch.physics:.1%}")
     return stretch
 
 
@@ -84,39 +81,52 @@ def pile() -> None:
 
 def scaling() -> None:
     print("Frenzy on one core")
-    steps = []
+    loads = []
     for players in 80, 400, 800:
         with one_core() as server, loaded(server, "frenzy", players, 6) as bots:
-            before = cpu_seconds(bots.process.pid)
+            before = sum(thread_seconds(bots.process.pid).values())
             stretch = measure(server, 8)
-            tool = (cpu_seconds(bots.process.pid) - before) / stretch.seconds
-        # With this many bots on the other core, there is none left for the bare loop beside them.
-        steps.append(Step(players, stretch.cpu, stretch.physics + stretch.datagram_floor(), stretch.physics))
+            tool = (sum(thread_seconds(bots.process.pid).values()) - before) / stretch.seconds
+        loads.append(stretch.cpu)
         show(f"{players} players: the server's CPU; kerf-sim's", f"{stretch.cpu:.0%}; {tool:.0%}")
-    show("CPU for a room, at 100 rooms ÷ at 10", f"{steps[2].cpu / 10 / steps[0].cpu:.2f}")
-    if path := os.environ.get("KERF_BENCH_PLOT"):
-        Path(path).write_text(plot(steps))
+    show("CPU for a room, at 100 rooms ÷ at 10", f"{loads[2] / 10 / loads[0]:.2f}")
+
+
+def threads() -> None:
+    print("320 players in frenzy on four workers: shares of all CPU")
+    for transport in "udp", "websocket":
+        with (
+            Server("--threads", "4", "--log-level", "warning") as server,
+            loaded(server, "frenzy", 320, 6, "--latency", "50", "--transport", transport),
+        ):
+            stretch = measure(server, 10)
+        workers, disk = stretch.shares_of("kerf-worker"), sum(stretch.shares_of("kerf-disk"))
+        figures = f"{max(workers):.1%}; {disk:.2%}; {1 - sum(workers) - disk:.2%}"
+        show(f"{transport}: the busiest worker; the disk; all other threads", figures)
 
 
 def capacity() -> None:
     print("Frenzy on one core, by kerf-sim capacity")
     with one_core() as server, tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "capacity.json"
-        climb = "--start", "640", "--step", "80", "--settle", "5", "--hold", "6"
+        climb = "--start", "800", "--step", "160", "--settle", "5", "--hold", "6"
         places = "--server", server.url, "--metrics", server.admin_url + "/metrics", "--json", report
         run(kerf_sim(), "capacity", *climb, *places, seconds=600)
         found = json.loads(report.read_text())["capacity"]
     for step in found["steps"]:
         figure = "{server_cores:.0%}; {late_ticks_percent:.2f}%; {stroke_p99_ms:.0f} ms".format_map(step)
         show(f"{step['players']} players: CPU; late ticks; stroke p99", figure)
-    show("players held, in steps of 80", str(found["players_held"]))
+    show("players held, in steps of 160", str(found["players_held"]))
     show("what ended it", "{limit} {cause}".format_map(found))
 
 
 def websocket() -> None:
     print("400 players in frenzy, over WebSockets")
-    with one_core() as server, loaded(server, "frenzy", 400, 8, "--transport", "websocket"):
-        show("server CPU", f"{measure(server, 10).cpu:.1%} of a core")
+    flags = "--transport", "websocket", "--latency", "50"
+    with one_core() as server, loaded(server, "frenzy", 400, 8, *flags):
+        stretch = measure(server, 10)
+    show("server CPU", f"{stretch.cpu:.1%} of a core")
+    show("payload to a client", f"{stretch.down_kbps:.0f} kbit/s")
 
 
 def overload() -> None:
@@ -211,7 +221,7 @@ def soak() -> None:
         show("resident MB, in each five minutes", " ".join(f"{size:.1f}" for size in quarters))
 
 
-def tick_costs(programs: list[str | None], arena: str, players: int, warm_up: float) -> list[float]:
+def tick_costs(programs: list[str | None], arena: str, players: int, transport: str) -> list[float]:
     """The builds run at once on one core, so that the machine's changing speed falls on all alike."""
     core = max(os.sched_getaffinity(0))
     arenas = os.environ.get("KERF_BENCH_ARENAS")  # For builds whose built-in arenas differ.
@@ -220,10 +230,10 @@ def tick_costs(programs: list[str | None], arena: str, players: int, warm_up: fl
         servers = [stack.enter_context(Server(*flags, program=program)) for program in programs]
         for server in servers:
             os.sched_setaffinity(server.process.pid, {core})
-            stack.enter_context(loaded(server, arena, players, 0, "--latency", "50"))
-        time.sleep(warm_up)
+            stack.enter_context(loaded(server, arena, players, 0, "--latency", "50", "--transport", transport))
+        time.sleep(20 if arena == "pile" else 5)
         with ThreadPoolExecutor() as pool:
-            costs = list(pool.map(lambda server: measure(server, 15).cpu_per_tick, servers))
+            costs = list(pool.map(lambda server: measure(server, 6).cpu_per_tick, servers))
     return costs
 
 
@@ -259,14 +269,20 @@ def compare() -> None:
     other = os.environ.get("KERF_BENCH_OTHER") or sys.exit("KERF_BENCH_OTHER must name another build's kerf")
     print(f"A tick's CPU ÷ that of {other}")
     # One pair of processes differs by several percent from the next. The builds take turns to start first.
-    for arena, players, warm_up, pairs in ("frenzy", 160, 6, 10), ("pile", 32, 20, 6):
+    pairs = 4
+    scenes = [("frenzy", players, each) for each in ("udp", "websocket") for players in (160, 400)]
+    for arena, players, transport in [*scenes, ("pile", 32, "udp")]:
+        # Two servers of 400 would fill the core, and take their ticks in pairs. So those run in turn.
+        together = players < 400
         ratios = []
         for pair in range(pairs):
             order = 1 if pair % 2 == 0 else -1
-            ours, theirs = tick_costs([None, other][::order], arena, players, warm_up)[::order]
-            ratios.append(ours / theirs)
-        error = statistics.stdev(ratios) / pairs**0.5
-        show(f"{players} players in {arena}, {pairs} times", f"{statistics.mean(ratios):.3f} ± {error:.3f}")
+            programs = [None, other][::order]
+            groups = [programs] if together else [[each] for each in programs]
+            costs = [cost for group in groups for cost in tick_costs(group, arena, players, transport)]
+            ratios.append(costs[::order][0] / costs[::order][1])
+        figure = f"{statistics.mean(ratios):.3f} ± {statistics.stdev(ratios) / pairs**0.5:.3f}"
+        show(f"{players} players in {arena} by {transport}, {pairs} times", figure)
 
 
 PARTS: list[Callable[[], None]] = [
@@ -275,6 +291,7 @@ PARTS: list[Callable[[], None]] = [
     script,
     pile,
     scaling,
+    threads,
     capacity,
     websocket,
     overload,

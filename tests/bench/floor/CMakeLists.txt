@@ -1,1 +1,0 @@
-kerf_bench(floor kerf_net)
