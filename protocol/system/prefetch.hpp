@@ -31,7 +31,8 @@ inline void prefetch_until(const void* first, const void* end) {
 /// The items of each vector, and the place of its next.
 template <typename... Vectors>
 void prefetch_items(const Vectors&... vectors) {
-  (prefetch(vectors.data(), vectors.data() == nullptr ? 0 : (vectors.size() + 1) * sizeof(*vectors.data())),
+  (prefetch(static_cast<const void*>(vectors.data()),
+            vectors.data() == nullptr ? 0 : (vectors.size() + 1) * sizeof(*vectors.data())),
    ...);
 }
 

@@ -49,6 +49,8 @@ void Flight::add(BodyId id, const Hull& hull, const BodySpec& spec) {
                 to_box2d(velocity.linear),
                 static_cast<float>(velocity.spin)},
       .radius = static_cast<float>(std::max(hull.radius, hull.circle)),
+      .parts = hull.circle > 0 ? 1 : static_cast<std::uint32_t>(hull.parts.size()),
+      .born = steps_,
       .landed = steps_,
       .kind = spec.sensor ? (spec.fixed ? Kind::kZone : Kind::kSensor)
                           : (spec.fixed ? Kind::kWall : (spec.driven ? Kind::kDriven : Kind::kSolid))};
@@ -57,7 +59,11 @@ void Flight::add(BodyId id, const Hull& hull, const BodySpec& spec) {
     body.spin_drag = left_by_damping(spec.spin_damping);
     set_gravity_scale(id, static_cast<float>(spec.gravity_scale));
   }
-  if (spec.fixed) body.outline = corners_around(*table_.bodies[raw(id)]);
+  if (spec.fixed) {
+    body.outline = corners_around(*table_.bodies[raw(id)]);
+    const b2Vec2 size = body.outline[1] - body.outline[0] - 2 * b2Vec2{b2_polygonRadius, b2_polygonRadius};
+    body.fills_its_box = hull.circle == 0 && hull.area > 0.999 * size.x * size.y;
+  }
   if (body.kind != Kind::kSolid) return;
   body.outline = outline_points(hull);
   body.skin = static_cast<float>(hull.circle);

@@ -12,6 +12,7 @@
 
 #include "server/physics/bodies.hpp"
 #include "server/physics/hull.hpp"
+#include "server/physics/shortcuts.hpp"
 
 namespace kerf {
 
@@ -40,7 +41,7 @@ class Flight {
   /// Keeps the bodies that these hold in Box2D, and no others.
   void set_joints(std::span<const JointSpec> joints);
   /// Keeps a body in Box2D for the next few steps.
-  void hold(BodyId id) { bodies_[raw(id)].next_look = steps_ + kLongestWait; }
+  void hold(BodyId id) { bodies_[raw(id)].next_look = steps_ + shortcut::kLongestWait; }
   [[nodiscard]] std::vector<BodyId> flyers() const;
 
   void prefetch() const;
@@ -57,8 +58,6 @@ class Flight {
   void advance();
 
  private:
-  static constexpr std::uint32_t kLongestWait = 32;
-
   enum class Kind : std::uint8_t { kSolid, kSensor, kDriven, kWall, kZone };
 
   struct Body {
@@ -67,11 +66,14 @@ class Flight {
     float drag = 1;     // What damping leaves of its velocity, and of its spin.
     float spin_drag = 1;
     float radius = 0;
+    std::uint32_t parts = 0;
+    std::uint32_t born = 0;       // The first step that it was in the world for.
     std::uint32_t landed = 0;     // The last step that it flew in, or that it was added before.
     std::uint32_t next_look = 0;  // While it is in Box2D, the step at which it may next take off.
     Kind kind{};
     bool is_jointed = false;
-    BodyId last_neighbour{};  // And the direction that told it from this body, in its frame.
+    bool fills_its_box = false;  // It is a wall, and an upright rectangle.
+    BodyId last_neighbour{};     // And the direction that told it from this body, in its frame.
     b2Vec2 last_axis{0, 0};
     // A solid lies within `skin` of the convex hull of these points. For a wall or a zone, they are the low
     // and the high corner of its box.

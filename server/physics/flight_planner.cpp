@@ -4,6 +4,7 @@
 // only against walls, driven bodies and sensors. So the first are told apart by their outlines, and the
 // others by the boxes around their ways.
 #include <algorithm>
+#include <optional>
 
 #include <box2d/b2_contact.h>
 #include <box2d/b2_distance.h>
@@ -19,10 +20,6 @@ constexpr float kBothSkins = 2 * b2_polygonRadius;
 constexpr float kTouchingDistance = 1.5F * kBothSkins;
 // A joint can take a body as far as Box2D lets anything go in a step, and its three corrections on top.
 constexpr float kFurthestYank = b2_maxTranslation + 3 * b2_maxLinearCorrection;
-// A body among more is in a crowd, where Box2D's tree is quicker and the budgets can count its contacts.
-constexpr std::uint8_t kMaxNeighbours = 12;
-// What moves less in a step cannot get past the wall guard's probes.
-constexpr float kFastTravel = 0.03F;
 
 bool may_fall_asleep(const FlightState& state) {
   return state.velocity.LengthSquared() <= b2_linearSleepTolerance * b2_linearSleepTolerance &&
@@ -86,8 +83,8 @@ class Flight::Planner {
     float radius = 0;
     Kind kind{};
     bool is_needed = false;
-    std::uint8_t neighbours = 0;
-    b2Rot rotation{};  // Zeros until it is asked for.
+    std::uint32_t crowding = 0;
+    std::optional<b2Rot> rotation{};  // Worked out when it is first asked for.
   };
   enum class Approach : std::uint8_t { kApart, kParting, kMayTouch };
 
@@ -96,7 +93,7 @@ class Flight::Planner {
         !resident.IsAwake())
       return false;
     // What has lain in a pile for long will probably stay there. What has only just hit something will not.
-    const std::uint32_t wait = std::min((flight_->steps_ - body.landed) / 3, kLongestWait);
+    const std::uint32_t wait = std::min((flight_->steps_ - body.landed) / 3, shortcut::kLongestWait);
     body.next_look = flight_->steps_ + wait;
     for (const b2ContactEdge* edge = resident.GetContactList(); wait > 0 && edge != nullptr;
          edge = edge->next) {
@@ -117,7 +114,7 @@ class Flight::Planner {
       const bool is_candidate = resident == nullptr || is_due_a_look(body, *resident);
       const FlightState next = accelerated(body);
       (is_candidate ? courses_ : others_)
-          .push_back({id, next, body.radius, body.kind, !is_candidate || may_fall_asleep(next), 0, b2Rot{}});
+          .push_back({id, next, body.radius, body.kind, !is_candidate || may_fall_asleep(next)});
     }
     candidates_ = courses_.size();
     courses_.insert(courses_.end(), others_.begin(), others_.end());
@@ -154,9 +151,13 @@ class Flight::Planner {
   }
 
   void note_neighbours(Course& a, Course& b) {
-    for (Course* course : {&a, &b})
+    const std::uint32_t weight =
+        std::max(body_of(a).parts * body_of(b).parts, shortcut::kLeastNeighbourWeight);
+    for (Course* course : {&a, &b}) {
+      course->crowding += weight;
       course->is_needed =
-          course->is_needed || b.kind != Kind::kSolid || ++course->neighbours > kMaxNeighbours;
+          course->is_needed || b.kind != Kind::kSolid || course->crowding > shortcut::kMaxCrowding;
+    }
     const float reach = a.radius + b.radius + kTouchingDistance;
     if ((a.is_needed && b.is_needed) ||
         b2DistanceSquared(a.state.posture.position, b.state.posture.position) > reach * reach)
@@ -165,11 +166,15 @@ class Flight::Planner {
     os::prefetch_items(body_of(a).outline, body_of(b).outline);
   }
 
+  [[nodiscard]] bool is_newborn(const Course& course) const {
+    return flight_->steps_ - body_of(course).born < shortcut::kPartingSteps;
+  }
+
   void meet(Course& a, Course& b) {
     if (a.is_needed && b.is_needed) return;
     const Approach approach = approach_of(a, b);
     if (approach == Approach::kApart) return;
-    if (approach == Approach::kParting && !hears_touches_) {
+    if (approach == Approach::kParting && !hears_touches_ && is_newborn(a) && is_newborn(b)) {
       parting_.emplace_back(&a, &b);
     } else {
       a.is_needed = b.is_needed = true;
@@ -177,8 +182,8 @@ class Flight::Planner {
   }
 
   static b2Rot rotation_of(Course& course) {
-    if (course.rotation.s == 0 && course.rotation.c == 0) course.rotation.Set(course.state.posture.angle);
-    return course.rotation;
+    if (!course.rotation) course.rotation.emplace(course.state.posture.angle);
+    return *course.rotation;
   }
 
   /// How far from its centre a body reaches in a direction.
@@ -261,6 +266,26 @@ class Flight::Planner {
     plan.nears_wall_fast = nears_wall_fast();
   }
 
+  static bool is_fast(const Course& course, float speed) {
+    return (speed + std::abs(course.state.spin) * course.radius) * kStepSeconds > shortcut::kFastTravel;
+  }
+
+  /// Whether all of its way lies beside one flat side of the wall, which it nears only slowly.
+  [[nodiscard]] bool passes_along(const Course& course, const Course& wall) const {
+    if (!body_of(wall).fills_its_box) return false;
+    const b2AABB way = box_of(course);
+    const b2AABB box = box_of(wall);
+    const b2Vec2 centre = course.state.posture.position;
+    for (const int along : {0, 1}) {
+      if (way.lowerBound(along) < box.lowerBound(along) || way.upperBound(along) > box.upperBound(along))
+        continue;
+      const int across = 1 - along;
+      if (centre(across) > box.upperBound(across)) return !is_fast(course, -course.state.velocity(across));
+      if (centre(across) < box.lowerBound(across)) return !is_fast(course, course.state.velocity(across));
+    }
+    return false;
+  }
+
   [[nodiscard]] bool nears_wall_fast() {
     near_.clear();
     for (std::size_t j = candidates_; j < courses_.size(); ++j) {
@@ -269,19 +294,13 @@ class Flight::Planner {
     }
     for (std::size_t i = 0; i < courses_.size() && !near_.empty(); ++i) {
       const Course& course = courses_[i];
-      const float swing = std::abs(course.state.spin) * course.radius;
       if (course.kind != Kind::kSolid || !course.is_needed ||
-          (course.state.velocity.Length() + swing) * kStepSeconds <= kFastTravel)
+          !is_fast(course, course.state.velocity.Length()))
         continue;
-      const auto heads_for = [&](std::uint32_t wall) {
-        if (!boxes_[i].meets(boxes_[wall])) return false;
-        const b2AABB box = box_of(courses_[wall]);
-        const b2Vec2 centre = course.state.posture.position;
-        b2Vec2 towards = b2Clamp(centre, box.lowerBound, box.upperBound) - centre;
-        return towards.Normalize() == 0 ||
-               (b2Dot(course.state.velocity, towards) + swing) * kStepSeconds > kFastTravel;
+      const auto may_hit = [&](std::uint32_t wall) {
+        return boxes_[i].meets(boxes_[wall]) && !passes_along(course, courses_[wall]);
       };
-      if (std::ranges::any_of(near_, heads_for)) return true;
+      if (std::ranges::any_of(near_, may_hit)) return true;
     }
     return false;
   }

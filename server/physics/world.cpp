@@ -43,6 +43,11 @@ Motion motion_of(const FlightState& state) {
           {from_box2d(state.velocity), state.spin}};
 }
 
+// The only other way in is a step of no length, which would also collide every pair.
+void find_new_contacts(b2World& world) {
+  const_cast<b2ContactManager&>(world.GetContactManager()).FindNewContacts();
+}
+
 std::size_t count_contacts(const b2Body& body) {
   std::size_t count = 0;
   for (const b2ContactEdge* edge = body.GetContactList(); edge != nullptr; edge = edge->next) ++count;
@@ -170,9 +175,11 @@ bool PhysicsWorld::step_flyers() {
   for (const BodyId id : plan.taking_off)
     world_->DestroyBody(std::exchange(table_->bodies[raw(id)], nullptr));
   for (const BodyId id : plan.landing) land(id);
+  if (!plan.landing.empty()) find_new_contacts(*world_);
   flight_->advance();
   // The wall guard knows nothing of bounces, touches or joints, so it is only for piles, where it pays.
-  return plan.nears_wall_fast || contacts() < kContactsOfAPile || has_joints_ || listener_->watches_sensors;
+  return plan.nears_wall_fast || contacts() < shortcut::kContactsOfAPile || has_joints_ ||
+         listener_->watches_sensors;
 }
 
 void PhysicsWorld::step() {
@@ -196,7 +203,7 @@ void PhysicsWorld::step() {
   if (is_watched) listener_->end_step(world_->GetContactList());
   // Box2D uses freed memory again, so an old list is still mostly right.
   constexpr std::uint32_t kStepsPerListing = 8;
-  if (contacts() < kContactsOfAPile || ++steps_ % kStepsPerListing == 0) list_memory();
+  if (contacts() < shortcut::kContactsOfAPile || ++steps_ % kStepsPerListing == 0) list_memory();
 }
 
 void PhysicsWorld::note_departures() {
@@ -217,8 +224,7 @@ void PhysicsWorld::find_contacts() {
     land(id);
     flight_->hold(id);
   }
-  // The only other way in is a step of no length, which would also collide every pair.
-  const_cast<b2ContactManager&>(world_->GetContactManager()).FindNewContacts();
+  find_new_contacts(*world_);
 }
 
 std::size_t PhysicsWorld::contacts_of(BodyId id) const { return flies(id) ? 0 : count_contacts(body_of(id)); }
@@ -313,7 +319,7 @@ void PhysicsWorld::prefetch() const {
   os::prefetch(listener_.get());
   os::prefetch(counter_.get());
   os::prefetch_items(free_ids_, table_->bodies);
-  if (contacts() < kContactsOfAPile) os::prefetch_items(step_memory_);
+  if (contacts() < shortcut::kContactsOfAPile) os::prefetch_items(step_memory_);
   if (flight_) flight_->prefetch();
 }
 

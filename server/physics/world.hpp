@@ -12,6 +12,7 @@
 
 #include "protocol/pose.hpp"
 #include "server/physics/hull.hpp"
+#include "server/physics/shortcuts.hpp"
 #include "server/physics/specs.hpp"
 
 class b2Body;   // NOLINT(readability-identifier-naming): Box2D's name.
@@ -28,13 +29,6 @@ class JointTable;
 /// crowd can take ten times the rest of the step. With more contacts than this, a body that would sink over
 /// 3 cm into a wall is put back where it was instead. That is the wall guard.
 inline constexpr std::size_t kMaxSweptContacts = 1536;
-/// With shortcuts, the wall guard also serves from this many contacts on, unless something fast nears a wall.
-inline constexpr std::size_t kContactsOfAPile = 128;
-
-/// Keeping bodies that fly alone out of Box2D, a quicker test of two polygons, and the one above. No
-/// collision is missed, but sums are rounded otherwise and Box2D meets its bodies in another order, so the
-/// bits differ.
-enum class Shortcuts : std::uint8_t { kNone, kTaken };
 
 class PhysicsWorld {
  public:

@@ -26,7 +26,7 @@ void make_kept_folder(const fs::path& folder) {
   }
   world.add_bot({"Ada", "relay"}, link);
   world.add_bot({"Bo", "relay"}, link);
-  world.run_for(5800ms);
+  world.run_for(6s);
   world.crash();
   for (const std::string& path : world.disk().paths()) {
     if (path == "results.reserve") continue;  // It is megabytes of zeros.

@@ -64,7 +64,7 @@ class Scene {
     for (const bool sensor : {false, true}) {
       const Vec2 at = draw_.point(7);
       add(any_hull(draw_), {.motion = {{at}, {draw_.point(25)}}, .sensor = sensor});
-      ropes_.push_back({bodies_.size() - 1, at + draw_.point(1)});
+      ropes_.emplace_back(bodies_.size() - 1, at + draw_.point(1));
     }
     tie_ropes(world_, ids());
   }
@@ -81,6 +81,7 @@ class Scene {
     tie_ropes(plain, twins);
     plain.step();
     std::vector<bool> flew;
+    flew.reserve(bodies_.size());
     for (const Body& body : bodies_) flew.push_back(world_.flies(body.id));
     world_.step();
 
@@ -265,12 +266,61 @@ TEST(Shortcuts, AFastBodyBouncesOffAThinWallBesideAPileAndThePileStaysOnItsFloor
           box, {.motion = {.pose = {{0.45 * column, 0.25 + 0.45 * row}}}, .density = 1.0 + 2 * row}));
   }
   for (int step = 0; step < 120; ++step) world.step();
-  ASSERT_GT(world.contacts(), kContactsOfAPile);
+  ASSERT_GT(world.contacts(), shortcut::kContactsOfAPile);
   const BodyId shot =
       world.add(pellet, {.motion = {{{26.7, 0}}, {{60, 0}}}, .bounce = 1, .gravity_scale = 0});
   for (int step = 0; step < 10; ++step) world.step();
   EXPECT_LT(world.read(shot).velocity.linear.x, -50);
   for (const BodyId body : pile) EXPECT_GT(world.read(body).pose.position.y, 0.2);
+}
+
+/// The step in which a thrown body is first turned from its way, in a world that has a pile elsewhere.
+int step_of_impact(Shortcuts shortcuts, const Hull& wall, const Hull& thrown, const Motion& motion) {
+  constexpr int kNever = 99;
+  const Hull sliver = box_hull(10, 0.01);
+  PhysicsWorld world{{}, shortcuts};
+  for (int i = 0; i < 20; ++i)
+    world.add(sliver, {.motion = {.pose = {{0, 90 + 0.1 * i}, 0.78}, .asleep = true}});
+  world.add(wall, {.fixed = true});
+  const BodyId body = world.add(thrown, {.motion = motion});
+  const Vec2 velocity = world.read(body).velocity.linear;
+  for (int step = 0; step < 40; ++step) {
+    world.step();
+    EXPECT_GT(world.contacts(), shortcut::kContactsOfAPile);
+    if (length(world.read(body).velocity.linear - velocity) > 0) return step;
+  }
+  return kNever;
+}
+
+TEST(Shortcuts, BesideAPileAFastBodyHitsAWallOfAnyShapeWhenPlainBox2dHasItHit) {
+  const Hull peg = box_hull(0.02, 0.02);
+  const Hull plank = box_hull(1, 0.02);
+  Draw draw{1};
+  int hits = 0;
+  for (int scene = 0; scene < 200; ++scene) {
+    const bool is_plank = scene % 2 == 0;
+    const Hull wall = is_plank ? peg : draw.happens(0.5) ? box_hull(9, 0.02) : any_hull(draw);
+    const Hull thrown = is_plank ? plank : any_hull(draw);
+    const double speed = draw.between(5, 15);
+    const Motion motion{{{draw.within(0.9), draw.between(2, 3)}}, {{is_plank ? 0 : draw.within(2), -speed}}};
+    const int expected = step_of_impact(Shortcuts::kNone, wall, thrown, motion);
+    ASSERT_EQ(step_of_impact(Shortcuts::kTaken, wall, thrown, motion), expected) << "scene " << scene;
+    hits += expected < 40 ? 1 : 0;
+  }
+  EXPECT_GT(hits, 150);
+}
+
+TEST(Shortcuts, BodiesOfManyPartsThatDriftSideBySideHaveContactsForTheBudgetsToCount) {
+  RawShape teeth{{{4, -0.1}}};
+  for (int i = 16; i > 0; --i)
+    teeth[0].insert(teeth[0].end(),
+                    {{0.25 * i, 0.5}, {0.25 * i - 0.15, 0.5}, {0.25 * i - 0.15, 0}, {0.25 * i - 0.25, 0}});
+  teeth[0].push_back({0, -0.1});
+  const Hull comb = hull_from(teeth);
+  PhysicsWorld world{{}, Shortcuts::kTaken};
+  for (const double y : {0.0, 0.68}) world.add(comb, {.motion = {{{0, y}}, {{1, 0}}}});
+  world.step();
+  EXPECT_GT(world.contacts(), 10U);
 }
 
 b2PolygonShape any_polygon(Draw& draw) {

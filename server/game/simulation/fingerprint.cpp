@@ -71,7 +71,12 @@ std::uint64_t run_scene(SimulationVersion version) {
   hash.add(budget::kRimMeetings, kMaxSweptContacts);
   if (version > SimulationVersion::k1) hash.add(raw(version));
   if (version >= SimulationVersion::k3) hash.add(run_mechanics_scene(version) + budget::kContactsOfOneBody);
-  if (version >= SimulationVersion::k4) hash.add(kContactsOfAPile);
+  if (version >= SimulationVersion::k4) {
+    hash.add(shortcut::kContactsOfAPile);
+    hash.add_real(shortcut::kFastTravel);
+    hash.add(shortcut::kMaxCrowding, shortcut::kLeastNeighbourWeight);
+    hash.add(shortcut::kPartingSteps, shortcut::kLongestWait);
+  }
   return hash.value();
 }
 
