@@ -67,11 +67,12 @@ std::optional<std::span<std::uint8_t>> WebSocketStream::next_message() {
     }
   }
   if (event.kind == Kind::kNeedMore) return std::nullopt;
-  is_unreadable_ = true;
   has_peers_close_ = event.kind == Kind::kClose;
   close(event.code,
         event.code == close_code::kUnsupportedData && !has_peers_close_ ? "frames must be binary" : "",
         has_peers_close_ ? WebSocketEnd::kClosedByPeer : WebSocketEnd::kBadFrame);
+  // Only now, or a flush could shut the socket before the close frame is queued.
+  is_unreadable_ = true;
   flush();
   return std::nullopt;
 }

@@ -62,7 +62,7 @@ void add_counts(std::vector<Metric>& out, const Totals& total) {
       &host::HostStats::skipped_ticks);
   add("kerf_paired_ticks_total", "Ticks taken two at a time, as a busy worker does.",
       &host::HostStats::paired_ticks);
-  add("kerf_physics_seconds_total", "Time inside b2World::Step.", &host::HostStats::physics_time,
+  add("kerf_physics_seconds_total", "Time in the steps of the physics.", &host::HostStats::physics_time,
       kSecondsPerNanosecond);
   add("kerf_frames_sent_total", "WebSocket frames sent.", &host::HostStats::frames_sent);
   add("kerf_frame_bytes_sent_total", "WebSocket payload sent.", &host::HostStats::frame_bytes_sent);

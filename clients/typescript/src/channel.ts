@@ -1,5 +1,5 @@
-// Acks, the round trip, and a reliable stream each way. A WebSocket loses nothing, but a busy server drops
-// packets from its own queues, so the rules are those of UDP.
+// Acks, the round trip, and a reliable stream each way. A WebSocket loses nothing, and dense poses count on
+// that, but the packets are those of UDP.
 import { type Envelope, NO_BYTES, PACKET_CAPACITY, writePacket } from "./packet.js";
 import { StreamReceiver, type StreamRecord } from "./stream.js";
 import { clamp, TICK_MS } from "./units.js";
