@@ -49,4 +49,5 @@ def measure(server: Server, seconds: float) -> Stretch:
     time.sleep(seconds)
     last, after = server.metrics(), thread_seconds(server.process.pid)
     threads = [((task / "comm").read_text().strip(), after[task] - before[task]) for task in before]
-    return Stretch(time.monotonic() - start, {name: last[name] - first[name] for name in first}, last, threads)
+    growth = {name: last[name] - first[name] for name in first}
+    return Stretch(time.monotonic() - start, growth, last, threads)

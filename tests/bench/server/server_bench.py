@@ -228,9 +228,10 @@ def tick_costs(programs: list[str | None], arena: str, players: int, transport: 
     flags = ["--threads", "1", "--log-level", "warning", *(["--arenas", arenas] if arenas else [])]
     with ExitStack() as stack:
         servers = [stack.enter_context(Server(*flags, program=program)) for program in programs]
+        link = ("--latency", "50", "--transport", transport)
         for server in servers:
             os.sched_setaffinity(server.process.pid, {core})
-            stack.enter_context(loaded(server, arena, players, 0, "--latency", "50", "--transport", transport))
+            stack.enter_context(loaded(server, arena, players, 0, *link))
         time.sleep(20 if arena == "pile" else 5)
         with ThreadPoolExecutor() as pool:
             costs = list(pool.map(lambda server: measure(server, 6).cpu_per_tick, servers))
