@@ -28,6 +28,7 @@ struct HostStats {
   Counter frames_sent;       // On WebSockets.
   Counter frame_bytes_sent;  // Without the frames' own headers.
   Counter frames_received;
+  Counter front_datagrams;
   std::array<Counter, netcode::kDropCount> dropped;  // By netcode::Drop.
   Counter dropped_not_a_packet;
   Counter dropped_too_frequent;

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 
 #include "server/net/bound_socket.hpp"
 #include "server/net/peer.hpp"
@@ -56,22 +57,44 @@ class UdpSocket {
 inline constexpr std::size_t kDatagramsPerBatch = 64;
 struct DatagramSlots;
 
-/// Reads datagrams with recvmmsg:
-///   do { for (Datagram& datagram : batch.receive()) ...; } while (batch.more());
+/// Reads datagrams with recvmmsg.
 class ReceiveBatch {
  public:
+  /// A flood is read this many batches at a time, so that the rooms get their turns in between.
+  static constexpr int kBatchesPerRead = 16;
+  /// Even a small receive buffer holds what a busy server gets in this time.
+  static constexpr Duration kBusyPause = std::chrono::milliseconds{1};
+
   explicit ReceiveBatch(UdpSocket& socket);
   ~ReceiveBatch();
 
-  /// Up to kDatagramsPerBatch of the datagrams that wait; valid until the next call.
-  [[nodiscard]] std::span<Datagram> receive();
-  /// Whether the last call filled the batch, so that more may wait.
-  [[nodiscard]] bool more() const { return read_count_ == kDatagramsPerBatch; }
+  /// Hands `take` the datagrams that wait, each valid during its call, and returns how many.
+  template <typename Take>
+  std::size_t read(Take take) {
+    taken_ = 0;
+    int batches = 0;
+    do {
+      const std::span<Datagram> datagrams = receive();
+      for (const Datagram& datagram : datagrams) take(datagram);
+      taken_ += datagrams.size();
+    } while (was_full() && ++batches < kBatchesPerRead);
+    return taken_;
+  }
+
+  /// How soon to read again, going by how much the last read found. Empty if that was little.
+  [[nodiscard]] std::optional<Duration> longest_pause() const {
+    if (was_full()) return Duration{};
+    return taken_ >= 4 * kDatagramsPerBatch ? std::optional{kBusyPause} : std::nullopt;
+  }
 
  private:
+  [[nodiscard]] std::span<Datagram> receive();
+  [[nodiscard]] bool was_full() const { return read_count_ == kDatagramsPerBatch; }
+
   UdpSocket& socket_;
   std::unique_ptr<DatagramSlots> slots_;
-  std::size_t read_count_ = 0;
+  std::size_t read_count_ = 0;  // In the last batch.
+  std::size_t taken_ = 0;       // In the last read.
   std::array<Datagram, kDatagramsPerBatch> datagrams_;
 };
 

@@ -42,8 +42,16 @@ void WebSocketPoller::poll(Listener& listener, Instant now) {
 void WebSocketPoller::read(const Watched& watched, Listener& listener, Instant now) const {
   WebSocketStream& stream = *watched.stream;
   stream.read();
-  while (const auto message = stream.next_message()) listener.on_message(watched.id, *message, now);
-  if (!stream.end()) return;
+  // A read has space for under half as many packets, so these are junk that would only cost time.
+  constexpr int kMaxMessagesPerRead = 256;
+  for (int count = 0; const auto message = stream.next_message(); ++count) {
+    if (count == kMaxMessagesPerRead) {
+      stream.close(close_code::kPolicyViolation, "too many frames");
+    } else {
+      listener.on_message(watched.id, *message, now);
+    }
+  }
+  if (!stream.has_ended()) return;
   epoll_ctl(epoll_, EPOLL_CTL_DEL, stream.descriptor(), nullptr);
   listener.on_end(watched.id);
 }

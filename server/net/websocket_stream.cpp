@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <string>
+#include <utility>
 
 #include <boost/beast/websocket/detail/hybi13.hpp>
 #include <netinet/in.h>
@@ -48,7 +49,7 @@ WebSocketStream::~WebSocketStream() { ::close(descriptor_); }
 void WebSocketStream::read() {
   static thread_local std::array<std::uint8_t, kBytesPerRead> bytes;
   const ssize_t size = recv(descriptor_, bytes.data(), bytes.size(), MSG_DONTWAIT);
-  if (size == 0 || (size < 0 && errno != EAGAIN)) break_off(WebSocketEnd::kLost);
+  if (size == 0 || (size < 0 && errno != EAGAIN)) break_off();
   if (size > 0 && !is_unreadable_) reader_.append(std::span{bytes}.first(static_cast<std::size_t>(size)));
 }
 
@@ -59,9 +60,9 @@ std::optional<std::span<std::uint8_t>> WebSocketStream::next_message() {
   FrameReader::Event event;
   while (!is_unreadable_ && (event = reader_.next()).kind == Kind::kPing)
     append_frame(pongs, Opcode::kPong, event.payload);
-  if (!pongs.empty() && !end_) write(pongs);
+  if (!pongs.empty() && !has_ended_) write(pongs);
   if (event.kind == Kind::kMessage) {
-    if (!end_) return event.payload;
+    if (!has_ended_) return event.payload;
     // What a peer sends between our close and its own is dropped.
     while ((event = reader_.next()).kind == Kind::kMessage || event.kind == Kind::kPing) {
     }
@@ -69,8 +70,7 @@ std::optional<std::span<std::uint8_t>> WebSocketStream::next_message() {
   if (event.kind == Kind::kNeedMore) return std::nullopt;
   has_peers_close_ = event.kind == Kind::kClose;
   close(event.code,
-        event.code == close_code::kUnsupportedData && !has_peers_close_ ? "frames must be binary" : "",
-        has_peers_close_ ? WebSocketEnd::kClosedByPeer : WebSocketEnd::kBadFrame);
+        event.code == close_code::kUnsupportedData && !has_peers_close_ ? "frames must be binary" : "");
   // Only now, or a flush could shut the socket before the close frame is queued.
   is_unreadable_ = true;
   flush();
@@ -78,15 +78,14 @@ std::optional<std::span<std::uint8_t>> WebSocketStream::next_message() {
 }
 
 void WebSocketStream::send(ByteView message) {
-  if (end_) return;
+  if (has_ended_) return;
   Bytes& frame = cleared_frame();
   append_frame(frame, Opcode::kBinary, message);
   write(frame);
 }
 
-void WebSocketStream::close(std::uint16_t code, std::string_view reason, WebSocketEnd why) {
-  if (end_) return;
-  end_ = why;
+void WebSocketStream::close(std::uint16_t code, std::string_view reason) {
+  if (std::exchange(has_ended_, true)) return;
   Bytes& frame = cleared_frame();
   append_close_frame(frame, code, reason);
   write(frame);
@@ -95,7 +94,7 @@ void WebSocketStream::close(std::uint16_t code, std::string_view reason, WebSock
 void WebSocketStream::write(ByteView bytes) {
   if (!unsent_.empty()) flush();
   if (unsent_.empty()) bytes = bytes.subspan(pass_to_kernel(bytes));
-  if (unsent_.size() + bytes.size() > max_backlog_bytes_) break_off(WebSocketEnd::kBacklog);
+  if (unsent_.size() + bytes.size() > max_backlog_bytes_) break_off();
   if (!is_broken_) unsent_.insert(unsent_.end(), bytes.begin(), bytes.end());
 }
 
@@ -109,13 +108,12 @@ void WebSocketStream::flush() {
 
 std::size_t WebSocketStream::pass_to_kernel(ByteView bytes) {
   const ssize_t sent = ::send(descriptor_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
-  if (sent < 0 && errno != EAGAIN) break_off(WebSocketEnd::kLost);
+  if (sent < 0 && errno != EAGAIN) break_off();
   return sent < 0 ? 0 : static_cast<std::size_t>(sent);
 }
 
-void WebSocketStream::break_off(WebSocketEnd why) {
-  end_ = end_.value_or(why);
-  is_broken_ = true;
+void WebSocketStream::break_off() {
+  has_ended_ = is_broken_ = true;
   unsent_.clear();
 }
 

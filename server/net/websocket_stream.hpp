@@ -8,15 +8,6 @@
 
 namespace kerf::net {
 
-enum class WebSocketEnd : std::uint8_t {
-  kClosedHere,
-  kClosedByPeer,  // With a close frame.
-  kLost,          // With no close frame.
-  kBadFrame,      // Too large, text, or against the protocol.
-  kSilent,        // No first message in time, or none for too long.
-  kBacklog,       // The peer did not read what it was sent.
-};
-
 class WebSocketStream {
  public:
   struct Limits {
@@ -43,19 +34,19 @@ class WebSocketStream {
   [[nodiscard]] std::size_t backlog() const { return unsent_.size(); }
 
   /// Closes after the backlog, unless it has ended already.
-  void close(std::uint16_t code, std::string_view reason, WebSocketEnd why = WebSocketEnd::kClosedHere);
-  /// Set once no more messages will pass. Go on reading and flushing until it is_done.
-  [[nodiscard]] std::optional<WebSocketEnd> end() const { return end_; }
+  void close(std::uint16_t code, std::string_view reason);
+  /// True once no more messages will pass. Go on reading and flushing until it is_done.
+  [[nodiscard]] bool has_ended() const { return has_ended_; }
   [[nodiscard]] bool is_done() const { return is_broken_ || (has_peers_close_ && unsent_.empty()); }
   [[nodiscard]] int descriptor() const { return descriptor_; }
 
  private:
   void write(ByteView bytes);
   std::size_t pass_to_kernel(ByteView bytes);
-  void break_off(WebSocketEnd why);
+  void break_off();
 
   int descriptor_;
-  std::optional<WebSocketEnd> end_;
+  bool has_ended_ = false;
   bool is_broken_ = false;
   bool has_peers_close_ = false;
   bool is_unreadable_ = false;  // After a bad frame, the next cannot be found.

@@ -12,7 +12,7 @@ constexpr std::size_t kRoutesPerWorker = 2048;
 DatagramExchange::DatagramExchange(std::size_t workers, std::function<void()> wake_front)
     : routes_{workers * kRoutesPerWorker}, wake_front_{std::move(wake_front)} {}
 
-bool DatagramExchange::read(net::ReceiveBatch& batch, host::HostStats& stats, Instant now) {
+void DatagramExchange::read(net::ReceiveBatch& batch, host::HostStats& stats, Instant now) {
   bool has_strangers = false;
   const auto pass_on = [&](const net::Datagram& datagram) {
     if (const auto handle = routes_.find(datagram.from.address))
@@ -24,14 +24,10 @@ bool DatagramExchange::read(net::ReceiveBatch& batch, host::HostStats& stats, In
       std::copy_n(datagram.bytes.data(), slot.size, slot.bytes.data());
     });
   };
-  int batches = 0;
-  do {
-    for (const net::Datagram& datagram : batch.receive()) {
-      if (!pass_on(datagram)) stats.dropped_queue_full.add();
-    }
-  } while (batch.more() && ++batches < kBatchesPerRead);
+  batch.read([&](const net::Datagram& datagram) {
+    if (!pass_on(datagram)) stats.dropped_queue_full.add();
+  });
   if (has_strangers && !is_front_woken_.exchange(true)) wake_front_();
-  return batch.more();
 }
 
 void DatagramExchange::pass_strangers(host::Router& router, Instant now) {

@@ -1,6 +1,7 @@
 // Lets every worker read the one UDP socket. Whoever is about to take a turn empties it, and passes each
 // datagram to the shard of its sender. So no thread reads them all, a stroke never waits for another thread
-// to wake, and a worker that stalls holds up only its own rooms.
+// to wake, and the others read on while one is slow. One that is preempted in the middle of passing a
+// datagram on does hold up that shard's later ones.
 #pragma once
 
 #include <atomic>
@@ -12,9 +13,6 @@
 
 namespace kerf {
 
-/// A flood is read this many batches at a time, so that the rooms get their turns in between.
-inline constexpr int kBatchesPerRead = 16;
-
 class DatagramExchange {
  public:
   /// Handshakes, and junk, that wait for the front. It is a full core's players, all rejoining at once.
@@ -25,8 +23,8 @@ class DatagramExchange {
 
   [[nodiscard]] host::RouteTable& routes() { return routes_; }
 
-  /// For a worker, with its own batch and stats. Returns whether more datagrams may be waiting.
-  bool read(net::ReceiveBatch& batch, host::HostStats& stats, Instant now);
+  /// For a worker, with its own batch and stats.
+  void read(net::ReceiveBatch& batch, host::HostStats& stats, Instant now);
   /// For the front: hands the router the datagrams that had no route.
   void pass_strangers(host::Router& router, Instant now);
 

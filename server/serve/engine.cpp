@@ -55,7 +55,8 @@ void Engine::start_workers(std::size_t count, net::UdpSocket& socket, const Logg
   while (workers_.size() < count) {
     Sockets& sockets = worker_sockets_.emplace_back(socket);
     const auto read = [this, &sockets](host::HostStats& stats, Instant now) {
-      return exchange_->read(sockets.incoming, stats, now);
+      exchange_->read(sockets.incoming, stats, now);
+      return sockets.incoming.longest_pause();
     };
     shards_.push_back(
         workers_.emplace_back(std::make_unique<host::Worker>(wiring_for(sockets, log), read)).get());
@@ -102,14 +103,8 @@ std::size_t Engine::take_turns(Instant start) {
 }
 
 std::size_t Engine::receive(Instant now) {
-  std::size_t received = 0;
-  int batches = 0;
-  do {
-    for (const net::Datagram& datagram : sockets_.incoming.receive()) {
-      front_->router().receive(datagram.bytes, datagram.from, now);
-      ++received;
-    }
-  } while (sockets_.incoming.more() && ++batches < kBatchesPerRead);
+  const std::size_t received = sockets_.incoming.read(
+      [&](const net::Datagram& datagram) { front_->router().receive(datagram.bytes, datagram.from, now); });
   sockets_.outgoing.flush();
   return received;
 }
@@ -123,15 +118,13 @@ bool Engine::workers_read_socket(Instant now) const {
 // While rooms run, the socket is read on a timer: one wake-up then serves many datagrams, and a stroke has to
 // wait for its room's tick anyway.
 void Engine::await_work(std::size_t received, Instant now) {
-  constexpr Duration kReadPeriod = std::chrono::milliseconds{1};
-  constexpr std::size_t kManyDatagrams = 4 * net::kDatagramsPerBatch;
   std::optional<Instant> wake_at = local_ ? local_->shard().next_turn() : std::nullopt;
   if (workers_read_socket(now)) {
     wake_at = now + kStandbyPeriod;
-  } else if (sockets_.incoming.more()) {
-    wake_at = now;
-  } else if (received >= (wake_at ? kManyDatagrams : 1)) {
-    wake_at = std::min(wake_at.value_or(Instant::max()), now + kReadPeriod);
+  } else if (const std::optional<Duration> pause = sockets_.incoming.longest_pause()) {
+    wake_at = std::min(wake_at.value_or(Instant::max()), now + *pause);
+  } else if (received > 0 && !wake_at) {
+    wake_at = now + net::ReceiveBatch::kBusyPause;
   }
   if (wake_at) {
     readable_.cancel();

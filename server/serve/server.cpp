@@ -105,6 +105,8 @@ class Server {
     };
     HttpLimits game_limits = limits;
     game_limits.max_body_bytes = 4096;  // A join takes 200, and reading JSON costs the square of its size.
+    constexpr std::size_t kSocketsPerThread = 2048;  // More than a core holds players.
+    game_limits.max_connections = std::max(limits.max_connections, kSocketsPerThread * settings_.threads);
     for (int tries = 1; !game_http_; ++tries) {
       socket_.emplace(settings_.listen);
       try {
@@ -169,7 +171,9 @@ class Server {
                 http.refused + http.bad_requests + http.timeouts),
         {"kerf_http_connections", "Open on the game port, WebSockets included.", Metric::Kind::kGauge,
          static_cast<double>(http.open)},
-        {"kerf_front_load", "The share of a core that the thread of HTTP and handshakes has lately used.",
+        {"kerf_front_load",
+         "The share of a core that the thread of HTTP and handshakes has lately used. With one thread, that "
+         "has the rooms too.",
          Metric::Kind::kGauge, front_load_.share()},
         {"kerf_storage_load", "The share of a core that the thread of the disk has lately used.",
          Metric::Kind::kGauge, storage_->load()}};

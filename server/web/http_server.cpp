@@ -48,17 +48,17 @@ class HttpSession final : public ConnectionTable::Member, public std::enable_sha
     if (awaits(request)) respond(std::move(response), reader_.framing());
   }
 
-  std::shared_ptr<WebSocket> upgrade(std::uint64_t request, WebSocketCallbacks callbacks) {
-    if (!awaits(request)) return nullptr;
+  void upgrade(std::uint64_t request, WebSocketBorrower borrower) {
+    if (!awaits(request)) return;
     if (websocket_key_.empty()) {
       auto refusal = HttpResponse::error(426, "websocket_required", "this address takes only a WebSocket");
       refusal.headers.emplace_back("Upgrade", "websocket");
       answer(request, std::move(refusal));
-      return nullptr;
+      return;
     }
     phase_ = Phase::kClosed;
     deadline_.cancel();
-    return start_websocket(server_, id_, std::move(socket_), websocket_key_, std::move(callbacks));
+    start_websocket(server_, id_, std::move(socket_), websocket_key_, std::move(borrower));
   }
 
   void drop() override {
@@ -236,9 +236,8 @@ void HttpReply::operator()(HttpResponse response) const {
   }
 }
 
-std::shared_ptr<WebSocket> HttpReply::accept_websocket(WebSocketCallbacks callbacks) const {
-  const auto session = session_.lock();
-  return session ? session->upgrade(request_, std::move(callbacks)) : nullptr;
+void HttpReply::accept_websocket(WebSocketBorrower borrower) const {
+  if (const auto session = session_.lock()) session->upgrade(request_, std::move(borrower));
 }
 
 class HttpServer::Listener : public std::enable_shared_from_this<Listener> {
@@ -338,7 +337,6 @@ HttpServer::HttpServer(EventLoop& loop, const Address& address, HttpLimits limit
 
 // NOLINTNEXTLINE(bugprone-exception-escape): dropping a connection throws only when memory has run out.
 HttpServer::~HttpServer() {
-  listener_->server->destroyed = true;
   listener_->close();
   for (const auto& member : listener_->server->connections.members()) member->drop();
 }

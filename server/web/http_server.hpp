@@ -32,7 +32,6 @@ struct HttpLimits {
   std::size_t max_frame_bytes = 16 * 1024;      // Of a WebSocket message from a peer.
   std::size_t max_backlog_bytes = 1024 * 1024;  // Queued for a peer.
   Duration first_frame_timeout = std::chrono::seconds{5};
-  Duration silence_timeout = std::chrono::seconds{30};  // Between messages; pings do not count.
 };
 
 struct HttpCounts {
@@ -55,9 +54,8 @@ class HttpReply {
  public:
   /// Any thread may call it, for as long as the loop exists.
   void operator()(HttpResponse response) const;
-  /// Upgrades the connection; the loop's thread only. Frames may be sent at once. Null if the peer has gone,
-  /// or if the request was not for a WebSocket, which is then answered with a 426.
-  [[nodiscard]] std::shared_ptr<WebSocket> accept_websocket(WebSocketCallbacks callbacks) const;
+  /// Upgrades the connection; the loop's thread only. A request that was not for a WebSocket gets a 426.
+  void accept_websocket(WebSocketBorrower borrower) const;
 
  private:
   friend class HttpSession;

@@ -33,7 +33,6 @@ struct HttpServerState {
   ConnectionTable connections;
   HttpCounts counts;
   bool listening = true;
-  bool destroyed = false;
 
   /// Runs the application's code, and returns false if it threw. One exception must not stop the event loop.
   template <typename Call>
@@ -50,8 +49,7 @@ struct HttpServerState {
 };
 
 /// Completes the upgrade that a request with this Sec-WebSocket-Key asked for, and takes over the connection.
-std::shared_ptr<WebSocket> start_websocket(std::shared_ptr<HttpServerState> server, ConnectionTable::Id id,
-                                           TcpSocket socket, std::string_view key,
-                                           WebSocketCallbacks callbacks);
+void start_websocket(std::shared_ptr<HttpServerState> server, ConnectionTable::Id id, TcpSocket socket,
+                     std::string_view key, WebSocketBorrower borrower);
 
 }  // namespace kerf

@@ -7,12 +7,11 @@
 namespace kerf {
 namespace {
 
-class WebSocketSession final : public WebSocket,
-                               public ConnectionTable::Member,
+class WebSocketSession final : public ConnectionTable::Member,
                                public std::enable_shared_from_this<WebSocketSession> {
  public:
   WebSocketSession(std::shared_ptr<HttpServerState> server, ConnectionTable::Id id, int descriptor,
-                   std::string_view key, WebSocketCallbacks callbacks)
+                   std::string_view key, WebSocketBorrower borrower)
       : server_{std::move(server)},
         id_{id},
         stream_{std::make_shared<net::WebSocketStream>(
@@ -20,7 +19,7 @@ class WebSocketSession final : public WebSocket,
             net::WebSocketStream::Limits{server_->limits.max_frame_bytes,
                                          server_->limits.max_backlog_bytes})},
         watch_{server_->loop.context().get_executor()},
-        callbacks_{std::make_shared<WebSocketCallbacks>(std::move(callbacks))},
+        borrower_{std::move(borrower)},
         deadline_{server_->loop} {}
   WebSocketSession(const WebSocketSession&) = delete;
   WebSocketSession& operator=(const WebSocketSession&) = delete;
@@ -28,38 +27,19 @@ class WebSocketSession final : public WebSocket,
 
   void start() {
     server_->connections.set_member(id_, shared_from_this());
-    server_->connections.set_idle(id_, true);  // Until its first frame.
-    expect_frame_within(server_->limits.first_frame_timeout);
+    server_->connections.set_idle(id_, true);  // Until its first message.
+    deadline_.set(Instant::clock::now() + server_->limits.first_frame_timeout, [this] {
+      stream_->close(net::close_code::kPolicyViolation, "no first frame");
+      follow_stream();
+    });
     follow_stream();
-  }
-
-  void send(ByteView frame) override {
-    if (!is_here()) return;
-    stream_->send(frame);
-    follow_stream();
-  }
-
-  void close(std::uint16_t code, std::string_view reason) override {
-    close(code, reason, WebSocketEnd::kClosedHere);
-  }
-
-  Loan lend() override {
-    is_lent_ = true;
-    deadline_.cancel();
-    stop_watching();
-    return {stream_, [&loop = server_->loop, weak = weak_from_this()] {
-              loop.post([weak] {
-                if (const auto self = weak.lock()) self->take_back();
-              });
-            }};
   }
 
   void drop() override {
     if (!stream_) return;
-    report(WebSocketEnd::kLost);
     deadline_.cancel();
     stop_watching();
-    // The borrower of a stream that was given back may still hold it, and must not keep the peer waiting.
+    // A borrower may still hold the stream, and must not keep the peer waiting.
     shutdown(stream_->descriptor(), SHUT_RDWR);
     stream_ = nullptr;
     server_->connections.remove(id_);
@@ -68,50 +48,41 @@ class WebSocketSession final : public WebSocket,
  private:
   using Watch = boost::asio::posix::basic_stream_descriptor<TcpSocket::executor_type>;
 
-  [[nodiscard]] bool is_here() const { return stream_ && !is_lent_; }
+  void exchange() {
+    if (!stream_ || is_lent_) return;
+    stream_->flush();
+    stream_->read();
+    if (const auto message = stream_->next_message()) {
+      lend(*message);
+    } else {
+      follow_stream();
+    }
+  }
 
-  void close(std::uint16_t code, std::string_view reason, WebSocketEnd why) {
-    if (!is_here()) return;
-    stream_->close(code, reason, why);
-    follow_stream();
+  void lend(ByteView first_message) {
+    is_lent_ = true;
+    deadline_.cancel();
+    stop_watching();
+    server_->connections.set_idle(id_, false);
+    // The stream outlives the session if the server goes first.
+    auto give_back = [&loop = server_->loop, weak = weak_from_this(), kept = stream_](net::WebSocketStream*) {
+      loop.post([weak] {
+        if (const auto self = weak.lock()) self->take_back();
+      });
+    };
+    server_->call_guarded([&] { borrower_(first_message, {stream_.get(), std::move(give_back)}); });
   }
 
   void take_back() {
     is_lent_ = false;
-    if (!stream_) return;
-    expect_frame_within(server_->limits.silence_timeout);
+    if (stream_) stream_->close(net::close_code::kInternalError, "internal error");
     exchange();
   }
 
-  void expect_frame_within(Duration time) {
-    deadline_.set(Instant::clock::now() + time, [this] {
-      close(net::close_code::kPolicyViolation, has_first_frame_ ? "silent for too long" : "no first frame",
-            WebSocketEnd::kSilent);
-    });
-  }
-
-  void exchange() {
-    if (!is_here()) return;
-    const std::shared_ptr<net::WebSocketStream> stream = stream_;  // A callback may drop the connection.
-    stream->flush();
-    stream->read();
-    while (const auto frame = is_here() ? stream->next_message() : std::nullopt) deliver(*frame);
-    if (is_here()) follow_stream();
-  }
-
-  void deliver(ByteView frame) {
-    if (!std::exchange(has_first_frame_, true)) server_->connections.set_idle(id_, false);
-    expect_frame_within(server_->limits.silence_timeout);
-    const std::shared_ptr<WebSocketCallbacks> callbacks = callbacks_;
-    if (callbacks->on_frame && !server_->call_guarded([&] { callbacks->on_frame(frame); }))
-      close(net::close_code::kInternalError, "internal error");
-  }
-
-  // Does what the stream's state asks for: reports its end, frees it, or waits for its socket.
+  // Does what the stream's state asks for: limits its time to close, frees it, or waits for its socket.
   void follow_stream() {
     const auto self = shared_from_this();
-    if (const auto end = stream_->end(); end && callbacks_) {
-      report(*end);
+    if (stream_->has_ended() && !std::exchange(is_closing_, true)) {
       server_->connections.set_idle(id_, true);
       deadline_.set(Instant::clock::now() + server_->limits.write_timeout,
                     [this] { shared_from_this()->drop(); });
@@ -139,35 +110,24 @@ class WebSocketSession final : public WebSocket,
     if (watch_.is_open()) watch_.release();
   }
 
-  void report(WebSocketEnd end) {
-    if (!callbacks_) return;
-    server_->loop.post([server = server_, callbacks = std::exchange(callbacks_, nullptr), end] {
-      if (!server->destroyed && callbacks->on_closed)
-        server->call_guarded([&] { callbacks->on_closed(end); });
-    });
-  }
-
   std::shared_ptr<HttpServerState> server_;
   ConnectionTable::Id id_;
-  std::shared_ptr<net::WebSocketStream> stream_;   // Null once it is dropped.
-  Watch watch_;                                    // It borrows the stream's descriptor.
-  std::shared_ptr<WebSocketCallbacks> callbacks_;  // Null once the end is reported.
+  std::shared_ptr<net::WebSocketStream> stream_;  // Null once it is dropped.
+  Watch watch_;                                   // It borrows the stream's descriptor.
+  WebSocketBorrower borrower_;
   Timer deadline_;
   bool awaits_read_ = false;
   bool awaits_write_ = false;
-  bool has_first_frame_ = false;
   bool is_lent_ = false;
+  bool is_closing_ = false;
 };
 
 }  // namespace
 
-std::shared_ptr<WebSocket> start_websocket(std::shared_ptr<HttpServerState> server, ConnectionTable::Id id,
-                                           TcpSocket socket, std::string_view key,
-                                           WebSocketCallbacks callbacks) {
-  auto session =
-      std::make_shared<WebSocketSession>(std::move(server), id, socket.release(), key, std::move(callbacks));
-  session->start();
-  return session;
+void start_websocket(std::shared_ptr<HttpServerState> server, ConnectionTable::Id id, TcpSocket socket,
+                     std::string_view key, WebSocketBorrower borrower) {
+  std::make_shared<WebSocketSession>(std::move(server), id, socket.release(), key, std::move(borrower))
+      ->start();
 }
 
 }  // namespace kerf

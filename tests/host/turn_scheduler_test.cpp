@@ -23,6 +23,7 @@ TEST(TurnScheduler, GivesEveryGroupOneTurnInEachPeriodAndDoesNotDrift) {
     ASSERT_EQ(scheduler.due(), kFirstTurn + static_cast<int>(period) * kTickPeriod);
     std::set<std::size_t> groups;
     while (scheduler.period() == period) {
+      ASSERT_EQ(scheduler.opens_at(), kFirstTurn + static_cast<int>(period) * kTickPeriod);
       ASSERT_TRUE(groups.insert(scheduler.leading_group()).second);
       ASSERT_TRUE(groups.insert(scheduler.resting_group()).second);
       ASSERT_EQ(scheduler.end_turn(scheduler.due()), 0U);

@@ -24,13 +24,17 @@ Bytes next_at(ClientSocket& client) {
   }
 }
 
+std::size_t skip_waiting(UdpSocket& server) {
+  return ReceiveBatch{server}.read([](const Datagram&) {});
+}
+
 std::vector<std::pair<Bytes, Peer>> next_at(UdpSocket& server, std::size_t count) {
   ReceiveBatch batch{server};
   std::vector<std::pair<Bytes, Peer>> all;
   while (all.size() < count) {
     await(server.descriptor());
-    for (const Datagram& one : batch.receive())
-      all.emplace_back(Bytes{one.bytes.begin(), one.bytes.end()}, one.from);
+    batch.read(
+        [&](const Datagram& one) { all.emplace_back(Bytes{one.bytes.begin(), one.bytes.end()}, one.from); });
   }
   return all;
 }
@@ -78,18 +82,35 @@ TEST(UdpSocket, SaysThatItsPortIsInUse) {
 TEST(UdpSocket, ReceivesInBatchesWithoutBlocking) {
   UdpSocket server{Address::loopback()};
   ReceiveBatch batch{server};
-  EXPECT_TRUE(batch.receive().empty());
-  EXPECT_FALSE(batch.more());
+  EXPECT_EQ(skip_waiting(server), 0U);
   ClientSocket client{server.address()};
   for (std::uint8_t i = 0; i < 100; ++i) client.send(Bytes{i});
   std::multiset<std::uint8_t> seen;
   while (seen.size() < 100) {
     await(server.descriptor());
-    const auto datagrams = batch.receive();
-    EXPECT_EQ(batch.more(), datagrams.size() == kDatagramsPerBatch);
-    for (const Datagram& datagram : datagrams) seen.insert(datagram.bytes[0]);
+    batch.read([&](const Datagram& datagram) { seen.insert(datagram.bytes[0]); });
   }
+  EXPECT_EQ(batch.longest_pause(), std::nullopt);
   for (std::uint8_t i = 0; i < 100; ++i) EXPECT_EQ(seen.count(i), 1U);
+}
+
+TEST(UdpSocket, IsReadAgainSoonWhenBusyAndAtOnceInAFlood) {
+  constexpr std::size_t kMost = ReceiveBatch::kBatchesPerRead * kDatagramsPerBatch;
+  for (const auto& [total, pause] :
+       {std::pair{std::size_t{300}, ReceiveBatch::kBusyPause}, {2 * kMost, Duration{}}}) {
+    UdpSocket server{Address::loopback()};
+    ClientSocket client{server.address()};
+    std::size_t sent = 0;
+    // Each that is read is replaced, so that even a small receive buffer never runs dry.
+    const auto send = [&, most = total] {
+      if (sent++ < most) client.send(Bytes{1});
+    };
+    while (sent < 2 * kDatagramsPerBatch) send();
+    await(server.descriptor());
+    ReceiveBatch batch{server};
+    EXPECT_EQ(batch.read([&](const Datagram&) { send(); }), std::min(total, kMost));
+    EXPECT_EQ(batch.longest_pause(), pause);
+  }
 }
 
 TEST(UdpSocket, DropsAndCountsAnOversizedDatagram) {
@@ -189,7 +210,7 @@ TEST_P(IcmpErrors, FailNoSendToAnotherPeer) {
 TEST_P(IcmpErrors, WakeAReaderOnlyOnce) {
   SendBatch{*server}.send(Bytes{0}, gone);
   await(server->descriptor());
-  EXPECT_TRUE(ReceiveBatch{*server}.receive().empty());
+  EXPECT_EQ(skip_waiting(*server), 0U);
   EXPECT_FALSE(server_is_ready_for_poll());
 }
 
@@ -200,7 +221,7 @@ TEST_P(IcmpErrors, NeitherFillTheReceiveBufferNorHideADatagram) {
   client->send(Bytes(1000));
   pollfd watch{server->descriptor(), POLLIN, 0};
   ASSERT_TRUE(poll(&watch, 1, 20'000) == 1 && (watch.revents & POLLIN) != 0);
-  EXPECT_EQ(ReceiveBatch{*server}.receive().size(), 1U);
+  EXPECT_EQ(skip_waiting(*server), 1U);
   EXPECT_EQ(server->counts().sent, 1000U);
 }
 

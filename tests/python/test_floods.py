@@ -224,7 +224,7 @@ class UnprovenAddresses(unittest.TestCase):
     """An address is proven once it has answered a challenge. Until then it may be a forger's victim."""
 
     def setUp(self):
-        self.server = self.enterContext(Server("--threads", "2"))
+        self.server = self.enterContext(Server("--threads", "1"))  # Two could read out of order.
         self.witness = self.enterContext(RawPeer(self.server))
         self.peer = self.enterContext(RawPeer(self.server))
 

@@ -45,6 +45,9 @@ class Playing(unittest.TestCase):
     def test_workers_host_pile_and_their_replays_verify(self):
         with Server("--threads", "3") as server:
             self.play(server, "--arena", "pile")
+            metrics = server.metrics()
+            self.assertGreater(metrics["kerf_front_datagrams_total"], 0)
+            self.assertLess(metrics["kerf_front_datagrams_total"], metrics["kerf_datagrams_received_total"] / 2)
             wait_until(lambda: server.metrics()["kerf_rooms"] == 0, "the rooms to close")
             replays = list((server.data_dir / "replays").glob("*.kerf"))
             self.assertEqual(len(replays), 2)

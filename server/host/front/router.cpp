@@ -37,6 +37,7 @@ Bytes Router::mint(SeatId seat, const Address& server, Instant now) {
 }
 
 void Router::receive(std::span<std::uint8_t> datagram, const net::Peer& from, Instant now) {
+  stats_.front_datagrams.add();
   if (const auto known = handles_->find(from.address); known != handles_->end()) {
     const auto [shard, id] = known->second;
     if (!shard->deliver(id, datagram, now)) stats_.dropped_queue_full.add();

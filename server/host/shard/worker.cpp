@@ -30,14 +30,14 @@ bool Worker::deliver(ConnectionId id, std::span<std::uint8_t> bytes, Instant now
 
 void Worker::work() {
   pthread_setname_np(pthread_self(), "kerf-worker");
-  bool is_flooded = false;
+  std::optional<Duration> pause;
   Instant newest_arrival;
   for (bool is_last_pass = false; !is_last_pass;) {
-    if (!is_flooded) sleep();
+    sleep(pause);
     is_last_pass = stopping_;  // Read before the orders, so that none posted earlier is missed.
     const Instant now = std::chrono::steady_clock::now();
     woke_at_ = now;
-    is_flooded = read_socket_ && read_socket_(shard_.stats(), now);
+    if (read_socket_) pause = read_socket_(shard_.stats(), now);
     orders_.take_all([&](ShardOrder& order) { shard_.carry_out(std::move(order), now); });
     deliveries_.take_all([&](Delivery& slot) {
       // Two threads may deliver in another order than they read the clock in.
@@ -51,11 +51,12 @@ void Worker::work() {
   }
 }
 
-void Worker::sleep() const {
+void Worker::sleep(std::optional<Duration> at_most) const {
   // An idle worker still wakes now and then, so that it is not taken for a stalled one.
   constexpr Duration kIdleSleep = std::chrono::milliseconds{250};
   const std::optional<Instant> due = shard_.next_turn();
-  const Duration left = due ? *due - std::chrono::steady_clock::now() : kIdleSleep;
+  const Duration left =
+      std::min(due ? *due - std::chrono::steady_clock::now() : kIdleSleep, at_most.value_or(kIdleSleep));
   if (left > Duration{}) waker_.wait(left);
 }
 

@@ -18,8 +18,9 @@ class Worker final : public ShardPort {
   /// Several turns' datagrams for as many players as a core can hold.
   static constexpr std::size_t kQueuedDatagrams = 2048;
 
-  /// Reads the UDP socket, and delivers what it finds to any shard. Returns whether more may be waiting.
-  using SocketReader = std::function<bool(HostStats& stats, Instant now)>;
+  /// Reads the UDP socket, and delivers what it finds to any shard. Returns how soon it must be read again,
+  /// if it is busy.
+  using SocketReader = std::function<std::optional<Duration>(HostStats& stats, Instant now)>;
 
   explicit Worker(ShardWiring wiring, SocketReader read_socket = {});
   ~Worker() override { stop(); }
@@ -43,7 +44,7 @@ class Worker final : public ShardPort {
   };
 
   void work();
-  void sleep() const;
+  void sleep(std::optional<Duration> at_most) const;
 
   Shard shard_;
   SocketReader read_socket_;
