@@ -1,6 +1,12 @@
 // The dense encoding in whole matches: what it costs, and that it loses nothing.
+#include <fstream>
 #include <map>
+#include <set>
 
+#include <gmock/gmock.h>
+
+#include "protocol/client/pose_decoder.hpp"
+#include "protocol/codec/dense_packet.hpp"
 #include "server/host/replication/snapshot_sender.hpp"
 #include "tests/host/expectations.hpp"
 
@@ -57,6 +63,88 @@ TEST(Dense, TakesUnderTwoThirdsOfPackedsBytesInFrenzyAndHalfOnAWebSocket) {
       0.55);
 }
 
+// With KERF_RECORD=FOLDER, it also writes what the client read there, for both libraries' decoders.
+TEST(Dense, BuildsOnManyAgesWhenPacketsAreLostAndLate) {
+  World world;
+  for (int i = 0; i < 7; ++i) world.add_bot({.arena = "frenzy"});
+  world.run_for(8s);
+  auto& client = world.add<RawClient>(world.join({"a", "frenzy"}), Choice{.encoding = Encoding::kDense});
+  std::multimap<Instant, Bytes> on_the_way;
+  std::set<ReferenceAges> ages;
+  std::string recording;
+  int count = 0;
+  client.intercept = [&](ByteView payload, Instant now) {
+    if (++count % 7 != 0)
+      on_the_way.emplace(now + 100ms + 50ms * (count % 5 / 4), Bytes{payload.begin(), payload.end()});
+    for (; !on_the_way.empty() && on_the_way.begin()->first <= now; on_the_way.erase(on_the_way.begin())) {
+      const Bytes& read = on_the_way.begin()->second;
+      client.session.receive(read, now);
+      const ByteView block = read_server_packet(read).value_or(Packet{}).poses.dense;
+      if (!block.empty()) ages.insert(reference_ages(block));
+      recording += {static_cast<char>(read.size()), static_cast<char>(read.size() >> 8U), 0, 0};
+      recording.append(read.begin(), read.end());
+    }
+  };
+  world.run_for(7s);
+  EXPECT_GT(ages.size(), 10U);
+  EXPECT_GT(client.mirror().counts().digests_checked, 4U);
+  EXPECT_EQ(client.mirror().counts().desyncs, 0U);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): the test has one thread.
+  if (const char* folder = std::getenv("KERF_RECORD"))
+    std::ofstream{std::string{folder} + "/lossy_dense.frames", std::ios::binary} << recording;
+}
+
+/// A full room of bodies that drift, and one client whose acks take four snapshots.
+class DenseCrowd : public testing::Test {
+ protected:
+  DenseCrowd() {
+    for (std::uint32_t id = 1; id <= kMaxFragments; ++id) bodies.push_back({.id = FragmentId{id}});
+  }
+
+  /// A letter for each block: d if it is dense, and p if packed. A jolt makes each move hard to predict.
+  std::string send(int snapshots, std::int32_t speed, std::int32_t jolt = 0) {
+    std::string kinds;
+    while (std::ssize(kinds) < snapshots) {
+      for (FragmentState& body : bodies) {
+        const auto noise = static_cast<std::int32_t>((raw(body.id) * 7919U + tick * tick * 31U) % 199U) - 99;
+        body.pose.x += speed + jolt * noise;
+        body.pose.y -= speed + jolt * noise;
+      }
+      snapshot.capture(tick += kTicksPerSnapshot, bodies);
+      const ByteView payload =
+          write_dense_packet({.tick = tick, .poses = sender->next(snapshot, tick, StreamProgress{})});
+      EXPECT_LE(payload.size(), kMaxSentPayloadBytes);
+      const PoseBlock block = read_server_packet(payload).value_or(Packet{}).poses;
+      for (const auto& [id, pose] : decoder.read(tick, block)) EXPECT_EQ(pose, bodies.at(raw(id) - 1).pose);
+      kinds += block.dense.empty() ? 'p' : 'd';
+      if (tick > 8) sender->acknowledge(std::array<std::uint64_t, 1>{tick - 8});
+    }
+    return kinds;
+  }
+
+  std::unique_ptr<SnapshotSender> sender;
+  std::vector<FragmentState> bodies;
+  Snapshot snapshot{{}};
+  PoseDecoder decoder;
+  Tick tick = 0;
+};
+
+TEST_F(DenseCrowd, GoesBackToDenseAtOnceAfterASnapshotThatDidNotFit) {
+  sender = SnapshotSender::make(Encoding::kDense, false);
+  EXPECT_THAT(send(30, 0), testing::MatchesRegex("p+d+"));
+  std::vector<FragmentState> calm = bodies;
+  EXPECT_EQ(send(1, 0, 50), "p");
+  bodies = calm;
+  EXPECT_EQ(send(10, 0), std::string(10, 'd'));
+  EXPECT_EQ(send(40, 0, 50), std::string(40, 'p'));
+  EXPECT_THAT(send(60, 0), testing::MatchesRegex("p+d+"));
+}
+
+TEST_F(DenseCrowd, StartsWithinHalfASecondOnAReliableTransportThoughAllMove) {
+  sender = SnapshotSender::make(Encoding::kDense, true);
+  EXPECT_THAT(send(30, 20), testing::MatchesRegex("p{1,15}d+"));
+}
+
 class DenseSending : public testing::Test {
  protected:
   /// Sends the next snapshot, in a packet whose number is its tick.
@@ -96,6 +184,18 @@ TEST_F(DenseSending, BuildsOnlyOnWhatWasAcknowledgedAndWhoseBirthsHaveArrived) {
   EXPECT_EQ(ages_of(send(*sender, {10, 10})), ReferenceAges{kMaxReferenceAge});
   capture();
   EXPECT_FALSE(send(*sender, {10, 10}).packed.empty());
+}
+
+TEST_F(DenseSending, SettlesThoughAcksComeTooLateForAReference) {
+  constexpr Tick kRoundTrip = kMaxReferenceAge + 20;
+  const auto sender = SnapshotSender::make(Encoding::kDense, false);
+  while (tick < kRoundTrip + 10) {
+    EXPECT_FALSE(tick < kRoundTrip && sender->settled(snapshot));
+    snapshot.capture(tick += kTicksPerSnapshot, std::array{FragmentState{.id = FragmentId{1}}});
+    send(*sender);
+    if (tick > kRoundTrip) sender->acknowledge(std::array<std::uint64_t, 1>{tick - kRoundTrip});
+  }
+  EXPECT_TRUE(sender->settled(snapshot));
 }
 
 TEST_F(DenseSending, BuildsOnTheLastBlockOnAReliableTransportAndEncodesItOnceForAll) {

@@ -199,18 +199,20 @@ TEST(Reconnect, PlaysByUdpWherePacketsOver1200BytesAreDropped) {
 }
 
 TEST(Reconnect, FallsBackWhereOnlyTheHandshakeIsSmallEnough) {
-  World world;
   // A full dense packet is hardly larger than the handshake's.
-  const sim::LinkProfile link{.latency = 10ms, .max_datagram = 1120};
-  SimBot& bot = world.add_bot({.client = {.join = {"bot", "frenzy"},
-                                          .choice = {.encoding = Encoding::kPacked},
-                                          .transport = Transport::kAuto}},
-                              link, link);
-  ASSERT_TRUE(play_within(world, {&bot}, 1, 5s));
-  EXPECT_THAT(bot.client().fallback_reason(), HasSubstr("large datagrams"));
-  world.add<RawClient>(world.join({.seat = bot.client().ticket().seat}));
-  world.run_for(2s);
-  EXPECT_EQ(bot.reason(), "replaced") << "the token that UDP spent explains nothing";
+  for (const auto& [encoding, most] : {std::pair{Encoding::kPacked, 1120U}, {Encoding::kDense, 1114U}}) {
+    World world;
+    const sim::LinkProfile link{.latency = 10ms, .max_datagram = most};
+    SimBot& bot = world.add_bot({.client = {.join = {"bot", "frenzy"},
+                                            .choice = {.encoding = encoding},
+                                            .transport = Transport::kAuto}},
+                                link, link);
+    ASSERT_TRUE(play_within(world, {&bot}, 1, 5s));
+    EXPECT_THAT(bot.client().fallback_reason(), HasSubstr("large datagrams"));
+    world.add<RawClient>(world.join({.seat = bot.client().ticket().seat}));
+    world.run_for(2s);
+    EXPECT_EQ(bot.reason(), "replaced") << "the token that UDP spent explains nothing";
+  }
 }
 
 }  // namespace

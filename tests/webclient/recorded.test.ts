@@ -3,8 +3,10 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import type { Effect, Vec2 } from "kerf-client";
+import type { Effect, FragmentInfo, Vec2 } from "kerf-client";
 import { poseCheck } from "kerf-client/checks";
+import { DenseDecoder } from "kerf-client/dense_decoder";
+import { readPacked } from "kerf-client/packed_reader";
 import { readPacket } from "kerf-client/packet";
 import { Session } from "kerf-client/session";
 import { TICK_MS } from "kerf-client/units";
@@ -58,7 +60,9 @@ function sessionAfter(frames: Uint8Array[]): Session {
   return session;
 }
 
-for (const name of ["frenzy", "pile"].flatMap((arena) => ENCODINGS.map((each) => `${arena}_${each}`))) {
+const NAMES = ["frenzy", "pile"].flatMap((arena) => ENCODINGS.map((each) => `${arena}_${each}`));
+
+for (const name of [...NAMES, "lossy_dense"]) {
   test(`${name}: the mirror follows the C++ mirror's trace`, () => {
     const session = new Session("packed");
     const trace = traceOf(recordedFrames(name), session);
@@ -125,4 +129,33 @@ test("no damage to a connection's frames makes the session throw", (context) => 
     }
   }
   assert.ok(noticed > 0);
+});
+
+test("the block on the dense page is read as the page says", () => {
+  const decoder = new DenseDecoder({ x: 0, y: -364 });
+  const pose = (x: number, y: number, angle: number, asleep = false) => ({ x, y, angle, asleep });
+  const sleeper = { id: 4, ...pose(-600, 20, 4000, true) };
+  for (const [tick, first] of [
+    [100, pose(10, 1000, 0)],
+    [106, pose(40, 934, 4087)],
+    [108, pose(50, 900, 4084)],
+  ] as const) {
+    decoder.keep(tick, [{ id: 1, ...first }, { id: 3, ...pose(7, 7, 7) }, sleeper], []);
+  }
+  const info = { id: 5 } as FragmentInfo;
+  decoder.noteBirth(112, { info, pose: pose(0, 0, 7), velocity: { x: 20, y: 0, spin: -3 } });
+  const block = decoder.read(116, Buffer.from("b2ead5e8a300", "hex"));
+  assert.ok(block);
+  assert.deepEqual(decoder.keep(116, block.bodies, block.newborn), [
+    { id: 1, ...pose(90, 712, 4071) },
+    sleeper,
+    { id: 5, ...pose(81, -14, 4091) },
+  ]);
+});
+
+test("a slash that joins another must count that point", () => {
+  const known = { models: [], living: () => undefined, lastTick: 9, tips: new Map([[1, { x: 0, y: 0 }]]) };
+  // A tick later, one slash by player 1 that joins: of one point, and then of none.
+  assert.equal(readPacked(Buffer.from("03a75701", "hex"), known).kind, "changes");
+  assert.throws(() => readPacked(Buffer.from("03a71701", "hex"), known), /joins none/);
 });

@@ -129,8 +129,8 @@ TEST_P(Recorded, TheMirrorNoticesAWrongByteInThePoses) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Streams, Recorded,
-                         testing::Values("frenzy_dense", "pile_dense", "frenzy_packed", "frenzy_plain",
-                                         "pile_packed", "pile_plain"),
+                         testing::Values("frenzy_dense", "pile_dense", "lossy_dense", "frenzy_packed",
+                                         "frenzy_plain", "pile_packed", "pile_plain"),
                          [](const auto& each) { return each.param; });
 
 }  // namespace

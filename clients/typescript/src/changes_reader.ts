@@ -260,6 +260,7 @@ export abstract class ChangesReader {
     const player = this.player();
     const size = this.number(ORDER.slashSize);
     const points = this.impliedStart(player);
+    if (points.length > size >>> 1) throw new Malformed("a slash joins none");
     while (points.length < size >>> 1) points.push(this.position());
     return { kind: "slash", player, continues: (size & 1) === 1, points };
   }

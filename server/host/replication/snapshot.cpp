@@ -62,9 +62,7 @@ PoseBlock Snapshot::dense(const ReferenceAges& ages) {
   block.ages = ages;
   const std::size_t older = encode_dense_poses(tick_, bodies_, *references, births_, fall_, block.bytes);
   // A client may not know the newborn's poses yet, so they are checked only once they are referred to.
-  std::uint32_t check = check_;
-  for (const BodyPose& body : bodies_.subspan(older)) check -= check_of(body.id, body.pose);
-  block.check = static_cast<std::uint16_t>(check);
+  block.check = static_cast<std::uint16_t>(check_ - check_of_run(bodies_.subspan(older)));
   return {.check = block.check, .dense = block.bytes};
 }
 

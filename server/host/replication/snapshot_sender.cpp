@@ -20,15 +20,14 @@ class PackedSender final : public SnapshotSender {
 
     const PackedBlock& block = snapshot.packed(baseline_, resume_at_, kPacketCapacity);
     resume_at_ = block.resume_at;
-    was_whole_ = block.view->whole_blocks > 0;
     in_flight_.push_back({packet, block.view,
                           snapshot.tick() % kTicksPerAck != 0 && block.view->whole_blocks > 0 &&
                               block.bytes.size() < kLargePacketBytes});
     return {.check = block.check, .packed = block.bytes};
   }
 
-  /// Whether its last block had every body.
-  [[nodiscard]] bool was_whole() const { return was_whole_; }
+  /// Whether the block that it has just given has every body.
+  [[nodiscard]] bool gave_whole() const { return in_flight_.back().view->whole_blocks > 0; }
 
   // A second block would need the first as its baseline.
   [[nodiscard]] bool has_more() const override { return false; }
@@ -63,7 +62,6 @@ class PackedSender final : public SnapshotSender {
   std::shared_ptr<const SentView> baseline_;
   std::vector<InFlight> in_flight_;  // Oldest first.
   FragmentId resume_at_{};
-  bool was_whole_ = false;
 };
 
 // A dense block has every body, and builds on snapshots that the client has. While it has none, or a snapshot
@@ -75,15 +73,15 @@ class DenseSender final : public SnapshotSender {
   PoseBlock next(Snapshot& snapshot, std::uint64_t packet, StreamProgress stream) override {
     hold_arrived(stream.arrived);
     const Tick tick = snapshot.tick();
-    const ReferenceAges ages = overflows_ ? ReferenceAges{} : choose_references(tick);
+    const ReferenceAges ages = choose_references(tick);
     PoseBlock block = ages[0] > 0 ? snapshot.dense(ages) : PoseBlock{};
-    overflows_ = overflows_ || block.dense.size() > kPacketCapacity;
-    if (overflows_ || block.dense.empty()) {
+    if (block.dense.empty() || block.dense.size() > kPacketCapacity) {
       block = packed_.next(snapshot, packet, stream);
       packed_until_ = packet + 1;
-      if (!packed_.was_whole()) return block;
-      // It goes back only with room to spare, since each change to packed blocks starts from no baseline.
-      overflows_ = overflows_ && block.packed.size() > kPacketCapacity * 7 / 8;
+      const bool is_whole = packed_.gave_whole();
+      // A baseline of the last snapshot makes the next block small enough to hold a crowded room.
+      if (is_reliable_) packed_.acknowledge({&packet, 1});
+      if (!is_whole) return block;
     }
     if (sent_.size() > kMaxReferenceAge / kTicksPerSnapshot) sent_.erase(sent_.begin());
     sent_.push_back({packet, stream.queued, tick, block.dense.empty(), is_reliable_});
@@ -107,7 +105,7 @@ class DenseSender final : public SnapshotSender {
   }
 
   [[nodiscard]] bool settled(const Snapshot& snapshot) const override {
-    return held_ != 0 && newest_held_ > snapshot.last_change();
+    return (held_ != 0 && newest_held_ > snapshot.last_change()) || packed_.settled(snapshot);
   }
 
  private:
@@ -145,7 +143,6 @@ class DenseSender final : public SnapshotSender {
   }
 
   bool is_reliable_;
-  bool overflows_ = false;
   Tick newest_held_ = 0;
   std::uint64_t held_ = 0;  // Bit n is set if the client has the snapshot n ticks before newest_held_.
   std::uint64_t packed_until_ = 0;  // One past the last packet with a packed block.

@@ -122,10 +122,12 @@ class DenseLink {
     in_flight_.push_back({packets_++, copied(write_dense_packet({.tick = tick_, .poses = block})), bodies_});
   }
 
-  // Packets come in any order, or never. Those that were read are acknowledged together, now or later.
+  // On UDP, packets come in any order, or never. Those that were read are acknowledged together, now or
+  // later.
   void deliver() {
     if (in_flight_.empty()) return;
-    const auto next = in_flight_.begin() + static_cast<int>(in_.below(in_flight_.size()));
+    const auto place = static_cast<int>(in_.below(in_flight_.size()));
+    const auto next = in_flight_.begin() + (is_reliable_ ? 0 : place);
     const Packet packet = read_server_packet(next->payload).value();
     const std::span<const BodyPose> bodies = decoder_.read(packet.tick, packet.poses);
     for (const auto& [id, pose] : bodies) require(next->truth.at(id) == pose, "a pose is exact");
@@ -149,12 +151,22 @@ class DenseLink {
     }
   }
 
+  // Each check is tried, so that the block is taken. Its newborn then meet their births.
   void take_foreign(const Bytes& bytes) const {
-    try {
-      PoseDecoder decoder = decoder_;
-      const auto bodies = decoder.read(tick_ + kTicksPerSnapshot, {.dense = bytes, .is_brief = true});
-      require(bodies.size() <= kMaxFragments, "a block has no more than a match");
-    } catch (const Malformed&) {  // NOLINT(bugprone-empty-catch): that is the right answer to most.
+    PoseDecoder decoder = decoder_;
+    for (std::uint16_t check = 0; check <= 0xff; ++check) {
+      try {
+        const auto bodies =
+            decoder.read(tick_ + kTicksPerSnapshot, {.check = check, .dense = bytes, .is_brief = true});
+        require(bodies.size() <= kMaxFragments, "a block has no more than a match");
+        for (const auto& [tick, birth] : unsent_births_) {
+          PoseTrack track{tick, birth.pose, birth.velocity};
+          decoder.note_birth(tick, birth, track);
+        }
+        return;
+      } catch (const Malformed& error) {
+        if (std::string_view{error.what()} != "poses fail their check") return;
+      }
     }
   }
 
@@ -195,7 +207,8 @@ class DenseLink {
 
   Script in_;
   host::Snapshot snapshot_;
-  std::unique_ptr<host::SnapshotSender> sender_ = host::SnapshotSender::make(Encoding::kDense, false);
+  bool is_reliable_ = in_.flag();
+  std::unique_ptr<host::SnapshotSender> sender_ = host::SnapshotSender::make(Encoding::kDense, is_reliable_);
   PoseDecoder decoder_;
   std::map<FragmentId, WirePose> bodies_;
   std::deque<std::pair<Tick, Birth>> unsent_births_;
@@ -211,15 +224,18 @@ class DenseLink {
 std::vector<Bytes> dense_seeds() {
   using enum DenseEvent;
   constexpr std::int16_t kStep = 40;
-  Bytes seed;
-  write(seed, std::int16_t{0}, std::int16_t{-728});
-  for (int round = 0; round < 7; ++round) {
-    write(seed, kBear, kStep, 4, kStep, 9, kStep, round, kStep, kStep, kStep, 2, kStream, 9);
-    write(seed, kMove, kStep, 4, kStep, round, kStep, 0, round, kRemove, round, kSend, 0, kDeliver, 0, 0);
+  std::vector<Bytes> seeds;
+  for (const int is_reliable : {0, 1}) {
+    Bytes& seed = seeds.emplace_back();
+    write(seed, std::int16_t{0}, std::int16_t{-728}, is_reliable);
+    for (int round = 0; round < 7; ++round) {
+      write(seed, kBear, kStep, 4, kStep, 9, kStep, round, kStep, kStep, kStep, 2, kStream, 9);
+      write(seed, kMove, kStep, 4, kStep, round, kStep, 0, round, kRemove, round, kSend, 0, kDeliver, 0, 0);
+    }
+    write(seed, kForeign, Bytes{0x95, 0x2a, 0xff, 0x13, 0x77}, kFamily);
+    seed.resize(seed.size() + 100, 0x21);
   }
-  write(seed, kForeign, Bytes{0x95, 0x2a, 0xff, 0x13, 0x77}, kFamily);
-  seed.resize(seed.size() + 100, 0x21);
-  return {seed};
+  return seeds;
 }
 
 }  // namespace

@@ -14,7 +14,11 @@ void RawClient::receive(ByteView datagram, Instant now) {
   if (payload.empty()) return;
   largest_payload = std::max(largest_payload, payload.size());
   bytes_received += datagram.size();
-  session.receive(payload, now);
+  if (intercept) {
+    intercept(payload, now);
+  } else {
+    session.receive(payload, now);
+  }
   poll(now);
 }
 

@@ -34,6 +34,8 @@ class RawClient final : public Visitor {
   netcode::Client netcode;
   bool mute = false;  // It sends keep-alives, and acknowledges nothing.
   std::size_t largest_payload = 0;
+  /// If set, it gets each payload in place of the session.
+  std::function<void(ByteView payload, Instant now)> intercept;
   std::size_t bytes_received = 0;
 
  private:
