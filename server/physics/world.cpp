@@ -123,7 +123,7 @@ void PhysicsWorld::land(BodyId id) {
 }
 
 void PhysicsWorld::land_all() {
-  if (flight_) find_contacts();
+  if (flight_) find_contacts();  // Without shortcuts it would change the order of older versions' contacts.
 }
 
 void PhysicsWorld::remove(BodyId id) {

@@ -68,7 +68,7 @@ void add_counts(std::vector<Metric>& out, const Totals& total) {
   add("kerf_frame_bytes_sent_total", "WebSocket payload sent.", &host::HostStats::frame_bytes_sent);
   add("kerf_frames_received_total", "WebSocket frames received.", &host::HostStats::frames_received);
   add("kerf_front_datagrams_total",
-      "Datagrams that the front handled. While workers have rooms, those are only handshakes and junk.",
+      "Datagrams that the front handled. While workers have rooms, those are mostly handshakes and junk.",
       &host::HostStats::front_datagrams);
   add("kerf_bad_messages_total", "Messages skipped as malformed or over a limit.",
       &host::HostStats::bad_messages);

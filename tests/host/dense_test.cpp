@@ -71,22 +71,27 @@ TEST(Dense, BuildsOnManyAgesWhenPacketsAreLostAndLate) {
   auto& client = world.add<RawClient>(world.join({"a", "frenzy"}), Choice{.encoding = Encoding::kDense});
   std::multimap<Instant, Bytes> on_the_way;
   std::set<ReferenceAges> ages;
+  std::string kinds;
   std::string recording;
   int count = 0;
+  const Instant start = world.now();
   client.intercept = [&](ByteView payload, Instant now) {
-    if (++count % 7 != 0)
+    const bool is_outage = now > start + 3s && now < start + 4500ms;  // Longer than a reference lasts.
+    if (++count % 7 != 0 && !is_outage)
       on_the_way.emplace(now + 100ms + 50ms * (count % 5 / 4), Bytes{payload.begin(), payload.end()});
     for (; !on_the_way.empty() && on_the_way.begin()->first <= now; on_the_way.erase(on_the_way.begin())) {
       const Bytes& read = on_the_way.begin()->second;
       client.session.receive(read, now);
-      const ByteView block = read_server_packet(read).value_or(Packet{}).poses.dense;
-      if (!block.empty()) ages.insert(reference_ages(block));
+      const PoseBlock block = read_server_packet(read).value_or(Packet{}).poses;
+      if (!block.dense.empty()) ages.insert(reference_ages(block.dense));
+      if (!block.empty()) kinds += block.dense.empty() ? 'p' : 'd';
       recording += {static_cast<char>(read.size()), static_cast<char>(read.size() >> 8U), 0, 0};
       recording.append(read.begin(), read.end());
     }
   };
-  world.run_for(7s);
+  world.run_for(8s);
   EXPECT_GT(ages.size(), 10U);
+  EXPECT_THAT(kinds, testing::MatchesRegex("(p+d+){2,}"));
   EXPECT_GT(client.mirror().counts().digests_checked, 4U);
   EXPECT_EQ(client.mirror().counts().desyncs, 0U);
   // NOLINTNEXTLINE(concurrency-mt-unsafe): the test has one thread.
@@ -132,7 +137,7 @@ class DenseCrowd : public testing::Test {
 TEST_F(DenseCrowd, GoesBackToDenseAtOnceAfterASnapshotThatDidNotFit) {
   sender = SnapshotSender::make(Encoding::kDense, false);
   EXPECT_THAT(send(30, 0), testing::MatchesRegex("p+d+"));
-  std::vector<FragmentState> calm = bodies;
+  const std::vector<FragmentState> calm = bodies;
   EXPECT_EQ(send(1, 0, 50), "p");
   bodies = calm;
   EXPECT_EQ(send(10, 0), std::string(10, 'd'));
@@ -140,7 +145,7 @@ TEST_F(DenseCrowd, GoesBackToDenseAtOnceAfterASnapshotThatDidNotFit) {
   EXPECT_THAT(send(60, 0), testing::MatchesRegex("p+d+"));
 }
 
-TEST_F(DenseCrowd, StartsWithinHalfASecondOnAReliableTransportThoughAllMove) {
+TEST_F(DenseCrowd, StartsWithinHalfASecondOnAReliableTransportThoughAllDrift) {
   sender = SnapshotSender::make(Encoding::kDense, true);
   EXPECT_THAT(send(30, 20), testing::MatchesRegex("p{1,15}d+"));
 }

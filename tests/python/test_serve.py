@@ -46,8 +46,8 @@ class Playing(unittest.TestCase):
         with Server("--threads", "3") as server:
             self.play(server, "--arena", "pile")
             metrics = server.metrics()
-            self.assertGreater(metrics["kerf_front_datagrams_total"], 0)
-            self.assertLess(metrics["kerf_front_datagrams_total"], metrics["kerf_datagrams_received_total"] / 2)
+            front_share = metrics["kerf_front_datagrams_total"] / metrics["kerf_datagrams_received_total"]
+            self.assertTrue(0 < front_share < 0.5, front_share)
             wait_until(lambda: server.metrics()["kerf_rooms"] == 0, "the rooms to close")
             replays = list((server.data_dir / "replays").glob("*.kerf"))
             self.assertEqual(len(replays), 2)

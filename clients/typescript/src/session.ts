@@ -10,7 +10,13 @@ import type { Denial, Encoding } from "./types.js";
 import { TICK_MS, TICKS_PER_SNAPSHOT } from "./units.js";
 import * as wire from "./wire.js";
 
-const LARGE_FRAME_BYTES = 480;
+const LARGE_PACKET_BYTES = 300;
+const PLAIN_POSE_BYTES = 16;
+
+function isLarge({ stream, poses }: Packet): boolean {
+  const poseBytes = poses ? poses.dense.length + poses.packed.length + poses.plain.length * PLAIN_POSE_BYTES : 0;
+  return stream.length + poseBytes >= LARGE_PACKET_BYTES;
+}
 
 /** A result, and where it stood in the stream: its stroke's pieces, if any, have ids up to this one. */
 export interface StrokeAnswer extends StrokeResult {
@@ -47,7 +53,7 @@ export class Session {
       this.resyncedAt = this.mirror.desyncs;
       this.send({ kind: "resync" });
     }
-    this.scheduleAck(packet, arrival === "after_gap" || frame.length >= LARGE_FRAME_BYTES, now);
+    this.scheduleAck(packet, arrival === "after_gap" || isLarge(packet), now);
     return results;
   }
 
