@@ -310,6 +310,18 @@ TEST(Shortcuts, BesideAPileAFastBodyHitsAWallOfAnyShapeWhenPlainBox2dHasItHit) {
   EXPECT_GT(hits, 150);
 }
 
+TEST(Shortcuts, BesideAPileAFastBodyThatSkimsAFloorHitsItsLowPost) {
+  const Hull floor =
+      hull_from({{{-9, -0.1}, {9, -0.1}, {9, 0}, {0.02, 0}, {0.02, 0.3}, {-0.02, 0.3}, {-0.02, 0}, {-9, 0}}});
+  const Hull pole = box_hull(0.02, 0.3);
+  for (const double from : {-2.0, -2.1, -2.2}) {
+    const Motion motion{{{from, 0.4}}, {{15, 0}}};
+    const int expected = step_of_impact(Shortcuts::kNone, floor, pole, motion);
+    EXPECT_LT(expected, 40);
+    EXPECT_EQ(step_of_impact(Shortcuts::kTaken, floor, pole, motion), expected);
+  }
+}
+
 TEST(Shortcuts, BodiesOfManyPartsThatDriftSideBySideHaveContactsForTheBudgetsToCount) {
   RawShape teeth{{{4, -0.1}}};
   for (int i = 16; i > 0; --i)

@@ -148,6 +148,20 @@ TEST_F(WebSockets, SendTheirBacklogWholeAndThenTheReasonForABadFrame) {
   expect_close(closing(1003, "frames must be binary"));
 }
 
+TEST_F(WebSockets, GiveTheReasonForABadFrameThatComesAsTheBacklogEnds) {
+  open({});
+  lend_at(frame(kBinary, ""));
+  std::size_t sent = 0;
+  for (; stream->backlog() == 0; sent += 102) stream->send(Bytes(100));
+  const std::size_t waiting = stream->backlog();
+  peer->read(sent - waiting);
+  peer->write(frame(kText, "bad"));
+  EXPECT_TRUE(Polled{*stream}.hears("7 ended"));
+  stream.reset();
+  peer->read(waiting);
+  expect_close(closing(1003, "frames must be binary"));
+}
+
 TEST_F(WebSockets, CloseWhenOneReadHoldsTooManyMessages) {
   std::string frames = frame(kBinary, "token");
   std::string heard;
