@@ -310,9 +310,9 @@ TEST(Shortcuts, BesideAPileAFastBodyHitsAWallOfAnyShapeWhenPlainBox2dHasItHit) {
   EXPECT_GT(hits, 150);
 }
 
-TEST(Shortcuts, BesideAPileAFastBodyThatSkimsAFloorHitsItsLowPost) {
-  const Hull floor =
-      hull_from({{{-9, -0.1}, {9, -0.1}, {9, 0}, {0.02, 0}, {0.02, 0.3}, {-0.02, 0.3}, {-0.02, 0}, {-9, 0}}});
+TEST(Shortcuts, BesideAPileAFastBodyThatSkimsAFloorHitsALowSpike) {
+  const Hull floor = hull_from(
+      {{{-9, -0.1}, {9, -0.1}, {9, 0}, {2, 0}, {2, 0.22}, {0, 0.2}, {1.9, 0.18}, {1.9, 0}, {-9, 0}}});
   const Hull pole = box_hull(0.02, 0.3);
   for (const double from : {-2.0, -2.1, -2.2}) {
     const Motion motion{{{from, 0.4}}, {{15, 0}}};

@@ -154,11 +154,11 @@ TEST_F(WebSockets, GiveTheReasonForABadFrameThatComesAsTheBacklogEnds) {
   std::size_t sent = 0;
   for (; stream->backlog() == 0; sent += 102) stream->send(Bytes(100));
   const std::size_t waiting = stream->backlog();
-  peer->read(sent - waiting);
+  std::ignore = peer->read(sent - waiting);
   peer->write(frame(kText, "bad"));
   EXPECT_TRUE(Polled{*stream}.hears("7 ended"));
   stream.reset();
-  peer->read(waiting);
+  std::ignore = peer->read(waiting);
   expect_close(closing(1003, "frames must be binary"));
 }
 
