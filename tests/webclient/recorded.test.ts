@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import type { Effect, FragmentInfo, Vec2 } from "kerf-client";
+import type { Effect, Vec2 } from "kerf-client";
 import { poseCheck } from "kerf-client/checks";
 import { DenseDecoder } from "kerf-client/dense_decoder";
+import type { FragmentInfo } from "kerf-client/messages";
 import { readPacked } from "kerf-client/packed_reader";
 import { readPacket } from "kerf-client/packet";
 import { Session } from "kerf-client/session";
