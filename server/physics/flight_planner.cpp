@@ -26,6 +26,12 @@ bool may_fall_asleep(const FlightState& state) {
          std::abs(state.spin) <= b2_angularSleepTolerance;
 }
 
+// Box2D slows a very fast body before it moves it, and what spins fast leaves a straight way.
+bool moves_as_its_velocity_says(const FlightState& state) {
+  return (kStepSeconds * state.velocity).LengthSquared() <= b2_maxTranslationSquared &&
+         kStepSeconds * std::abs(state.spin) <= shortcut::kMaxPartingTurn;
+}
+
 /// A box in steps of 1/32 m, rounded outwards, with its four sides in one word. So one subtraction compares
 /// two of them. Beyond ±512 m, boxes meet more often than they should.
 class CoarseBox {
@@ -237,6 +243,8 @@ class Flight::Planner {
     later.last_axis = b2MulT(rotation_of(a), axis);
     const float gap = gap_along(axis);
     if (gap > kTouchingDistance) return Approach::kApart;
+    if (!moves_as_its_velocity_says(a.state) || !moves_as_its_velocity_says(b.state))
+      return Approach::kMayTouch;
 
     // The halves of a cut touch, but every point of one moves away from the other. If that takes them out of
     // each other's skins, Box2D would push neither.

@@ -25,6 +25,8 @@ inline constexpr std::uint32_t kLeastNeighbourWeight = 8;
 
 /// For so many steps, two new bodies that touch may fly if they are parting.
 inline constexpr std::uint32_t kPartingSteps = 3;
+/// Radians in a step. Whether bodies that turn more are parting is left to Box2D.
+inline constexpr float kMaxPartingTurn = 0.2F;
 /// The most steps between two looks at whether a body in Box2D could fly.
 inline constexpr std::uint32_t kLongestWait = 32;
 

@@ -20,7 +20,7 @@ TEST(Fingerprint, IsWhatStoredReplaysHoldForEachVersion) {
   EXPECT_EQ(fingerprint("frenzy", kFirst), (Fingerprint{1, 0x6ce892ae1c7779de, kFirst}));
   EXPECT_EQ(fingerprint("frenzy", kSecond), (Fingerprint{1, 0xbd6b6fb1e2c8aaec, kSecond}));
   EXPECT_EQ(fingerprint("frenzy", kThird).scene_hash, 0xfe8e6ad570f6d074U);
-  EXPECT_EQ(fingerprint("frenzy", kFourth).scene_hash, 0xc310bf3ed38b3839U);
+  EXPECT_EQ(fingerprint("frenzy", kFourth).scene_hash, 0x8db57fc888b55634U);
   EXPECT_EQ(fingerprint("quarry", kFirst).scene_hash, 0x6ce892ae1c7779deU);
 }
 

@@ -28,8 +28,10 @@ class Draw {
   std::mt19937 engine_;
 };
 
+// Compilers work out a call's arguments in different orders, so no call here has two that draw.
 Hull any_hull(Draw& draw) {
-  if (draw.happens(0.25)) return box_hull(draw.between(0.1, 1.2), draw.between(0.04, 0.2));
+  const double half_width = draw.between(0.1, 1.2);
+  if (draw.happens(0.25)) return box_hull(half_width, draw.between(0.04, 0.2));
   RawShape star(1);
   const int corners = static_cast<int>(draw.happens(0.1) ? 60 : draw.between(3, 10));
   const double size = draw.between(0.2, 0.7);
@@ -56,14 +58,15 @@ class Scene {
   Scene(std::uint32_t seed, Tally& tally) : draw_{seed}, hears_solids_{seed % 2 == 0}, tally_{tally} {
     world_.watch_touches(hears_solids_);
     for (int i = 0; i < 3; ++i) {
-      add(box_hull(draw_.between(1, 4), 0.02),
-          {.motion = {{draw_.point(8), draw_.within(3)}}, .fixed = true});
+      const Hull wall = box_hull(draw_.between(1, 4), 0.02);
+      add(wall, {.motion = {{draw_.point(8), draw_.within(3)}}, .fixed = true});
     }
     add(box_hull(1, 0.02), {.motion = {{draw_.point(8), draw_.within(3)}}, .fixed = true, .sensor = true});
     add(box_hull(1, 0.1), {.motion = {{draw_.point(6)}, {draw_.point(2), draw_.within(3)}}, .driven = true});
     for (const bool sensor : {false, true}) {
       const Vec2 at = draw_.point(7);
-      add(any_hull(draw_), {.motion = {{at}, {draw_.point(25)}}, .sensor = sensor});
+      const Hull hull = any_hull(draw_);
+      add(hull, {.motion = {{at}, {draw_.point(25)}}, .sensor = sensor});
       ropes_.emplace_back(bodies_.size() - 1, at + draw_.point(1));
     }
     tie_ropes(world_, ids());
@@ -220,6 +223,19 @@ TEST(Shortcuts, AFlyerTouchesNothingAndGoesWherePlainBox2dTakesIt) {
   EXPECT_GT(tally.parting_flights, 20U);
   EXPECT_GT(tally.sensor_touches, 100U);
   EXPECT_GT(tally.wall_touches, 100U);
+}
+
+TEST(Shortcuts, HalvesThatBox2dMustSlowDownArePushedApartAsInPlainBox2d) {
+  const Hull half = box_hull(0.25, 0.4);
+  const auto gap_after_step = [&](Shortcuts shortcuts) {
+    PhysicsWorld world{{}, shortcuts};
+    const BodyId left = world.add(half, {.motion = {{{-0.25, 0}}, {{150, 0}}}});
+    const BodyId right = world.add(half, {.motion = {{{0.25, 0}}, {{155, 0}}}});
+    world.step();
+    return world.read(right).pose.position.x - world.read(left).pose.position.x - 0.5;
+  };
+  EXPECT_GT(gap_after_step(Shortcuts::kNone), 0.001);
+  EXPECT_NEAR(gap_after_step(Shortcuts::kTaken), gap_after_step(Shortcuts::kNone), 1e-4);
 }
 
 TEST(Shortcuts, AFlyerThatStopsFallsAsleepWhenPlainBox2dPutsItToSleep) {

@@ -76,6 +76,7 @@ std::uint64_t run_scene(SimulationVersion version) {
     hash.add_real(shortcut::kFastTravel);
     hash.add(shortcut::kMaxCrowding, shortcut::kLeastNeighbourWeight);
     hash.add(shortcut::kPartingSteps, shortcut::kLongestWait);
+    hash.add_real(shortcut::kMaxPartingTurn);
   }
   return hash.value();
 }
