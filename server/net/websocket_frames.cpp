@@ -28,8 +28,10 @@ std::uint64_t big_endian(ByteView bytes) {
   return value;
 }
 
+// Beast does arithmetic on the address, which an empty text may lack.
 bool is_utf8(ByteView text) {
-  return boost::beast::websocket::detail::check_utf8(reinterpret_cast<const char*>(text.data()), text.size());
+  return text.empty() ||
+         boost::beast::websocket::detail::check_utf8(reinterpret_cast<const char*>(text.data()), text.size());
 }
 
 bool is_control(Opcode opcode) { return opcode >= Opcode::kClose; }
