@@ -160,7 +160,7 @@ std::vector<Bytes> session_seeds() {
   std::vector<Bytes> seeds;
   for (int arena = 0; arena < std::ssize(small_arenas()); ++arena) {
     Bytes swipe;
-    write(swipe, arena, 1, 0);
+    write(swipe, arena, 2 - arena % 2, arena % 3);
     stroke(swipe, 1, false, 16000, 7000);
     write(swipe, kWait, 1);
     stroke(swipe, 1, true, 7000, -2000);

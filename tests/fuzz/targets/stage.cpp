@@ -1,5 +1,6 @@
 #include "tests/fuzz/targets/stage.hpp"
 
+#include "protocol/codec/dense_packet.hpp"
 #include "protocol/codec/message_codec.hpp"
 #include "server/arenas/loader.hpp"
 #include "tests/fuzz/targets/script.hpp"
@@ -38,7 +39,7 @@ void TestClient::draw_stroke(std::vector<Point> points, std::uint32_t swipe, boo
 void TestClient::send(ByteView payload, Instant now) {
   require(payload.size() <= kMaxPayloadBytes, "a packet fits a payload");
   if (drops_incoming) return;
-  const std::optional<Packet> packet = read_packet(payload);
+  const std::optional<Packet> packet = read_server_packet(payload);
   require(packet.has_value(), "the server sends packets");
   if (!channel.receive(*packet, now)) return;
   while (const std::optional<Record> record = channel.next_record()) {
